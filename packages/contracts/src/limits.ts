@@ -1,0 +1,17 @@
+/** Every stated limit of size, depth and count. Input beyond one is refused with a message that names it. */
+export const LIMITS = {
+  requirementCharacters: 100_000,
+  graphBytes: 8_000_000,
+  components: 2_500,
+  graphDepth: 32,
+  /** How deep the graph-builder splits on its own; a person's graph may go to `graphDepth`. */
+  decompositionDepth: 6,
+  fileBytes: 50_000_000,
+  projectBytes: 250_000_000,
+  projectFiles: 20_000,
+  testsPerComponent: 1_000,
+  replyBytes: 400_000,
+  concurrency: 512,
+  questionRounds: 3,
+  questionsPerRound: 4,
+} as const;

@@ -1,0 +1,40 @@
+import { z } from "zod";
+
+export const RunId = z.string().regex(/^[A-Za-z0-9_-]{1,64}$/, "a run's name is 1 to 64 letters, digits, - or _");
+
+/** A component or requirement id. Ids are keys of plain objects, so the names that every object has are refused. */
+export const Id = z
+  .string()
+  .regex(/^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$/, "an id is 1 to 64 letters, digits, - or _, and starts with no - or _")
+  .refine((id) => !(id in Object.prototype), "this word is reserved; choose another id");
+
+/** SHA-256 in hexadecimal. */
+export const Hash = z.string().regex(/^[0-9a-f]{64}$/);
+
+const FORBIDDEN_SEGMENTS = new Set(["", ".", "..", ".git", ".planmesh", "__proto__"]);
+
+export function isProjectPath(path: string): boolean {
+  return (
+    path.length <= 400 &&
+    !/[\\:\p{Cc}]/u.test(path) &&
+    !path.startsWith("-") &&
+    path.split("/").every((segment) => !FORBIDDEN_SEGMENTS.has(segment.toLowerCase()))
+  );
+}
+
+export const ProjectPath = z
+  .string()
+  .refine(isProjectPath, "a path is relative to the project, uses / and has no .. or .git part");
+
+/** Files by path, each as the hash of its content. */
+export const Manifest = z.record(ProjectPath, Hash);
+export type Manifest = z.infer<typeof Manifest>;
+
+export const MODEL_ROLES = ["planner", "graph-builder", "coder", "debugger", "reviewer"] as const;
+export type ModelRole = (typeof MODEL_ROLES)[number];
+
+export const WorkerRole = z.enum([...MODEL_ROLES, "runner"]);
+export type WorkerRole = z.infer<typeof WorkerRole>;
+
+export const GRAPH_FILE = "planmesh.yaml";
+export const LOCK_FILE = "planmesh.lock";

@@ -1,0 +1,63 @@
+export type SandboxKind = "bubblewrap" | "docker" | "none";
+
+/** Files by path relative to the workspace. */
+export type Files = ReadonlyMap<string, Uint8Array>;
+
+export interface Limits {
+  timeMs: number;
+  memoryBytes: number;
+  processes: number;
+  diskBytes: number;
+  /** For each of standard output and standard error; the head and the tail are kept. */
+  outputBytes: number;
+}
+
+/** Installed packages, kept between runs and between builds. Only the sandbox that made it can use it. */
+export interface Toolchain {
+  key: string;
+  /** Where commands see it, read-only. The same path during the install and in every run. */
+  path: string;
+}
+
+export interface Command {
+  /** The program is looked up on a PATH that holds `pathPrefix`, then the sandbox's runtimes (`node`, `npm`, `python3`). */
+  argv: readonly string[];
+  /** The workspace, which is the working folder. It is writable and is gone after the run. */
+  files: Files;
+  /** Symbolic links to make in the workspace, such as `node_modules`, by path. */
+  links?: Readonly<Record<string, string>>;
+  pathPrefix?: readonly string[];
+  /** Added to a minimal environment. Nothing of the caller's is passed on. */
+  environment?: Readonly<Record<string, string>>;
+  /** Workspace files to bring back. Missing ones, links and those over 20 MB are left out. */
+  collect?: readonly string[];
+  limits?: Partial<Limits>;
+  signal?: AbortSignal;
+}
+
+export interface Outcome {
+  exitCode: number | null;
+  /** The limit that ended the command, if one did. */
+  stoppedBy?: "time" | "memory";
+  stdout: string;
+  stderr: string;
+  collected: Map<string, Uint8Array>;
+}
+
+/** Runs a command with the network and the machine's registry settings, and with the toolchain's folder writable. */
+export type InstallStep = (command: Command) => Promise<Outcome>;
+
+/** Runs untrusted commands. A fault of the sandbox itself is a `TransientError`, never an `Outcome`. */
+export interface Sandbox {
+  readonly kind: SandboxKind;
+  /** No network, no secrets, closed standard input. Every process that the command started ends with it. */
+  run(command: Command, toolchain?: Toolchain): Promise<Outcome>;
+  /** Like an install step with no toolchain: for asking a registry, as when pinning versions. */
+  runOnline(command: Command): Promise<Outcome>;
+  /**
+   * The toolchain named by `key`, filled by `install` unless an earlier call, in any process, finished that.
+   * One that throws leaves nothing behind.
+   */
+  toolchain(key: string, install: (step: InstallStep, path: string) => Promise<void>): Promise<Toolchain>;
+  close(): Promise<void>;
+}

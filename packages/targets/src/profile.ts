@@ -1,0 +1,28 @@
+import type { Component, Project } from "@planmesh/contracts";
+
+/** The part of a target that runs nothing: what prompts, graph validation and the client need to know of a language. */
+export interface TargetProfile {
+  readonly name: string;
+  /** Prose for prompts: how to lay out files and write an interface and an entry; how to write code; how to write tests. */
+  readonly guides: { readonly planning: string; readonly code: string; readonly tests: string };
+  /** Files that the target writes or that configure its tools. They belong to no component. */
+  readonly projectFiles: readonly string[];
+  /** Folders whose files are part of the project, whether or not a component owns them. */
+  readonly sourceFolders: readonly string[];
+  /** What is wrong with a component's paths: a reserved or configuration file, a wrong folder or ending. */
+  checkPaths(component: Component): string[];
+  /** What is wrong with the project's `entry`, given the root's module. */
+  checkEntry(entry: string, rootModule: string): string[];
+  /** What is wrong with a package's spelling. Only names and versions from the registry pass: no URL, path or option. */
+  checkPackage(spec: string): string[];
+  /** How the code in `from` imports the module `to`, as a phrase for a prompt. */
+  importHint(from: string, to: string): string;
+  /** Empty files that these paths need beside them, such as `__init__.py`. */
+  supportFiles(paths: readonly string[]): string[];
+  isModule(path: string): boolean;
+  isTest(path: string): boolean;
+  /** The top-level names that a file defines, found without running anything. */
+  definedNames(path: string, text: string): string[];
+  /** The shell commands that a person types in a fresh clone. `run` is absent for a library. */
+  commands(project: Pick<Project, "name" | "entry">): { install: string[]; run?: string; test: string };
+}

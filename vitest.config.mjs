@@ -1,0 +1,9 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["{packages,services}/*/test/**/*.test.ts", "test/e2e/**/*.test.ts"],
+    testTimeout: 180_000,
+    hookTimeout: 300_000,
+  },
+});
