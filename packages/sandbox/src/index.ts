@@ -1,1 +1,2 @@
-export * from "./sandbox.ts";
+export { openSandbox, type SandboxOptions } from "./open.ts";
+export type * from "./sandbox.ts";

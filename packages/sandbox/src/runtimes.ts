@@ -1,0 +1,89 @@
+import { execFile } from "node:child_process";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { delimiter, dirname, join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { HaltError, InputError } from "@planmesh/contracts";
+import { type Environment, findProgram, installCommand } from "@planmesh/servers";
+import describePython from "./describe-python.py?raw";
+import type { Command } from "./sandbox.ts";
+
+/** The machine's real Node and Python, behind whatever shims and links a version manager puts on the PATH. */
+export interface Runtimes {
+  programs: Record<string, string>;
+  /** The files and folders that those programs need. */
+  paths: string[];
+  /** Changes when toolchains made with these runtimes would no longer work. */
+  identity: string;
+}
+
+interface Python {
+  executable: string;
+  prefix: string;
+  version: string;
+}
+
+const PYTHON_NAMES = ["python3", "python3.14", "python3.13", "python3.12", "python3.11", "python3.10"];
+
+export async function findRuntimes(environment: Environment): Promise<Runtimes> {
+  const node = realpathSync(process.execPath);
+  const programs: Record<string, string> = { node };
+  const paths = [node];
+  const libraries = resolve(node, "../../lib");
+  if (existsSync(libraries) && readdirSync(libraries).some((name) => name.startsWith("libnode"))) paths.push(libraries);
+
+  const npm = [join(dirname(node), "npm"), join(libraries, "node_modules/npm/bin/npm-cli.js")]
+    .concat(findProgram("npm", environment) ?? [])
+    .filter(existsSync)
+    .map((path) => realpathSync(path))
+    .find((path) => path.endsWith("npm-cli.js"));
+  if (npm) {
+    Object.assign(programs, { npm, npx: join(dirname(npm), "npx-cli.js") });
+    paths.push(resolve(npm, "../.."));
+  }
+
+  const python = await findPython(environment);
+  if (python) {
+    programs.python3 = python.executable;
+    paths.push(python.executable, ...["lib", "lib64", "include"].map((name) => join(python.prefix, name)));
+  }
+  const identity = JSON.stringify([process.arch, process.versions.modules, python?.executable, python?.version]);
+  return { programs, paths: paths.filter(existsSync), identity };
+}
+
+/** A missing runtime stops only the commands that need it. */
+export function checkRuntime({ argv: [program], pathPrefix }: Command, { programs }: Runtimes): void {
+  if (pathPrefix?.length) return;
+  if (program === "python3" && !programs.python3) {
+    throw new HaltError(
+      `Python projects need Python 3.10 or later with venv. Run \`${installCommand("python3")}\`, or set PLANMESH_PYTHON.`,
+    );
+  }
+  if (program === "npm" && !programs.npm) {
+    throw new HaltError("TypeScript projects need npm, which is neither beside Node nor on the PATH. Install it.");
+  }
+}
+
+async function findPython(environment: Environment): Promise<Python | undefined> {
+  const chosen = environment.PLANMESH_PYTHON;
+  if (chosen) {
+    const python = await describe(chosen.includes("/") ? resolve(chosen) : chosen, environment);
+    if (python) return python;
+    throw new InputError(`PLANMESH_PYTHON is "${chosen}", which is not Python 3.10 or later with venv and ensurepip.`);
+  }
+  const folders = (environment.PATH ?? "").split(delimiter).filter(Boolean);
+  const candidates = PYTHON_NAMES.flatMap((name) => folders.map((folder) => resolve(folder, name)));
+  for (const candidate of candidates.filter(existsSync)) {
+    const python = await describe(candidate, environment);
+    if (python) return python;
+  }
+  return undefined;
+}
+
+async function describe(program: string, environment: Environment): Promise<Python | undefined> {
+  try {
+    const options = { env: environment, timeout: 30_000 };
+    return JSON.parse((await promisify(execFile)(program, ["-I", "-c", describePython], options)).stdout);
+  } catch {
+    return undefined;
+  }
+}

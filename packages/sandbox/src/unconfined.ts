@@ -1,0 +1,107 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { lstat, mkdir, mkdtemp, readFile, realpath, rm, symlink, writeFile } from "node:fs/promises";
+import { constants, tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { messageOf, TransientError } from "@planmesh/contracts";
+import type { Environment } from "@planmesh/servers";
+import { BoundedOutput } from "./bounded-output.ts";
+import { FolderStore } from "./folder-store.ts";
+import { CONTAINER_LAYOUT, type Job, prepareJob } from "./job.ts";
+import { MAX_COLLECTED_BYTES } from "./limits.ts";
+import { readRegistrySettings } from "./registry-settings.ts";
+import { killIfAlive, Running } from "./running.ts";
+import { checkRuntime, findRuntimes } from "./runtimes.ts";
+import type { Command, Outcome, Sandbox } from "./sandbox.ts";
+import { Toolchains } from "./toolchains.ts";
+
+/** A child that left the process group may hold the output open for ever. */
+const OUTPUT_GRACE_MS = 500;
+/** Descriptor 3 closes when Planmesh dies, and the group is then killed. */
+const LAUNCH = '((read -r _; kill -9 0) <&3 >/dev/null 2>&1 &); exec "$@" 3<&-';
+
+/** No isolation: only a cleared environment, a temporary workspace, and limits on time and output. */
+export async function openUnconfined(environment: Environment): Promise<Sandbox> {
+  const runtimes = await findRuntimes(environment);
+  const store = new FolderStore(environment, "none");
+  const running = new Running();
+
+  async function execute(command: Command, online: boolean): Promise<Outcome> {
+    checkRuntime(command, runtimes);
+    const downloads = online ? await store.downloads() : "";
+    const root = await realpath(await mkdtemp(join(tmpdir(), "planmesh-")));
+    try {
+      const layout = { ...CONTAINER_LAYOUT, temporary: join(root, "tmp"), home: join(root, "home"), downloads };
+      const registry = online ? readRegistrySettings(environment) : undefined;
+      const job = prepareJob(command, { layout, programs: runtimes.programs, registry });
+      const workspace = join(root, "workspace");
+      await Promise.all([mkdir(workspace), mkdir(layout.temporary)]);
+      for (const [path, text] of job.homeFiles) await writeFile(await placed(layout.home, path), text, { mode: 0o700 });
+      for (const [path, bytes] of command.files) await writeFile(await placed(workspace, path), bytes);
+      for (const [path, to] of Object.entries(command.links ?? {})) await symlink(to, await placed(workspace, path));
+      return await runInGroup(job, workspace, running);
+    } finally {
+      await rm(root, { recursive: true, force: true }).catch(() => undefined);
+    }
+  }
+
+  const toolchains = new Toolchains({
+    store,
+    identity: runtimes.identity,
+    pathOf: (place) => place,
+    runInstallStep: (command) => execute(command, true),
+  });
+  return {
+    kind: "none",
+    run: (command) => execute(command, false),
+    runOnline: (command) => execute(command, true),
+    toolchain: (key, install) => toolchains.obtain(key, install),
+    close: () => running.close(),
+  };
+}
+
+async function placed(folder: string, path: string): Promise<string> {
+  await mkdir(dirname(join(folder, path)), { recursive: true });
+  return join(folder, path);
+}
+
+async function runInGroup(job: Job, workspace: string, running: Running): Promise<Outcome> {
+  const child = spawn("/bin/sh", ["-c", LAUNCH, "sandbox", ...job.command.argv], {
+    cwd: workspace,
+    env: job.variables,
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe", "pipe"],
+  });
+  const [stdout, stderr] = [new BoundedOutput(job.limits.outputBytes), new BoundedOutput(job.limits.outputBytes)];
+  child.stdout?.on("data", (chunk: Buffer) => stdout.add(chunk));
+  child.stderr?.on("data", (chunk: Buffer) => stderr.add(chunk));
+  const kill = (): void => {
+    if (child.pid) killIfAlive(-child.pid);
+  };
+  child.once("exit", () => {
+    kill();
+    setTimeout(() => {
+      for (const stream of child.stdio) stream?.destroy();
+    }, OUTPUT_GRACE_MS).unref();
+  });
+  const ended = once(child, "close").catch((error: unknown) => {
+    throw new TransientError(`The command did not start: ${messageOf(error)}`);
+  });
+  const stoppedBy = await running.wait(job, { ended, kill });
+  const output = { stdout: stdout.text(), stderr: stderr.text() };
+  if (stoppedBy) return { exitCode: null, stoppedBy, ...output, collected: new Map() };
+  const exitCode = child.signalCode ? 128 + constants.signals[child.signalCode] : child.exitCode;
+  return { exitCode, ...output, collected: await collect(workspace, job.command.collect ?? []) };
+}
+
+async function collect(workspace: string, paths: readonly string[]): Promise<Map<string, Uint8Array>> {
+  const collected = new Map<string, Uint8Array>();
+  for (const path of paths) {
+    const file = join(workspace, path);
+    const status = await lstat(file).catch(() => undefined);
+    if (!status?.isFile() || status.size > MAX_COLLECTED_BYTES) continue;
+    const bytes = await readFile(file).catch(() => undefined);
+    if (bytes) collected.set(path, bytes);
+  }
+  return collected;
+}

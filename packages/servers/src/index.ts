@@ -1,0 +1,1 @@
+export { type Environment, findProgram, installCommand } from "./programs.ts";
