@@ -1,0 +1,28 @@
+import { InputError, type ModelRole } from "@planmesh/contracts";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** The key of a setting for one role, or for all: `PLANMESH_GRAPH_BUILDER_MODEL`, `PLANMESH_MODEL`. */
+export function roleKey(role: ModelRole | undefined, setting: string): string {
+  return role ? `PLANMESH_${role.toUpperCase().replaceAll("-", "_")}_${setting}` : `PLANMESH_${setting}`;
+}
+
+/** A blank value counts as not set, since Compose files and CI pass unset variables on as empty ones. */
+export function textSetting(environment: Environment, name: string): string | undefined {
+  return environment[name]?.trim() || undefined;
+}
+
+export function numberSetting(
+  environment: Environment,
+  name: string,
+  { min, max, integer }: { min?: number; max?: number; integer?: boolean } = {},
+): number | undefined {
+  const text = textSetting(environment, name);
+  if (text === undefined) return undefined;
+  const value = /^[-+]?(\d+(_\d{3})*(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i.test(text) ? Number(text.replaceAll("_", "")) : NaN;
+  const wellFormed = integer ? Number.isSafeInteger(value) : Number.isFinite(value);
+  if (wellFormed && value >= (min ?? value) && value <= (max ?? value)) return value;
+  const bounds = [min !== undefined && `at least ${min}`, max !== undefined && `at most ${max}`].filter(Boolean);
+  const range = bounds.length > 0 ? ` of ${bounds.join(" and ")}` : "";
+  throw new InputError(`${name} must be a ${integer ? "whole " : ""}number${range}, not ${JSON.stringify(text)}.`);
+}
