@@ -1,0 +1,88 @@
+import { LIMITS } from "@planmesh/contracts";
+import type { Environment } from "@planmesh/settings";
+import OpenAI, { APIError } from "openai";
+import { Stream } from "openai/streaming";
+import type { RequestInit } from "undici";
+import { openHttp, readStart } from "../http.ts";
+import type { ModelSettings } from "../model-settings.ts";
+import { Rejection, retryAfterMs } from "./faults.ts";
+
+const ERROR_BYTES_AT_MOST = 20_000;
+const CHUNK_BYTES_AT_MOST = LIMITS.replyBytes * 10;
+const NO_TIMEOUT_MS = 2 ** 31 - 1;
+
+export interface Exchange {
+  body: object;
+  headers: Record<string, string>;
+  signal: AbortSignal;
+  /** Called whenever bytes of a 200 arrive, keep-alive comments included. */
+  onActivity(): void;
+}
+
+export interface Sdk {
+  /** The chunks of one completion. Throws `Rejection` for whatever the endpoint itself calls an error. */
+  chunks(exchange: Exchange): AsyncGenerator<unknown>;
+  close(): Promise<void>;
+}
+
+export async function openSdk(settings: ModelSettings, environment: Environment): Promise<Sdk> {
+  const http = await openHttp(environment);
+  const client = new OpenAI({
+    baseURL: settings.baseUrl,
+    defaultQuery: settings.query,
+    apiKey: settings.apiKey ?? "unused",
+    defaultHeaders: settings.apiKey ? {} : { Authorization: null },
+    maxRetries: 0,
+    timeout: NO_TIMEOUT_MS,
+    logLevel: "off",
+    async fetch(url, init) {
+      const response = await http.fetch(String(url), init as RequestInit);
+      if (response.ok) return response as unknown as Response;
+      // The SDK keeps only a body's `error` field, which loses arrays and other shapes.
+      const body = parseOrKeep(await readStart(response.body, ERROR_BYTES_AT_MOST));
+      return Response.json({ error: [body] }, { status: response.status, headers: [...response.headers] });
+    },
+  });
+
+  async function* chunks({ body, headers, signal, onActivity }: Exchange): AsyncGenerator<unknown> {
+    let bytesSinceChunk = 0;
+    async function* watched(stream: AsyncIterable<Uint8Array> | null): AsyncGenerator<Uint8Array> {
+      for await (const bytes of stream ?? []) {
+        onActivity();
+        bytesSinceChunk += bytes.length;
+        if (bytesSinceChunk > CHUNK_BYTES_AT_MOST) throw new Error(`a chunk is over ${CHUNK_BYTES_AT_MOST} bytes`);
+        yield bytes;
+      }
+    }
+    try {
+      const parameters = body as OpenAI.ChatCompletionCreateParamsStreaming;
+      const response = await client.chat.completions.create(parameters, { headers, signal }).asResponse();
+      onActivity();
+      if (/json|html/i.test(response.headers.get("content-type") ?? "")) {
+        const whole = parseOrKeep(await readStart(watched(response.body), CHUNK_BYTES_AT_MOST));
+        if (typeof whole !== "string") yield whole;
+        else if (!whole.startsWith("data:")) return;
+        else yield* Stream.fromSSEResponse(new Response(whole), new AbortController(), client);
+        return;
+      }
+      const events = new Response(watched(response.body));
+      for await (const chunk of Stream.fromSSEResponse(events, new AbortController(), client)) {
+        bytesSinceChunk = 0;
+        yield chunk;
+      }
+    } catch (error) {
+      if (!(error instanceof APIError) || !error.error) throw error;
+      throw new Rejection(error.status ?? 200, error.error, error.headers && retryAfterMs(error.headers));
+    }
+  }
+
+  return { chunks, close: http.close };
+}
+
+function parseOrKeep(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,53 @@
+import { type Environment, textSetting } from "@planmesh/settings";
+import type { RequestInit, Response } from "undici";
+
+export interface Http {
+  fetch(url: string, init?: RequestInit): Promise<Response>;
+  close(): Promise<void>;
+}
+
+/**
+ * A connection pool with no deadline of its own after connecting: Node's `fetch` gives up after 300 s of silence,
+ * which a local model exceeds. It follows the usual proxy variables, except for loopback.
+ */
+export async function openHttp(environment: Environment): Promise<Http> {
+  const { Agent, EnvHttpProxyAgent, fetch } = await import("undici");
+  const variable = (name: string): string =>
+    textSetting(environment, name.toLowerCase()) ?? textSetting(environment, name) ?? "";
+  const patience = { headersTimeout: 0, bodyTimeout: 0 };
+  const direct = new Agent(patience);
+  const remote = new EnvHttpProxyAgent({
+    ...patience,
+    httpProxy: variable("HTTP_PROXY"),
+    httpsProxy: variable("HTTPS_PROXY"),
+    noProxy: variable("NO_PROXY"),
+  });
+  return {
+    fetch(url, init) {
+      const loopback = /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
+      return fetch(url, { ...init, dispatcher: loopback ? direct : remote });
+    },
+    async close() {
+      await Promise.all([direct.destroy(), remote.destroy()]);
+    },
+  };
+}
+
+/** The start of a body, so that an endless one costs little. */
+export async function readStart(body: AsyncIterable<Uint8Array> | null, bytesAtMost: number): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of body ?? []) {
+    chunks.push(chunk);
+    bytes += chunk.length;
+    if (bytes >= bytesAtMost) break;
+  }
+  return Buffer.concat(chunks).toString("utf8", 0, bytesAtMost);
+}
+
+/** `fetch` says only "fetch failed"; the reason is at the end of its chain of causes. */
+export function rootCause(error: unknown): string {
+  if (error instanceof AggregateError && error.errors.length > 0) return rootCause(error.errors[0]);
+  if (!(error instanceof Error)) return String(error);
+  return error.cause ? rootCause(error.cause) : error.message;
+}
