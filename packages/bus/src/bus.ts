@@ -1,0 +1,166 @@
+import { setTimeout as delay } from "node:timers/promises";
+import {
+  type Envelope,
+  ErrorReply,
+  InputError,
+  messageOf,
+  NotFoundError,
+  type ReplyOf,
+  type RequestOf,
+  ROUTES,
+  type RouteName,
+  RunId,
+  StoredReply,
+  TransientError,
+} from "@planmesh/contracts";
+import { Events, type JetStreamClient, type NatsConnection } from "nats";
+import type { z } from "zod";
+import { type ConnectOptions, openConnection } from "./connection.ts";
+import { FileStore } from "./file-store.ts";
+import { type Addressing, encode, open, parseJson, validate, wrap } from "./messages.ts";
+
+export interface RequestOptions extends Addressing {
+  signal?: AbortSignal | undefined;
+  /** How long to keep asking while no orchestrator answers. Every route is safe to repeat. */
+  patienceMs?: number;
+}
+
+export interface Outgoing<Schema extends z.ZodType> extends Addressing {
+  subject: string;
+  type: string;
+  schema: Schema;
+  data: z.input<Schema>;
+}
+
+const ERRORS = { invalid: InputError, "not-found": NotFoundError, unavailable: TransientError };
+
+/** One connection to NATS. Whatever passes through it is validated, in both directions. */
+export class Bus {
+  readonly files = new FileStore(this);
+  readonly jetStream: JetStreamClient;
+  connected = true;
+  private readonly reconnectListeners = new Set<() => void>();
+
+  private constructor(
+    readonly connection: NatsConnection,
+    readonly name: string,
+  ) {
+    this.jetStream = connection.jetstream();
+    void this.followStatus();
+  }
+
+  static async connect(options: ConnectOptions): Promise<Bus> {
+    return new Bus(await openConnection(options), options.service ?? "client");
+  }
+
+  async request<Name extends RouteName>(
+    name: Name,
+    data: RequestOf<Name>,
+    options: RequestOptions = {},
+  ): Promise<ReplyOf<Name>> {
+    const route = ROUTES[name];
+    const subject = route.subject.replace("{run}", () => validate(RunId, options.run));
+    const payload = encode(
+      wrap(this.name, route.subject.replace("{run}.", ""), validate(route.request, data), options),
+    );
+    const deadline = Date.now() + (options.patienceMs ?? 15_000);
+    for (let waitMs = 25; ; waitMs = Math.min(waitMs * 2, 1_000)) {
+      try {
+        return validate(route.reply, await this.exchange(subject, payload)) as ReplyOf<Name>;
+      } catch (error) {
+        if (!(error instanceof TransientError) || Date.now() > deadline || this.connection.isClosed()) throw error;
+        await delay(waitMs, undefined, { signal: options.signal });
+      }
+    }
+  }
+
+  private async exchange(subject: string, payload: Uint8Array): Promise<unknown> {
+    const message = await this.connection.request(subject, payload, { timeout: 10_000 }).catch((error: unknown) => {
+      if (/permissions/i.test(messageOf(error))) throw new InputError(`This NATS user may not use ${subject}.`);
+      throw new TransientError(
+        `No orchestrator answered on ${subject} (${messageOf(error)}). Start one with: planmesh serve orchestrator`,
+      );
+    });
+    const body = parseJson(message.data) as Record<string, unknown>;
+    if ("error" in body) {
+      const { code, error } = validate(ErrorReply, body);
+      throw new ERRORS[code](error);
+    }
+    if (!("stored" in body)) return body;
+    const { run, stored } = validate(StoredReply, body);
+    return parseJson(await this.files.read(run, stored));
+  }
+
+  /** Resolves once a stream has stored the message. A repeated id is stored once. */
+  async publish<Schema extends z.ZodType>(message: Outgoing<Schema>): Promise<void> {
+    await this.publishEnvelope(message.subject, this.envelop(message));
+  }
+
+  /** For a message that was validated and wrapped earlier, such as one from an outbox. */
+  async publishEnvelope(subject: string, envelope: Envelope): Promise<void> {
+    const payload = encode(envelope);
+    await this.jetStream.publish(subject, payload, { msgID: envelope.id }).catch((error: unknown) => {
+      throw new TransientError(`JetStream did not store a message on ${subject}: ${messageOf(error)}`);
+    });
+  }
+
+  /** For whoever is listening now. */
+  announce<Schema extends z.ZodType>(message: Outgoing<Schema>): void {
+    this.connection.publish(message.subject, encode(this.envelop(message)));
+  }
+
+  /** Calls `listener` with each valid message's data, until the function that it returns is called. */
+  listen<Schema extends z.ZodType>(
+    subject: string,
+    schema: Schema,
+    listener: (data: z.output<Schema>) => void,
+  ): () => void {
+    return this.subscribe(subject, (bytes) => open(schema, bytes).data, listener);
+  }
+
+  /** Like `listen`, for a `read` that validates the whole message. What it refuses is passed over. */
+  subscribe<Value>(subject: string, read: (bytes: Uint8Array) => Value, listener: (value: Value) => void): () => void {
+    const subscription = this.connection.subscribe(subject, {
+      callback: (error, message) => {
+        if (error) return;
+        let value: Value;
+        try {
+          value = read(message.data);
+        } catch {
+          return;
+        }
+        listener(value);
+      },
+    });
+    return () => subscription.unsubscribe();
+  }
+
+  onReconnect(listener: () => void): () => void {
+    this.reconnectListeners.add(listener);
+    return () => this.reconnectListeners.delete(listener);
+  }
+
+  async close(): Promise<void> {
+    if (this.connection.isClosed()) return;
+    if (this.connected) {
+      await Promise.race([this.connection.flush().catch(() => {}), delay(1_000, undefined, { ref: false })]);
+    }
+    await this.connection.close();
+  }
+
+  private envelop<Schema extends z.ZodType>(message: Outgoing<Schema>): Envelope {
+    return wrap(this.name, message.type, validate(message.schema, message.data), message);
+  }
+
+  private async followStatus(): Promise<void> {
+    void this.connection.closed().then(() => {
+      this.connected = false;
+    });
+    for await (const { type } of this.connection.status()) {
+      if (type === Events.Disconnect) this.connected = false;
+      if (type !== Events.Reconnect) continue;
+      this.connected = true;
+      for (const listener of this.reconnectListeners) listener();
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import { readFileSync } from "node:fs";
+import { InputError, messageOf } from "@planmesh/contracts";
+import type { Environment } from "@planmesh/settings";
+import { type ConnectionOptions, connect, credsAuthenticator, type NatsConnection } from "nats";
+
+export interface ConnectOptions {
+  /** `NATS_URL` and, optionally, `NATS_USER`, `NATS_PASSWORD`, `NATS_TOKEN`, `NATS_CREDS` and `NATS_TLS_*`. */
+  environment: Environment;
+  /** A service's role. It gets replies on an inbox of its own, and waits for a server that is not up yet. */
+  service?: string | undefined;
+}
+
+function parseUrl(text: string): URL {
+  try {
+    return new URL(text.includes("://") ? text : `nats://${text}`);
+  } catch {
+    throw new InputError("NATS_URL is not a URL. Write it as nats://user:password@host:4222.");
+  }
+}
+
+function authentication(url: URL, environment: Environment): Partial<ConnectionOptions> {
+  if (environment.NATS_CREDS) return { authenticator: credsAuthenticator(readFileSync(environment.NATS_CREDS)) };
+  const user = environment.NATS_USER || decodeURIComponent(url.username);
+  const pass = environment.NATS_PASSWORD || decodeURIComponent(url.password);
+  if (pass) return { user, pass };
+  const token = environment.NATS_TOKEN || user;
+  return token ? { token } : {};
+}
+
+function tls(url: URL, environment: Environment): Partial<ConnectionOptions> {
+  const { NATS_TLS_CA: caFile, NATS_TLS_CERT: certFile, NATS_TLS_KEY: keyFile } = environment;
+  if (url.protocol !== "tls:" && !caFile && !certFile) return {};
+  return { tls: { ...(caFile && { caFile }), ...(certFile && { certFile, keyFile }) } };
+}
+
+export async function openConnection({ environment, service }: ConnectOptions): Promise<NatsConnection> {
+  if (!environment.NATS_URL) throw new InputError("NATS_URL is not set. Set it to your NATS server's address.");
+  const urls = environment.NATS_URL.split(",").map((part) => parseUrl(part.trim()));
+  const first = urls[0] as URL;
+  try {
+    return await connect({
+      servers: urls.map((url) => url.host),
+      name: `planmesh-${service ?? "client"}`,
+      ...(service && { inboxPrefix: `_PLANMESH.${service}`, waitOnFirstConnect: true }),
+      maxReconnectAttempts: -1,
+      reconnectTimeWait: 250,
+      pingInterval: 10_000,
+      timeout: 5_000,
+      noAsyncTraces: true,
+      ...authentication(first, environment),
+      ...tls(first, environment),
+    });
+  } catch (error) {
+    throw new InputError(
+      `Could not connect to NATS at ${first.host}: ${messageOf(error)}. Check NATS_URL and its credentials.`,
+    );
+  }
+}

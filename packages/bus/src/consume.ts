@@ -1,0 +1,115 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { messageOf } from "@planmesh/contracts";
+import { type ConsumerMessages, type JsMsg, millis } from "nats";
+import type { Bus } from "./bus.ts";
+import type { Logger } from "./logger.ts";
+import type { Queue } from "./streams.ts";
+
+export interface Delivery {
+  subject: string;
+  bytes: Uint8Array;
+  /** The same on each delivery of one message. */
+  id: string;
+  /** 1 on the first delivery. */
+  count: number;
+}
+
+/** What becomes of a message: it is done with, or it is delivered again after a delay. */
+export type Disposition = "done" | { retryInMs: number };
+
+export interface ConsumeOptions {
+  queue: Queue;
+  slots: number;
+  logger: Logger;
+  handle(delivery: Delivery, signal: AbortSignal): Promise<Disposition>;
+}
+
+export interface Consumption {
+  readonly busy: number;
+  /** Takes no more messages, and waits for those in hand. After `graceMs` they are aborted and handed back. */
+  drain(graceMs: number): Promise<void>;
+}
+
+const PULL_MS = 5_000;
+
+/** The one place that pulls, sends heartbeats, acknowledges and drains. It asks for one message for each free slot. */
+export function consume(bus: Bus, { queue, slots, logger, handle }: ConsumeOptions): Consumption {
+  const inHand = new Set<Promise<void>>();
+  const aborting = new Set<AbortController>();
+  const stopping = new AbortController();
+  let pull: ConsumerMessages | undefined;
+  let wake = (): void => {};
+  const stopListening = bus.onReconnect(() => pull?.stop());
+
+  async function work(message: JsMsg, heartbeatMs: number): Promise<void> {
+    const heartbeat = setInterval(() => bus.connected && message.working(), heartbeatMs);
+    const abort = new AbortController();
+    aborting.add(abort);
+    const { streamSequence, timestampNanos, redeliveryCount: count } = message.info;
+    const id = message.headers?.get("Nats-Msg-Id") || `${timestampNanos}-${streamSequence}`;
+    const disposition = await handle({ subject: message.subject, bytes: message.data, id, count }, abort.signal).catch(
+      (error: unknown): Disposition => {
+        if (abort.signal.aborted) return { retryInMs: 0 };
+        logger.warn({ subject: message.subject, error: messageOf(error) }, "a message will be delivered again");
+        return { retryInMs: Math.min(250 * 2 ** count, 10_000) };
+      },
+    );
+    clearInterval(heartbeat);
+    aborting.delete(abort);
+    if (bus.connection.isClosed()) return;
+    if (disposition === "done") message.ack();
+    else message.nak(disposition.retryInMs);
+  }
+
+  /** Pulls until a pull comes back empty. The consumer is then looked up anew, since it may have been replaced. */
+  async function pullWhileFed(): Promise<void> {
+    const consumer = await bus.jetStream.consumers.get(queue.stream, queue.consumer);
+    const heartbeatMs = millis((await consumer.info(true)).config.ack_wait ?? 0) / 3;
+    for (let fed = true; fed && !stopping.signal.aborted; ) {
+      if (inHand.size >= slots) {
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+        continue;
+      }
+      fed = false;
+      pull = await consumer.fetch({ max_messages: slots - inHand.size, expires: PULL_MS });
+      if (stopping.signal.aborted) pull.stop();
+      for await (const message of pull) {
+        fed = true;
+        const job: Promise<void> = work(message, heartbeatMs).finally(() => {
+          inHand.delete(job);
+          wake();
+        });
+        inHand.add(job);
+      }
+    }
+  }
+
+  const pulling = (async (): Promise<void> => {
+    while (!stopping.signal.aborted && !bus.connection.isClosed()) {
+      await pullWhileFed().catch(async (error: unknown) => {
+        logger.debug({ error: messageOf(error) }, "waiting for the queue");
+        await delay(250, undefined, { signal: stopping.signal }).catch(() => {});
+      });
+    }
+  })();
+
+  return {
+    get busy(): number {
+      return inHand.size;
+    },
+    async drain(graceMs: number): Promise<void> {
+      stopping.abort();
+      stopListening();
+      pull?.stop();
+      wake();
+      if (bus.connected) await pulling;
+      const deadline = setTimeout(() => {
+        for (const abort of aborting) abort.abort();
+      }, graceMs);
+      await Promise.all(inHand);
+      clearTimeout(deadline);
+    },
+  };
+}

@@ -1,0 +1,16 @@
+import type { Environment } from "@planmesh/settings";
+import type { Logger } from "./logger.ts";
+import type { Metrics } from "./metrics.ts";
+
+export interface ServiceOptions {
+  environment: Environment;
+  logger: Logger;
+  /** Absent where nobody can scrape them. */
+  metrics?: Metrics | undefined;
+}
+
+export interface Service {
+  healthy(): boolean;
+  /** Takes no more work and finishes what it holds. What is unfinished after `graceMs` is handed back. */
+  stop(graceMs: number): Promise<void>;
+}

@@ -1,0 +1,138 @@
+import { z } from "zod";
+import { Component } from "./graph.ts";
+import {
+  Answered,
+  Decomposition,
+  Diagnosis,
+  GraphEdit,
+  PackageChoice,
+  PlanDraft,
+  Question,
+  Review,
+} from "./model-replies.ts";
+import { Hash, Id, Manifest } from "./names.ts";
+
+/** A component with its id. `source` is the module of a user's component that declares no interface. */
+export const Contract = Component.extend({ id: Id, source: Hash.optional() });
+export type Contract = z.infer<typeof Contract>;
+
+/** An earlier reply to this task, and why the orchestrator could not commit it. */
+export const Refusal = z.object({ reply: z.string(), reasons: z.array(z.string()) });
+export type Refusal = z.infer<typeof Refusal>;
+
+const about = {
+  /** The stored `Plan`, as JSON. */
+  plan: Hash,
+  component: Contract,
+  /** Direct dependencies, and the `types` components that they use. */
+  dependencies: z.array(Contract),
+};
+const refusal = Refusal.optional();
+
+export const PlanTask = z.object({
+  kind: z.literal("plan"),
+  request: z.string(),
+  target: z.string().optional(),
+  mayAsk: z.boolean(),
+  answers: z.array(Answered),
+  inputs: Manifest,
+  acceptance: Manifest,
+  /** Files that are in the folder already, which no component may own. */
+  taken: z.array(z.string()),
+  refusal,
+});
+export type PlanTask = z.infer<typeof PlanTask>;
+
+export const PackagesTask = z.object({
+  kind: z.literal("packages"),
+  plan: Hash,
+  problems: z.array(z.string()),
+  refusal,
+});
+export type PackagesTask = z.infer<typeof PackagesTask>;
+
+export const DecomposeTask = z.object({
+  kind: z.literal("decompose"),
+  ...about,
+  /** Components near it that its children may use. */
+  neighbours: z.array(Contract),
+  acceptance: Manifest,
+  childrenMaySplit: z.boolean(),
+  refusal,
+});
+export type DecomposeTask = z.infer<typeof DecomposeTask>;
+
+export const ReplanTask = z.object({
+  kind: z.literal("replan"),
+  ...about,
+  users: z.array(Contract),
+  cause: z.enum(["rejected", "contract", "stuck"]),
+  findings: z.array(z.string()),
+  refusal,
+});
+export type ReplanTask = z.infer<typeof ReplanTask>;
+
+export const ChangeTask = z.object({
+  kind: z.literal("change"),
+  /** The stored `Graph`, as JSON. */
+  graph: Hash,
+  text: z.string(),
+  component: Id.optional(),
+  refusal,
+});
+export type ChangeTask = z.infer<typeof ChangeTask>;
+
+const writing = {
+  ...about,
+  /** The files to revise. Empty for a first or a fresh write. */
+  current: Manifest,
+  /** Why it is written again. */
+  reasons: z.array(z.string()),
+  docs: z.string(),
+  inputs: Manifest,
+  stronger: z.boolean(),
+};
+
+export const CodeTask = z.object({ kind: z.literal("code"), ...writing, failure: z.string() });
+export type CodeTask = z.infer<typeof CodeTask>;
+
+/** Nothing in it comes from the component's code. */
+export const TestsTask = z.object({ kind: z.literal("tests"), ...writing, keep: z.array(z.string()) });
+export type TestsTask = z.infer<typeof TestsTask>;
+
+export const DiagnoseTask = z.object({
+  kind: z.literal("diagnose"),
+  ...about,
+  code: Manifest,
+  tests: Manifest,
+  /** The user's own tests that failed. */
+  acceptance: Manifest,
+  failure: z.string(),
+  docs: z.string(),
+  earlier: z.array(z.string()),
+  stronger: z.boolean(),
+});
+export type DiagnoseTask = z.infer<typeof DiagnoseTask>;
+
+export const ReviewTask = z.object({
+  kind: z.literal("review"),
+  ...about,
+  code: Manifest,
+  warnings: z.array(z.string()),
+});
+export type ReviewTask = z.infer<typeof ReviewTask>;
+
+const written = { files: Manifest, diff: z.string(), strongerAvailable: z.boolean() };
+
+export const MODEL_RESULTS = [
+  z.object({ kind: z.literal("questions"), questions: z.array(Question) }),
+  z.object({ kind: z.literal("plan"), draft: PlanDraft }),
+  z.object({ kind: z.literal("packages"), choice: PackageChoice }),
+  z.object({ kind: z.literal("decompose"), decomposition: Decomposition }),
+  z.object({ kind: z.literal("replan"), edit: GraphEdit }),
+  z.object({ kind: z.literal("change"), edit: GraphEdit }),
+  z.object({ kind: z.literal("code"), ...written }),
+  z.object({ kind: z.literal("tests"), ...written }),
+  Diagnosis.extend({ kind: z.literal("diagnose") }),
+  Review.extend({ kind: z.literal("review") }),
+] as const;

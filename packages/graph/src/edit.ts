@@ -1,0 +1,117 @@
+import {
+  Component,
+  type ComponentEdit,
+  type Graph,
+  type GraphEdit,
+  type NewComponent,
+  requirementText,
+} from "@planmesh/contracts";
+import { canonical } from "@planmesh/contracts/hash";
+import { checkGraph, didYouMean, reachable } from "./validate.ts";
+
+function defined<Value>(entries: Record<string, Value | null | undefined>): Record<string, Value> {
+  return Object.fromEntries(Object.entries(entries).filter(([, value]) => value != null)) as Record<string, Value>;
+}
+
+export function componentFrom({ id: _id, split: _split, kind, ...fields }: NewComponent): Component {
+  return Component.parse(defined({ ...fields, kind: kind === "types" ? kind : undefined }));
+}
+
+function editComponent(before: Component | undefined, edit: ComponentEdit): Component {
+  const { split: _split, kind, notes = [], addBehaviour = [], delegates, ...replaced } = edit;
+  const behaviour = [...(replaced.behaviour ?? before?.behaviour ?? []), ...addBehaviour];
+  return Component.parse({
+    ...before,
+    ...defined(replaced),
+    kind: (kind ?? before?.kind) === "types" ? "types" : undefined,
+    notes: [...new Set([...(before?.notes ?? []), ...notes])],
+    behaviour: [...new Set(behaviour)],
+    delegates: defined({ ...before?.delegates, ...delegates }),
+  });
+}
+
+function editProblems(graph: Graph, edit: GraphEdit): string[] {
+  return Object.entries(edit.components).flatMap(([id, fields]) => {
+    const before = graph.components[id];
+    if (before?.owner && (fields === null || Object.keys(fields).some((key) => key !== "covers"))) {
+      return [`"${id}" is the user's own, and can't be changed. Work around it.`];
+    }
+    if (before || fields?.files) return [];
+    return [`There is no component "${id}".${didYouMean(id, Object.keys(graph.components))} A new one needs "files".`];
+  });
+}
+
+/** The graph after an edit, or why it is refused. What only a removed component depended on goes with it. */
+export function applyEdit(before: Graph, edit: GraphEdit): { graph: Graph } | { problems: string[] } {
+  const refused = editProblems(before, edit);
+  if (refused.length > 0) return { problems: refused };
+
+  const edited = Object.entries(edit.components).map(([id, fields]) => [
+    id,
+    fields && editComponent(before.components[id], fields),
+  ]);
+  const kept = (id: string): boolean => edit.components[id] !== null;
+  const components = Object.entries(defined<Component>({ ...before.components, ...Object.fromEntries(edited) })).map(
+    ([id, component]): [string, Component] => [
+      id,
+      {
+        ...component,
+        covers: component.covers.filter((covered) => edit.requirements[covered] !== null),
+        uses: component.uses.filter(kept),
+        delegates: Object.fromEntries(Object.entries(component.delegates).filter(([child]) => kept(child))),
+      },
+    ],
+  );
+  const { conventions, packages, devPackages, entry } = edit;
+  const assumptions = before.assumptions.filter((assumption) => !edit.dropAssumptions.includes(assumption));
+  const whole: Graph = {
+    ...before,
+    ...defined({ conventions, packages, devPackages, entry }),
+    requirements: defined({ ...before.requirements, ...edit.requirements }),
+    assumptions: [...new Set([...assumptions, ...edit.addAssumptions])],
+    components: Object.fromEntries(components),
+  };
+  const used = reachable(whole);
+  const graph = {
+    ...whole,
+    components: Object.fromEntries(components.filter(([id]) => used.has(id) || !before.components[id])),
+  };
+  const problems = checkGraph(graph).map(({ message }) => message);
+  for (const { component } of edit.bugs) {
+    const blamed = graph.components[component];
+    if (!blamed?.tests || blamed.owner)
+      problems.push(`A bug can't be put on "${component}". Name a component that has tests and is not the user's.`);
+  }
+  return problems.length > 0 ? { problems } : { graph };
+}
+
+function listChanges(label: string, before: readonly string[], after: readonly string[]): string[] {
+  return [
+    ...before.filter((item) => !after.includes(item)).map((item) => `- ${label}: ${item}`),
+    ...after.filter((item) => !before.includes(item)).map((item) => `+ ${label}: ${item}`),
+  ];
+}
+
+/** What differs between two graphs, a line for each thing, for a person to approve. */
+export function describeEdit(before: Graph, after: Graph): string[] {
+  const lines: string[] = [];
+  for (const id of Object.keys({ ...before.requirements, ...after.requirements })) {
+    const [was, is] = [before, after].map(({ requirements: { [id]: it } }) => (it ? [requirementText(it)] : []));
+    lines.push(...listChanges(id, was ?? [], is ?? []));
+  }
+  for (const key of ["assumptions", "conventions", "packages", "devPackages"] as const) {
+    lines.push(...listChanges(key.slice(0, -1), before[key], after[key]));
+  }
+  for (const id of Object.keys({ ...before.components, ...after.components })) {
+    const [was, is] = [before.components[id], after.components[id]];
+    if (!was || !is) {
+      lines.push(`${is ? "+" : "-"} component ${id}: ${(is ?? was)?.purpose}`);
+      continue;
+    }
+    const keys = (Object.keys(Component.shape) as (keyof Component)[]).filter(
+      (key) => canonical(was[key]) !== canonical(is[key]),
+    );
+    if (keys.length > 0) lines.push(`~ component ${id}: ${keys.join(", ")}`);
+  }
+  return lines;
+}

@@ -1,0 +1,67 @@
+import { type Component, dependenciesOf, type Manifest, type Plan, requirementText } from "@planmesh/contracts";
+import { fingerprint } from "@planmesh/contracts/hash";
+
+/** What a file was written from: a fingerprint for each part, so that a difference names its reason. */
+export type Inputs = Record<string, string>;
+
+export type Side = "code" | "tests";
+
+function words(text: string): string {
+  return text.trim().replaceAll(/\s*\n\s*/g, " ");
+}
+
+function unordered(texts: readonly string[]): string[] {
+  return texts.map(words).sort();
+}
+
+function declarations(text: string): string {
+  return text.replaceAll(/\s*\n/g, "\n").trim();
+}
+
+/** Layout and order leave these unchanged. Tests depend on other components only for the types that they declare. */
+export function inputsOf(side: Side, id: string, plan: Plan, lookUp: (id: string) => Component | undefined): Inputs {
+  const component = lookUp(id) as Component;
+  if (component.owner) return {};
+  const parts: Record<string, unknown> = { interface: declarations(component.interface) };
+  if (component.kind !== "types") {
+    parts.behaviour = [words(component.purpose), unordered(component.inline), unordered(component.behaviour)];
+    parts.paths = side === "code" ? component.files.toSorted() : [component.files[0], component.tests];
+    if (component.notes.length > 0) parts.notes = unordered(component.notes);
+    if (side === "code" && plan.conventions.length > 0) parts.conventions = unordered(plan.conventions);
+    if (id === plan.root && plan.entry) parts.entry = words(plan.entry);
+    for (const covered of component.covers) {
+      parts[`covers ${covered}`] = words(requirementText(plan.requirements[covered] ?? ""));
+    }
+    for (const other of dependenciesOf(component)) {
+      const dependency = lookUp(other) as Component;
+      if (side === "tests" && dependency.kind !== "types") continue;
+      parts[`uses ${other}`] = [dependency.files[0], declarations(dependency.interface)];
+    }
+  }
+  return Object.fromEntries(Object.entries(parts).map(([name, value]) => [name, fingerprint(value)]));
+}
+
+/** In words, how two sets of inputs differ. */
+export function differences(before: Inputs, now: Inputs): string[] {
+  const names = [...new Set([...Object.keys(now), ...Object.keys(before)])].filter(
+    (name) => before[name] !== now[name],
+  );
+  return names.sort().map((name) => {
+    const [verb, id] = name.split(" ");
+    if (!id) return `its ${name} changed`;
+    if (!(name in now)) return `it no longer ${name}`;
+    if (!(name in before)) return `it now ${name}`;
+    return verb === "uses" ? `the interface of ${id} changed` : `requirement ${id} changed`;
+  });
+}
+
+const EMPTY_FILE = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
+
+/** What every test run depends on besides components: the packages, and the files that no component owns. */
+export function environmentOf(plan: Plan, shared: Manifest): string {
+  const bearing = Object.entries(shared).filter(
+    ([path, hash]) => hash !== EMPTY_FILE && path !== "README.md" && path !== ".gitignore",
+  );
+  const lists = [plan.packages, plan.devPackages, plan.acceptance].map(unordered);
+  return fingerprint([plan.target, lists, Object.fromEntries(bearing)]);
+}

@@ -1,0 +1,107 @@
+import { Component, Graph } from "@planmesh/contracts";
+import { canonical } from "@planmesh/contracts/hash";
+import { Document, isMap, isNode, isScalar, isSeq, type Node, parseDocument, visit, type YAMLMap } from "yaml";
+import { plainValue } from "./parse.ts";
+
+type Fields = Record<string, unknown>;
+
+const ONE_LINE_LISTS = new Set(["files", "covers", "uses"]);
+
+function isFields(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function isEmpty(value: unknown): boolean {
+  return (
+    value === undefined || value === "" || (typeof value === "object" && Object.keys(value as object).length === 0)
+  );
+}
+
+/** In the schema's order, without the keys that are empty. */
+function written(value: Fields, shape: object): Fields {
+  return Object.fromEntries(Object.keys(shape).flatMap((key) => (isEmpty(value[key]) ? [] : [[key, value[key]]])));
+}
+
+function writtenGraph(graph: Graph): Fields {
+  const components = Object.entries(graph.components).map(([id, component]) => [
+    id,
+    written(component, Component.shape),
+  ]);
+  return written({ ...graph, components: Object.fromEntries(components) }, Graph.shape);
+}
+
+function commentsIn(node: unknown): string[] {
+  const comments: string[] = [];
+  if (isNode(node)) {
+    visit(node, {
+      Node(_key, inner) {
+        comments.push(...[inner.commentBefore, inner.comment].filter((comment) => typeof comment === "string"));
+      },
+    });
+  }
+  return comments;
+}
+
+/** Brings a document's nodes up to date, touching only those whose values differ. */
+class Revision {
+  /** Comments whose values have gone. They move to the end of the file. */
+  readonly orphans: string[] = [];
+
+  constructor(private readonly document: Document) {}
+
+  create(key: string, value: unknown): Node {
+    if (isFields(value)) return this.revise(key, this.document.createNode({}), {}, value);
+    return this.document.createNode(value, { flow: ONE_LINE_LISTS.has(key), aliasDuplicateObjects: false });
+  }
+
+  revise(key: string, node: unknown, before: unknown, after: unknown): Node {
+    if (isNode(node) && canonical(before) === canonical(after)) return node;
+    if (isMap(node) && isFields(after)) return this.reviseMap(node, isFields(before) ? before : {}, after);
+    if (isSeq(node) && Array.isArray(after)) {
+      const spare = new Map(node.items.map((item) => [isScalar(item) ? item.value : item, item]));
+      if (node.items.length === 0) node.flow = ONE_LINE_LISTS.has(key);
+      const items = after.map((value) => spare.get(value) ?? this.document.createNode(value));
+      this.orphans.push(...node.items.filter((item) => !items.includes(item)).flatMap(commentsIn));
+      node.items = items;
+      return node;
+    }
+    const replacement = this.create(key, after);
+    const comments = commentsIn(node);
+    if (comments.length > 0) replacement.comment = comments.join("");
+    return replacement;
+  }
+
+  private reviseMap(node: YAMLMap, before: Fields, after: Fields): YAMLMap {
+    if (node.items.length === 0) node.flow = false;
+    for (const pair of [...node.items]) {
+      const key = String(pair.key);
+      if (key in after) pair.value = this.revise(key, pair.value, before[key], after[key]);
+      else if (key in before) {
+        this.orphans.push(...commentsIn(pair.key), ...commentsIn(pair.value));
+        node.items.splice(node.items.indexOf(pair), 1);
+      }
+    }
+    const present = new Map(node.items.map((pair) => [String(pair.key), pair]));
+    let previous: unknown;
+    for (const [key, value] of Object.entries(after)) {
+      const pair = present.get(key) ?? this.document.createPair(key, this.create(key, value));
+      if (!present.has(key)) node.items.splice(node.items.lastIndexOf(previous as typeof pair) + 1, 0, pair);
+      previous = pair;
+    }
+    return node;
+  }
+}
+
+/** The text of `planmesh.yaml`. Given its earlier text, it keeps that text's comments and order. */
+export function renderGraph(graph: Graph, earlier?: string): string {
+  const document: Document = earlier === undefined ? new Document({}) : parseDocument(earlier);
+  const before = earlier === undefined ? {} : writtenGraph(Graph.parse(plainValue(document)));
+  const after = writtenGraph(graph);
+  if (earlier !== undefined && canonical(before) === canonical(after)) return earlier;
+  // A value that is shared by an alias could not change for one component alone.
+  visit(document, { Alias: (_key, alias) => alias.resolve(document)?.clone() as Node });
+  const revision = new Revision(document);
+  document.contents = revision.revise("", document.contents, before, after);
+  if (revision.orphans.length > 0) document.comment = [document.comment ?? [], revision.orphans].flat().join("\n");
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+}
