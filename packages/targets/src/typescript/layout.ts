@@ -4,7 +4,7 @@ export const MANIFEST = "package.json";
 export const LOCK = "package-lock.json";
 export const COMPILER_CONFIG = "tsconfig.json";
 export const TEST_CONFIG = "vitest.config.mjs";
-export const PROJECT_FILES = [MANIFEST, LOCK, COMPILER_CONFIG, TEST_CONFIG, "README.md", ".gitignore"];
+export const PROJECT_FILES = [MANIFEST, LOCK, COMPILER_CONFIG, TEST_CONFIG, ".npmrc", "README.md", ".gitignore"];
 
 export function isTypeScript(path: string): boolean {
   return /\.[cm]?tsx?$/.test(path);
@@ -32,3 +32,7 @@ export function parsePackage(spec: string): { name: string; range?: string } | u
   if (name === undefined || /\.(tgz|tar|tar\.gz)$/i.test(range ?? name)) return undefined;
   return range === undefined ? { name } : { name, range };
 }
+
+/** Holds the target's own scripts and their results during a run. It is never part of the project. */
+export const RUN_FOLDER = ".planmesh-run";
+export const ENTRY_MARK = `${RUN_FOLDER}/entry-started`;

@@ -1,0 +1,79 @@
+import { createHmac, randomBytes } from "node:crypto";
+import { TestResult } from "@planmesh/contracts";
+import { z } from "zod";
+import { bytesOf, textOf } from "../files.ts";
+import type { TestRun, Workspace } from "../tools.ts";
+import { ENTRY_MARK, isTypeScript, MANIFEST, RUN_FOLDER } from "./layout.ts";
+import guardScript from "./scripts/guard.mjs?raw";
+import runTestsScript from "./scripts/run-tests.mjs?raw";
+import { parseSource } from "./syntax.ts";
+import { hiddenCase, markTableTitles, uniqueNames } from "./test-names.ts";
+import { runInProject } from "./toolchain.ts";
+
+const REPORT = `${RUN_FOLDER}/report`;
+const RUNNING = `${RUN_FOLDER}/running`;
+/** The same as in the project's own vitest.config.mjs. */
+const TEST_TIMEOUT_MS = 20_000;
+
+const Titled = TestResult.omit({ name: true }).extend({ title: z.string() });
+type Titled = z.infer<typeof Titled>;
+
+const ReportRecord = z.object({
+  ended: Titled.optional(),
+  final: z.object({ tests: z.array(Titled), errors: z.array(z.string()) }).optional(),
+});
+
+function signedRecords(report: string, key: string): z.infer<typeof ReportRecord>[] {
+  return report.split("\n").flatMap((line) => {
+    const json = line.slice(line.indexOf(" ") + 1);
+    const isSigned = line.startsWith(`${createHmac("sha256", key).update(json).digest("hex")} `);
+    return isSigned ? [ReportRecord.parse(JSON.parse(json))] : [];
+  });
+}
+
+function named(results: readonly Titled[]): TestResult[] {
+  return [...new Set(results.map(({ file }) => file))].sort().flatMap((file) => {
+    const inFile = results.filter((result) => result.file === file);
+    const names = uniqueNames(inFile.map(({ title }) => title));
+    return inFile.map(({ title, status, message }, index) => {
+      const result = { file, name: names[index] ?? title, status };
+      const rows = hiddenCase(title);
+      return message === undefined ? result : { ...result, message: rows ? `Case: ${rows}\n${message}` : message };
+    });
+  });
+}
+
+export async function runTests(workspace: Workspace, paths: readonly string[], timeMs: number): Promise<TestRun> {
+  const files = new Map([...workspace.files].filter(([path]) => !path.startsWith(`${RUN_FOLDER}/`)));
+  for (const path of paths) {
+    const source = await parseSource(path, textOf(files, path) ?? "");
+    if (typeof source !== "string" && files.has(path)) files.set(path, bytesOf(markTableTitles(source)));
+  }
+  const key = randomBytes(32).toString("hex");
+  const guarded = [...files.keys()].filter(
+    (path) => path === MANIFEST || paths.includes(path) || (path.startsWith("src/") && isTypeScript(path)),
+  );
+  files.set(`${RUN_FOLDER}/job.json`, bytesOf(JSON.stringify({ key, paths, guarded, testTimeoutMs: TEST_TIMEOUT_MS })));
+  files.set(`${RUN_FOLDER}/run-tests.mjs`, bytesOf(runTestsScript));
+  files.set(`${RUN_FOLDER}/guard.mjs`, bytesOf(guardScript));
+  const { exitCode, stoppedBy, stdout, stderr, collected } = await runInProject(workspace, {
+    argv: ["node", `${RUN_FOLDER}/run-tests.mjs`],
+    files,
+    environment: { NO_COLOR: "1", RAYON_NUM_THREADS: "2", ROLLDOWN_WORKER_THREADS: "2" },
+    collect: [REPORT, RUNNING, ENTRY_MARK],
+    limits: { timeMs },
+  });
+  const records = signedRecords(textOf(collected, REPORT) ?? "", key);
+  const final = records.find((record) => record.final)?.final;
+  const running = final ? undefined : textOf(collected, RUNNING);
+  return {
+    exitCode,
+    stoppedBy,
+    reported: final !== undefined,
+    tests: named(final?.tests ?? records.flatMap(({ ended }) => ended ?? [])),
+    errors: final?.errors ?? [],
+    running: running ? uniqueNames([running])[0] : undefined,
+    entryStarted: collected.has(ENTRY_MARK),
+    output: [stdout, stderr].filter(Boolean).join("\n"),
+  };
+}
