@@ -2,7 +2,7 @@ import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { promisify } from "node:util";
 import { InputError, messageOf, TransientError } from "@planmesh/contracts";
-import { type Environment, findProgram, installCommand } from "@planmesh/servers";
+import { type Environment, findProgram, installCommand, killIfAlive } from "@planmesh/servers";
 import { packJob } from "./archive.ts";
 import {
   type BubblewrapHost,
@@ -17,7 +17,7 @@ import { FolderStore } from "./folder-store.ts";
 import { CONTAINER_LAYOUT, CONTAINER_TOOLCHAIN, type Job, prepareJob } from "./job.ts";
 import { containerMemoryBytes } from "./memory-watch.ts";
 import { readRegistrySettings } from "./registry-settings.ts";
-import { killIfAlive, Running } from "./running.ts";
+import { Running } from "./running.ts";
 import { checkRuntime, findRuntimes } from "./runtimes.ts";
 import type { Command, Outcome, Sandbox } from "./sandbox.ts";
 import { Toolchains } from "./toolchains.ts";

@@ -49,12 +49,3 @@ export class Running {
     await Promise.allSettled([...this.commands].map(({ ended }) => ended));
   }
 }
-
-/** Kills a process, or with a negative id a group, unless it is gone already. */
-export function killIfAlive(pid: number): void {
-  try {
-    process.kill(pid, "SIGKILL");
-  } catch {
-    // It ended by itself.
-  }
-}

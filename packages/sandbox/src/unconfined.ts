@@ -4,13 +4,13 @@ import { lstat, mkdir, mkdtemp, readFile, realpath, rm, symlink, writeFile } fro
 import { constants, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { messageOf, TransientError } from "@planmesh/contracts";
-import type { Environment } from "@planmesh/servers";
+import { type Environment, killIfAlive } from "@planmesh/servers";
 import { BoundedOutput } from "./bounded-output.ts";
 import { FolderStore } from "./folder-store.ts";
 import { CONTAINER_LAYOUT, type Job, prepareJob } from "./job.ts";
 import { MAX_COLLECTED_BYTES } from "./limits.ts";
 import { readRegistrySettings } from "./registry-settings.ts";
-import { killIfAlive, Running } from "./running.ts";
+import { Running } from "./running.ts";
 import { checkRuntime, findRuntimes } from "./runtimes.ts";
 import type { Command, Outcome, Sandbox } from "./sandbox.ts";
 import { Toolchains } from "./toolchains.ts";

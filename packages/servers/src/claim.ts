@@ -1,0 +1,100 @@
+import { randomUUID } from "node:crypto";
+import { link, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { InputError, messageOf } from "@planmesh/contracts";
+import { makePrivateFolder, readRecord } from "./private-files.ts";
+import { isAlive, type ProcessRecord, recordOf } from "./processes.ts";
+
+// Claims are numbered files, and the highest number counts. To take over is to create the next number, which only
+// one process can. The highest file is never removed, only emptied, so no number can count twice.
+
+export interface Holder {
+  pid: number;
+  command: string;
+  /** Missing until the holder's servers are up. */
+  natsUrl?: string;
+}
+
+export interface Claim {
+  publish(natsUrl: string): Promise<void>;
+  release(): Promise<void>;
+}
+
+type ClaimRecord = Holder & ProcessRecord;
+
+export async function claimFolder(
+  folder: string,
+  { command }: { command: string },
+): Promise<{ claim: Claim } | { holder: Holder }> {
+  await makePrivateFolder(folder);
+  const record: ClaimRecord = { ...recordOf(process.pid), command };
+  for (;;) {
+    const { number, holder } = await latestClaim(folder);
+    if (holder) return { holder };
+    const file = claimFile(folder, number + 1);
+    if (!(await create(file, record))) continue;
+    const [highest, ...older] = await claimNumbers(folder);
+    if (highest !== number + 1) continue;
+    await Promise.all(older.map((old) => rm(claimFile(folder, old), { force: true })));
+    return { claim: heldClaim(file, record) };
+  }
+}
+
+/** The live process that holds the folder, if one does. */
+export async function findHolder(folder: string): Promise<Holder | undefined> {
+  return (await latestClaim(folder)).holder;
+}
+
+function heldClaim(file: string, record: ClaimRecord): Claim {
+  let released = false;
+  return {
+    async publish(natsUrl) {
+      if (!released) await writeWhole(file, { ...record, natsUrl }, rename);
+    },
+    async release() {
+      if (released) return;
+      released = true;
+      await writeWhole(file, {}, rename).catch((error: NodeJS.ErrnoException) => {
+        if (error.code !== "ENOENT") throw error;
+      });
+    },
+  };
+}
+
+async function latestClaim(folder: string): Promise<{ number: number; holder?: Holder }> {
+  const [number = 0] = await claimNumbers(folder);
+  const record = await readRecord<ClaimRecord>(claimFile(folder, number));
+  const { command = "", natsUrl } = record;
+  if (isAlive(record)) return { number, holder: { pid: record.pid, command, ...(natsUrl ? { natsUrl } : {}) } };
+  const [highest = 0] = await claimNumbers(folder);
+  return highest === number ? { number } : latestClaim(folder);
+}
+
+/** Highest first. */
+async function claimNumbers(folder: string): Promise<number[]> {
+  const names = await readdir(folder).catch(() => []);
+  return names
+    .flatMap((name) => /^holder\.(\d{1,15})\.json$/.exec(name)?.[1] ?? [])
+    .map(Number)
+    .sort((first, second) => second - first);
+}
+
+function claimFile(folder: string, number: number): string {
+  return join(folder, `holder.${number}.json`);
+}
+
+async function create(file: string, record: ClaimRecord): Promise<boolean> {
+  try {
+    await writeWhole(file, record, link);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+    throw new InputError(`The folder can't be claimed: ${messageOf(error)}. It needs a writable disk with hard links.`);
+  }
+}
+
+async function writeWhole(file: string, record: object, place: typeof link | typeof rename): Promise<void> {
+  const draft = `${file}.${randomUUID()}`;
+  await writeFile(draft, JSON.stringify(record), { mode: 0o600 });
+  await place(draft, file).finally(() => rm(draft, { force: true }));
+}
