@@ -7,6 +7,8 @@ export interface Workspace {
   sandbox: Sandbox;
   project: Project;
   files: Files;
+  /** In the hollow run, the paths among `files` that are hollow. */
+  hollow?: readonly string[];
   signal?: AbortSignal | undefined;
 }
 
@@ -43,6 +45,8 @@ export interface TestRun {
   tests: TestResult[];
   /** Faults outside any test: a file that does not load, an unhandled error, a framework that was tampered with. */
   errors: string[];
+  /** Why a hollow module itself does not load, which is the interface's fault and not the tests'. */
+  hollowFault?: string | undefined;
   /** The test that was running when the run was cut short, if that is known. */
   running?: string | undefined;
   /** Whether a hollow module was loaded in a process that a test started with the project's `entry`. */

@@ -1,0 +1,127 @@
+import type { Project, Subject, Suite, TestResult, VerifyOutcome, VerifyResult } from "@planmesh/contracts";
+import type { Files, Sandbox } from "@planmesh/sandbox";
+import { type StaticCheck, type TargetTools, type TestRun, toolsOf, type Workspace } from "@planmesh/targets";
+import { accountOf, describeFailures, tidyResult } from "./account.ts";
+import { hollowFaults, namingFaults, suiteOf } from "./evidence.ts";
+import { type ImportFindings, judgeImports } from "./imports.ts";
+import { acceptanceTests, judge } from "./verdict.ts";
+import { lookUpDocs, workspaceOf } from "./workspace.ts";
+
+const RUN_TIME_MS = 120_000;
+
+interface Verdict {
+  outcome: VerifyOutcome;
+  reasons: string[];
+  suite?: Suite | undefined;
+  tests?: TestResult[];
+}
+
+interface Trial {
+  tools: TargetTools;
+  workspace: Workspace;
+  subject: Subject;
+}
+
+function missingFiles({ workspace, subject }: Trial): Verdict | undefined {
+  const missing = (paths: string[]): string[] =>
+    paths.filter((path) => !workspace.files.has(path)).map((path) => `${path} is missing.`);
+  const code = missing(subject.files);
+  const tests = missing(subject.tests === undefined ? [] : [subject.tests]);
+  if (code.length > 0) return { outcome: "code-refused", reasons: code, suite: subject.suite };
+  return tests.length > 0 ? { outcome: "tests-refused", reasons: tests } : undefined;
+}
+
+function staticRefusal({ faults }: StaticCheck, imports: ImportFindings, subject: Subject): Verdict | undefined {
+  const code = [...faults.code, ...imports.code];
+  const tests = [...faults.tests, ...imports.tests];
+  if (faults.interface.length > 0) return { outcome: "contract-refused", reasons: faults.interface };
+  if (code.length > 0) {
+    const interfaceIsCode = subject.tests === undefined && !subject.byPerson;
+    return { outcome: interfaceIsCode ? "contract-refused" : "code-refused", reasons: code, suite: subject.suite };
+  }
+  return tests.length > 0 ? { outcome: "tests-refused", reasons: tests } : undefined;
+}
+
+/** The suite, frozen from a run against the hollow module, or why it does not count. */
+async function freeze({ tools, workspace, subject }: Trial, tests: string, hollow: Files): Promise<Suite | Verdict> {
+  const files = new Map([...workspace.files, ...hollow]);
+  const run = await tools.runTests({ ...workspace, files, hollow: [...hollow.keys()] }, [tests], RUN_TIME_MS);
+  if (run.hollowFault !== undefined) {
+    return { outcome: "contract-refused", reasons: ["The interface's declarations do not load:", run.hollowFault] };
+  }
+  const suite = suiteOf(run, tests, true);
+  const reasons = hollowFaults(run, suite, subject, workspace.project.entry ?? "its entry", tools.familyOf);
+  return reasons.length > 0 ? { outcome: "tests-refused", reasons } : suite;
+}
+
+/** Tests whose cases were named differently in the two runs: no code could ever pass them by name. */
+function unsteadyNames({ tools }: Trial, run: TestRun, tests: string, suite: Suite): string[] {
+  const names = new Set(run.tests.filter((test) => test.file === tests).map((test) => test.name));
+  const families = new Set([...names].map(tools.familyOf));
+  const renamed = suite.names.filter((name) => !names.has(name)).map(tools.familyOf);
+  return [...new Set(renamed)]
+    .filter((family) => families.has(family))
+    .map(
+      (family) =>
+        `The cases of ${family} change from run to run. Use literal cases, free of the module, the clock and chance.`,
+    );
+}
+
+async function realRun(trial: Trial, frozenSuite: Suite | undefined): Promise<Verdict> {
+  const { tools, workspace, subject } = trial;
+  const { tests } = subject;
+  const acceptance = acceptanceTests(workspace, subject.acceptance);
+  const paths = [...new Set([...(tests === undefined ? [] : [tests]), ...acceptance])];
+  if (paths.length === 0) return { outcome: "passed", reasons: [] };
+  const present = paths.filter((path) => workspace.files.has(path));
+  if (present.length === 0) return { outcome: "failed", reasons: paths.map((path) => `${path} is missing.`) };
+
+  const run = await tools.runTests(workspace, present, RUN_TIME_MS * present.length);
+  const frozen = tests !== undefined && frozenSuite ? { [tests]: frozenSuite.names } : {};
+  const { faults, failures } = judge(run, { frozen, acceptance });
+  let suite = frozenSuite;
+  if (tests !== undefined && !subject.suite && run.reported && run.errors.length === 0 && !run.stoppedBy) {
+    suite ??= suiteOf(run, tests, false);
+    const reasons = frozenSuite
+      ? unsteadyNames(trial, run, tests, frozenSuite)
+      : namingFaults(suite, suite.names, subject, tools.familyOf);
+    if (reasons.length > 0) return { outcome: "tests-refused", reasons };
+  }
+  const reasons = [...faults, ...describeFailures(failures, tools.familyOf)];
+  const outcome = run.stoppedBy === "time" ? "timed-out" : reasons.length > 0 ? "failed" : "passed";
+  return { outcome, reasons, suite, tests: run.tests };
+}
+
+async function decide(trial: Trial): Promise<Verdict & { warnings?: string[] }> {
+  const { tools, workspace, subject } = trial;
+  const missing = missingFiles(trial);
+  if (missing) return missing;
+  const checked = await tools.check(workspace, subject);
+  const imports = judgeImports(checked.imports, subject);
+  const refusal = staticRefusal(checked, imports, subject);
+  if (refusal) return refusal;
+
+  let { suite } = subject;
+  if (!suite && subject.tests !== undefined && checked.hollow.size > 0) {
+    const frozen = await freeze(trial, subject.tests, checked.hollow);
+    if ("outcome" in frozen) return frozen;
+    suite = frozen;
+  }
+  return { ...(await realRun(trial, suite)), warnings: imports.warnings };
+}
+
+/** Static checks, then the hollow run, then the real run, of one component. */
+export async function verifyComponent(
+  sandbox: Sandbox,
+  project: Project,
+  files: Files,
+  subject: Subject,
+  signal?: AbortSignal,
+): Promise<Omit<VerifyResult, "kind">> {
+  const workspace = workspaceOf(sandbox, project, files, signal);
+  const tools = await toolsOf(project.target);
+  const { outcome, reasons, suite, tests = [], warnings = [] } = await decide({ tools, workspace, subject });
+  const account = accountOf(reasons);
+  const docs = outcome === "passed" ? "" : await lookUpDocs(sandbox, project, files, account, signal);
+  return { outcome, ...(suite ? { suite } : {}), tests: tests.map(tidyResult), account, docs, warnings };
+}

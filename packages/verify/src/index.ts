@@ -1,0 +1,3 @@
+export { verifyComponent } from "./component.ts";
+export { verifyProject } from "./project.ts";
+export { inspectFiles, lookUpDocs, prepareProject } from "./workspace.ts";

@@ -1,0 +1,56 @@
+import type { FinalResult, Project, TestResult } from "@planmesh/contracts";
+import type { Files, Sandbox } from "@planmesh/sandbox";
+import { profileOf, toolsOf, type Workspace } from "@planmesh/targets";
+import { accountOf, describeFailures, tidyResult } from "./account.ts";
+import { acceptanceTests, type Expectations, judge } from "./verdict.ts";
+import { workspaceOf } from "./workspace.ts";
+
+const BASE_TIME_MS = 120_000;
+const TIME_PER_FILE_MS = 30_000;
+const LISTED_FAILURES = 50;
+
+function testFiles({ project, files }: Workspace, { frozen, acceptance }: Expectations): string[] {
+  const profile = profileOf(project.target);
+  const inProject = (path: string): boolean => profile.sourceFolders.some((folder) => path.startsWith(`${folder}/`));
+  const isRun = (path: string): boolean =>
+    Object.hasOwn(frozen, path) || acceptance.includes(path) || (profile.isTest(path) && inProject(path));
+  return [...files.keys()].filter(isRun).sort();
+}
+
+/** The whole project from a clean tree: types, then every test in one run. */
+export async function verifyProject(
+  sandbox: Sandbox,
+  project: Project,
+  files: Files,
+  { frozen, acceptance }: Expectations,
+  signal?: AbortSignal,
+): Promise<Omit<FinalResult, "kind">> {
+  const workspace = workspaceOf(sandbox, project, files, signal);
+  const tools = await toolsOf(project.target);
+  const expectations = { frozen, acceptance: acceptanceTests(workspace, acceptance) };
+  const paths = testFiles(workspace, expectations);
+  if (paths.length === 0)
+    return { passed: false, testsPassed: 0, failures: [], account: "The project has no test file." };
+
+  const timeMs = BASE_TIME_MS + TIME_PER_FILE_MS * paths.length;
+  const [typeErrors, run] = await Promise.all([
+    tools.checkTypes(workspace, timeMs),
+    tools.runTests(workspace, paths, timeMs),
+  ]);
+  const verdict = judge(run, expectations);
+  const failures: TestResult[] = [
+    ...typeErrors.map(({ path, message }) => ({
+      file: path,
+      name: "(static check)",
+      status: "failed" as const,
+      message,
+    })),
+    ...verdict.failures,
+  ];
+  return {
+    passed: verdict.faults.length + failures.length === 0,
+    testsPassed: run.tests.filter((test) => test.status === "passed").length,
+    failures: failures.slice(0, LISTED_FAILURES).map(tidyResult),
+    account: accountOf([...verdict.faults, ...describeFailures(failures, tools.familyOf)]),
+  };
+}
