@@ -51,7 +51,15 @@ export function openEndpoint(settings: ModelSettings, environment: Environment):
     return dialect;
   }
 
-  async function send(request: ChatRequest): Promise<Outcome> {
+  function send(request: ChatRequest): Promise<Outcome> {
+    loading ??= import("./sdk.ts").then(({ openSdk }) => openSdk(settings, environment));
+    return loading.then(
+      (sdk) => exchange(sdk, request),
+      (fault: unknown) => ({ fault }),
+    );
+  }
+
+  async function exchange(sdk: Sdk, request: ChatRequest): Promise<Outcome> {
     const { model, prompt } = request;
     const dialect = dialectOf(model);
     const choices = dialect.choose(request.outputTokens, request.jsonSchema);
@@ -59,8 +67,7 @@ export function openEndpoint(settings: ModelSettings, environment: Environment):
     const deadlines = startDeadlines(settings, request.signal);
     let accepted = false;
     try {
-      loading ??= import("./sdk.ts").then(({ openSdk }) => openSdk(settings, environment));
-      const chunks = (await loading).chunks({
+      const chunks = sdk.chunks({
         body: bodyOf(request, choices),
         headers: headersOf(request.key),
         signal: deadlines.signal,
@@ -101,7 +108,7 @@ export function openEndpoint(settings: ModelSettings, environment: Environment):
   return {
     send,
     async close() {
-      await (await loading)?.close();
+      await (await loading?.catch(() => undefined))?.close();
     },
   };
 }

@@ -55,7 +55,7 @@ function closingLine(lines: readonly string[], start: number, tag: string, inden
   for (let index = start + 1; index < lines.length; index++) {
     const line = lines[index] ?? "";
     const opening = OPENING.exec(line);
-    if (end !== undefined && (opening || REASONING_END.test(line))) break;
+    if (end !== undefined && (opening || OPENING.test(line.split(REASONING_END)[1] ?? ""))) break;
     if (opening?.[2] === tag && opening[1] === indent) depth++;
     else if ([`</${tag}>`, `${indent}</${tag}>`].includes(line.trimEnd()) && --depth <= 0) end = index;
   }

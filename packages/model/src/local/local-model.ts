@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { access, constants, mkdtemp, open, readFile, rm, stat } from "node:fs/promises";
+import { mkdtemp, open, readFile, rm, stat } from "node:fs/promises";
 import { availableParallelism, homedir, tmpdir } from "node:os";
-import { basename, delimiter, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, MODEL_ROLES } from "@planmesh/contracts";
-import { freePort, spawnTethered } from "@planmesh/servers";
+import { findProgram, freePort, spawnTethered } from "@planmesh/servers";
 import { type Environment, numberSetting, roleKey, textSetting } from "@planmesh/settings";
 import { z } from "zod";
 import { openHttp } from "../http.ts";
@@ -27,7 +27,7 @@ export async function startLocalModel(spec: string, options: LocalOptions): Prom
   const askedSlots = numberSetting(environment, "PLANMESH_CONCURRENCY", { min: 1, integer: true });
   // Each slot needs memory for a whole window, and on a processor more slots add little speed.
   const slots = Math.min(askedSlots ?? Math.ceil(availableParallelism() / 8), 4);
-  const command = await findServer(environment);
+  const command = findServer(environment);
   const path = await findModel(spec.replace(/^local:/, ""), options);
   const model = basename(path)
     .replace(/\.gguf$/i, "")
@@ -79,16 +79,12 @@ function serverEnvironment(environment: Environment): Record<string, string> {
   );
 }
 
-async function findServer(environment: Environment): Promise<string> {
+function findServer(environment: Environment): string {
   const named = textSetting(environment, "PLANMESH_LLAMA_SERVER");
-  const folders = (environment.PATH ?? "").split(delimiter).filter(Boolean);
-  for (const path of named ? [resolve(named)] : folders.map((folder) => resolve(folder, "llama-server"))) {
-    const found = await access(path, constants.X_OK).then(
-      () => stat(path),
-      () => undefined,
-    );
-    if (found?.isFile()) return path;
-  }
+  const path = named
+    ? findProgram(basename(named), { PATH: dirname(resolve(named)) })
+    : findProgram("llama-server", environment);
+  if (path && (!named || path === resolve(named))) return path;
   throw new InputError(
     `${named ? `PLANMESH_LLAMA_SERVER names ${named}, which is not a program` : "llama-server is not on the PATH"}. ` +
       "Install llama.cpp with `brew install llama.cpp` or `conda install -c conda-forge llama.cpp`, " +
