@@ -1,6 +1,6 @@
-import { InputError } from "@planmesh/contracts";
+import { InputError, messageOf } from "@planmesh/contracts";
 import type { Environment } from "@planmesh/servers";
-import { openBubblewrap } from "./bubblewrap.ts";
+import { BubblewrapUnavailableError, openBubblewrap } from "./bubblewrap/bubblewrap.ts";
 import type { Sandbox, SandboxKind } from "./sandbox.ts";
 import { openUnconfined } from "./unconfined.ts";
 
@@ -12,6 +12,27 @@ export interface SandboxOptions {
 /** Opens the named sandbox, or the first that works here. Throws an `InputError` that names the fix. */
 export async function openSandbox({ kind, environment }: SandboxOptions): Promise<Sandbox> {
   if (kind === "none") return openUnconfined(environment);
-  if (kind === "docker") throw new InputError("The Docker sandbox is not available yet.");
-  return openBubblewrap(environment);
+  if (kind === "bubblewrap") return openBubblewrap(environment);
+  if (kind === "docker") return loadDocker(environment);
+  if (kind) throw new InputError(`There is no sandbox "${kind}". Choose bubblewrap, docker or none.`);
+  try {
+    return await openBubblewrap(environment);
+  } catch (bubblewrapFault) {
+    if (!(bubblewrapFault instanceof BubblewrapUnavailableError)) throw bubblewrapFault;
+    return loadDocker(environment).catch((dockerFault: unknown) => {
+      throw new InputError(
+        [
+          "No sandbox can start, and generated code needs one. Fix either of these:",
+          `- ${bubblewrapFault.message}`,
+          `- ${messageOf(dockerFault)}`,
+          "To run generated code with all your own rights instead, pass --sandbox none.",
+        ].join("\n"),
+      );
+    });
+  }
+}
+
+async function loadDocker(environment: Environment): Promise<Sandbox> {
+  const { openDocker } = await import("./docker/docker.ts");
+  return openDocker(environment);
 }

@@ -1,5 +1,6 @@
 # The first process of a container. Arguments: the size of the archive on standard input, and the marker.
-# Standard output is: marker, the command's output, marker, its exit status on a line, an archive of collected files.
+# Standard output is: marker, the command's output, marker, a line with its exit status or `memory`, and an archive
+# of the collected files.
 
 # `kill -1` below is safe only in a process namespace of our own.
 [ $$ = 1 ] || exit 125
@@ -21,9 +22,19 @@ exec 3<&0 </dev/null
 exec 3<&-
 
 printf '\001%s\002' "$marker"
-(launch)
+(
+  # When memory runs out, the kernel picks the command first.
+  { echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null
+  launch
+)
 status=$?
 exec 2>/dev/null
 kill -9 -1
+for events in /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control; do
+  while read -r event count; do
+    [ "$event" = oom_kill ] && [ "$count" != 0 ] && status=memory
+  done <"$events"
+done
 printf '\001%s\002%s\n' "$marker" "$status"
+export TAR_OPTIONS=--no-unquote
 [ $# = 0 ] || exec tar -cf - --no-recursion "$@"

@@ -7,7 +7,7 @@ import type { Job } from "./job.ts";
 import type { Outcome } from "./sandbox.ts";
 import supervisor from "./supervisor.sh?raw";
 
-const MAX_STATUS_BYTES = 4;
+const MAX_STATUS_BYTES = 8;
 
 /** Reads what supervisor.sh writes, and turns it into an outcome. */
 export class Transcript {
@@ -20,7 +20,7 @@ export class Transcript {
   private readonly collected: Promise<Map<string, Uint8Array>>;
   private part: "setup" | "output" | "status" | "archive" = "setup";
   private pending: Buffer = Buffer.alloc(0);
-  private exitCode: number | null = null;
+  private status = "";
 
   constructor({ command, limits }: Job) {
     this.output = new BoundedOutput(limits.outputBytes);
@@ -39,18 +39,25 @@ export class Transcript {
     return this.part !== "setup";
   }
 
+  /** Whether the command and all that it started have ended. */
+  get finished(): boolean {
+    return this.part === "archive";
+  }
+
   supervisorArgv(archiveBytes: number): string[] {
     return ["/bin/sh", "-c", supervisor, "sandbox", String(archiveBytes), this.token];
   }
 
   /** Call once the container's output has ended. */
-  async outcome(stoppedBy: Outcome["stoppedBy"]): Promise<Outcome> {
+  async outcome(limitPassed: Outcome["stoppedBy"]): Promise<Outcome> {
+    const stoppedBy = this.status === "memory" ? "memory" : limitPassed;
+    const exitCode = /^\d{1,3}$/.test(this.status) ? Number(this.status) : null;
     if (this.part === "output") this.output.add(this.pending);
     this.archive.end();
     const collected = await this.collected;
     const [stdout, stderr] = [this.output.text(), this.stderr.text()];
     if (stoppedBy) return { exitCode: null, stoppedBy, stdout, stderr, collected };
-    if (this.part === "archive") return { exitCode: this.exitCode, stdout, stderr, collected };
+    if (this.finished) return { exitCode, stdout, stderr, collected };
     const fault = this.started ? "was ended from outside" : "did not start";
     throw new TransientError(`The sandbox ${fault}: ${stderr.trim().slice(-500) || "it gave no reason"}`);
   }
@@ -75,8 +82,7 @@ export class Transcript {
         this.pending = rest.subarray(0, MAX_STATUS_BYTES);
         return;
       }
-      const status = rest.toString("latin1", 0, end);
-      this.exitCode = /^\d{1,3}$/.test(status) ? Number(status) : null;
+      this.status = rest.toString("latin1", 0, end);
       rest = rest.subarray(end + 1);
       this.part = "archive";
     }

@@ -1,9 +1,18 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
+import { realpathSync } from "node:fs";
 import { promisify } from "node:util";
 import { InputError, messageOf, TransientError } from "@planmesh/contracts";
 import { type Environment, findProgram, installCommand, killIfAlive } from "@planmesh/servers";
-import { packJob } from "./archive.ts";
+import { packJob } from "../archive.ts";
+import { FolderStore } from "../folder-store.ts";
+import { CONTAINER_LAYOUT, CONTAINER_TOOLCHAIN, type Job, prepareJob } from "../job.ts";
+import { readRegistrySettings } from "../registry-settings.ts";
+import { Running } from "../running.ts";
+import { checkRuntime, findRuntimes } from "../runtimes.ts";
+import type { Command, Outcome, Sandbox } from "../sandbox.ts";
+import { Toolchains } from "../toolchains.ts";
+import { Transcript } from "../transcript.ts";
 import {
   type BubblewrapHost,
   bubblewrapArgv,
@@ -12,16 +21,8 @@ import {
   MEMORY_FOLDERS,
   type Mount,
   NOBODY,
-} from "./bubblewrap-arguments.ts";
-import { FolderStore } from "./folder-store.ts";
-import { CONTAINER_LAYOUT, CONTAINER_TOOLCHAIN, type Job, prepareJob } from "./job.ts";
+} from "./arguments.ts";
 import { containerMemoryBytes } from "./memory-watch.ts";
-import { readRegistrySettings } from "./registry-settings.ts";
-import { Running } from "./running.ts";
-import { checkRuntime, findRuntimes } from "./runtimes.ts";
-import type { Command, Outcome, Sandbox } from "./sandbox.ts";
-import { Toolchains } from "./toolchains.ts";
-import { Transcript } from "./transcript.ts";
 
 const MEMORY_CHECK_INTERVAL_MS = 50;
 /** Thread stacks and untouched reservations count as data, so that limit only backs up the memory watch. */
@@ -72,8 +73,10 @@ async function findHost(environment: Environment): Promise<Host> {
   if (process.platform !== "linux") throw new BubblewrapUnavailableError("Bubblewrap runs only on Linux.");
   const need = (program: "bwrap" | "prlimit" | "setpriv"): string => {
     const path = findProgram(program, environment);
-    if (path) return path;
-    throw new BubblewrapUnavailableError(`Bubblewrap needs ${program}. Install it: ${installCommand(program)}`);
+    if (path) return realpathSync(path);
+    throw new BubblewrapUnavailableError(
+      `Bubblewrap needs ${program}. Install it: ${installCommand(program, environment)}`,
+    );
   };
   const bwrap = need("bwrap");
   const programs = { bwrap, prlimit: need("prlimit"), setpriv: process.getuid?.() === 0 ? need("setpriv") : undefined };
@@ -86,7 +89,7 @@ async function findHost(environment: Environment): Promise<Host> {
     return host;
   } catch (error) {
     throw new BubblewrapUnavailableError(
-      `Bubblewrap can't run here. ${messageOf(error)}\n` +
+      `Bubblewrap can't run here. ${messageOf(error)}. ` +
         "It needs unprivileged user namespaces, which a default Docker container and Ubuntu 24.04 or later forbid. " +
         "On Ubuntu, allow them: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0",
     );

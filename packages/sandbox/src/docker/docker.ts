@@ -1,0 +1,50 @@
+import { InputError, messageOf } from "@planmesh/contracts";
+import { type Environment, findProgram, installCommand } from "@planmesh/servers";
+import { CONTAINER_LAYOUT, CONTAINER_TOOLCHAIN, prepareJob } from "../job.ts";
+import { readRegistrySettings } from "../registry-settings.ts";
+import type { Command, Outcome, Sandbox } from "../sandbox.ts";
+import { Toolchains } from "../toolchains.ts";
+import { Containers } from "./containers.ts";
+import { Engine } from "./engine.ts";
+import { DEFAULT_IMAGE, obtainImage } from "./image.ts";
+import { VolumeStore } from "./volume-store.ts";
+
+export async function openDocker(environment: Environment): Promise<Sandbox> {
+  const engine = new Engine(environment);
+  await engine.call("GET", "/_ping").catch((error: unknown) => {
+    const fix = findProgram("docker", environment)
+      ? "Start it and give your user access to its socket, or set DOCKER_HOST."
+      : `Set DOCKER_HOST, or install it: ${installCommand("docker", environment)}`;
+    throw new InputError(`${messageOf(error)} ${fix}`);
+  });
+  const imageName = environment.PLANMESH_SANDBOX_IMAGE || DEFAULT_IMAGE;
+  const installNetwork = environment.PLANMESH_SANDBOX_INSTALL_NETWORK || "bridge";
+  const image = await obtainImage(engine, imageName);
+  const layout = { ...CONTAINER_LAYOUT, systemPath: image.path };
+  const containers = new Containers(engine, image.id);
+  const store = new VolumeStore(engine, containers);
+
+  async function execute(command: Command, online: boolean, toolchain?: string): Promise<Outcome> {
+    const job = prepareJob(command, { layout, registry: online ? readRegistrySettings(environment) : undefined });
+    const volumes = toolchain ? [{ name: toolchain, target: CONTAINER_TOOLCHAIN, writable: online }] : [];
+    if (online) volumes.push({ name: await store.downloads(), target: layout.downloads, writable: true });
+    return containers.run(job, { network: online ? installNetwork : "none", volumes });
+  }
+
+  await execute({ argv: ["true"], files: new Map() }, false).catch((error: unknown) => {
+    throw new InputError(`Docker can't run the image ${imageName}, which needs sh, head and tar. ${messageOf(error)}`);
+  });
+  const toolchains = new Toolchains({
+    store,
+    identity: image.id,
+    pathOf: () => CONTAINER_TOOLCHAIN,
+    runInstallStep: (command, place) => execute(command, true, place),
+  });
+  return {
+    kind: "docker",
+    run: async (command, toolchain) => execute(command, false, toolchain && (await toolchains.placeOf(toolchain))),
+    runOnline: (command) => execute(command, true),
+    toolchain: (key, install) => toolchains.obtain(key, install),
+    close: () => containers.close(),
+  };
+}

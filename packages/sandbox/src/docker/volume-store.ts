@@ -1,0 +1,88 @@
+import { randomBytes } from "node:crypto";
+import { TransientError } from "@planmesh/contracts";
+import { CONTAINER_LAYOUT, prepareJob } from "../job.ts";
+import { ABANDONED_AFTER_MS, type ToolchainStore } from "../toolchains.ts";
+import type { Containers } from "./containers.ts";
+import { type Engine, engineTimeMs, withLabel } from "./engine.ts";
+
+const NAME_LABEL = "planmesh.toolchain.name";
+const PLACE_LABEL = "planmesh.toolchain.place";
+const DOWNLOADS_VOLUME = "planmesh-downloads";
+
+interface Volume {
+  Name: string;
+  CreatedAt: string;
+  Labels: Record<string, string> | null;
+}
+
+/**
+ * Toolchains as named volumes. An empty volume, whose label names the filled one, publishes it: asked to create
+ * a volume that exists, the engine returns the first one's labels.
+ */
+export class VolumeStore implements ToolchainStore {
+  private hasDownloads = false;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly containers: Containers,
+  ) {}
+
+  /** The volume for pip's and npm's download caches. */
+  async downloads(): Promise<string> {
+    if (!this.hasDownloads) await this.createWritable(DOWNLOADS_VOLUME, {});
+    this.hasDownloads = true;
+    return DOWNLOADS_VOLUME;
+  }
+
+  async find(name: string): Promise<string | undefined> {
+    const place = (await this.inspect(pointerOf(name)))?.Labels?.[PLACE_LABEL];
+    if (!place || (await this.inspect(place))) return place;
+    await this.remove(pointerOf(name));
+    return undefined;
+  }
+
+  async create(name: string): Promise<string> {
+    await this.removeAbandoned();
+    const place = `${pointerOf(name)}-${randomBytes(6).toString("hex")}`;
+    await this.createWritable(place, { [NAME_LABEL]: name });
+    return place;
+  }
+
+  async publish(name: string, place: string): Promise<string> {
+    const body = { Name: pointerOf(name), Labels: { [PLACE_LABEL]: place } };
+    const { Labels }: Volume = JSON.parse((await this.engine.call("POST", "/volumes/create", { body })).text);
+    return Labels?.[PLACE_LABEL] ?? place;
+  }
+
+  async remove(place: string): Promise<void> {
+    // What can't be removed is unpublished, so it only takes room.
+    await this.engine.call("DELETE", `/volumes/${place}`).catch(() => undefined);
+  }
+
+  private async inspect(volume: string): Promise<Volume | undefined> {
+    const { status, text } = await this.engine.call("GET", `/volumes/${volume}`, { allow: [404] });
+    return status === 404 ? undefined : JSON.parse(text);
+  }
+
+  /** A new volume belongs to root, and installs run as another user. */
+  private async createWritable(name: string, labels: Record<string, string>): Promise<void> {
+    await this.engine.call("POST", "/volumes/create", { body: { Name: name, Labels: labels } });
+    const job = prepareJob({ argv: ["chmod", "777", "/volume"], files: new Map() }, { layout: CONTAINER_LAYOUT });
+    const volumes = [{ name, target: "/volume", writable: true }];
+    const { exitCode, stderr } = await this.containers.run(job, { network: "none", volumes, asRoot: true });
+    if (exitCode !== 0) throw new TransientError(`The volume ${name} can't be made writable: ${stderr.trim()}`);
+  }
+
+  private async removeAbandoned(): Promise<void> {
+    const reply = await this.engine.call("GET", `/volumes?${withLabel(NAME_LABEL)}`);
+    const { Volumes }: { Volumes: Volume[] | null } = JSON.parse(reply.text);
+    for (const { Name, CreatedAt, Labels } of Volumes ?? []) {
+      const isOld = engineTimeMs(reply) - Date.parse(CreatedAt) > ABANDONED_AFTER_MS;
+      if (isOld && (await this.find(Labels?.[NAME_LABEL] ?? "")) !== Name) await this.remove(Name);
+    }
+  }
+}
+
+function pointerOf(name: string): string {
+  return `planmesh-toolchain-${name}`;
+}

@@ -1,0 +1,12 @@
+import { expect, test } from "vitest";
+import { commandSuite, markedSleep, patiently, shell, useSandbox } from "./suite.ts";
+
+const context = useSandbox("none");
+commandSuite(context);
+
+test("the environment is cleared, and a child in the background ends with the command", async () => {
+  const sleep = markedSleep();
+  const { stdout } = await context.sandbox.run(shell(`${sleep.script} & echo "key=$OPENAI_API_KEY"`));
+  expect(stdout).toBe("key=\n");
+  await expect.poll(sleep.isRunning, patiently).toBe(false);
+});
