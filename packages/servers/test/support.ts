@@ -36,8 +36,8 @@ export async function bundleProgram(source) {
 }
 
 /** Starts a bundled program in a process group of its own. `next` gives its next line of output, as JSON. */
-export function startProgram(bundle, options = {}) {
-  const child = spawn(process.execPath, ["--input-type=module"], {
+export function startProgram(bundle, { node = process.execPath, ...options } = {}) {
+  const child = spawn(node, ["--input-type=module"], {
     detached: true,
     stdio: ["pipe", "pipe", "inherit"],
     ...options,
