@@ -11,7 +11,7 @@ export interface Http {
  * which a local model exceeds. It follows the usual proxy variables, except for loopback.
  */
 export async function openHttp(environment: Environment): Promise<Http> {
-  const { Agent, EnvHttpProxyAgent, fetch } = await import("undici");
+  const { Agent, EnvHttpProxyAgent, fetch } = await import("./undici.ts");
   const variable = (name: string): string =>
     textSetting(environment, name.toLowerCase()) ?? textSetting(environment, name) ?? "";
   const patience = { headersTimeout: 0, bodyTimeout: 0 };

@@ -52,10 +52,6 @@ export async function startLocalModel(spec: string, options: LocalOptions): Prom
     // Any user of the machine can read a process's arguments.
     environment: { ...serverEnvironment(environment), LLAMA_API_KEY: key },
   });
-  async function stop(): Promise<void> {
-    await server.stop();
-    await rm(folder, { recursive: true, force: true });
-  }
 
   try {
     const windowTokens = await windowOnceLoaded(origin, key, server.exited, options);
@@ -64,10 +60,13 @@ export async function startLocalModel(spec: string, options: LocalOptions): Prom
       throw new InputError(`llama-server could not load ${path}. Its log ends:\n${log.replaceAll(key, "[key]")}`);
     }
     const served = { url: `${origin}/v1`, key, model, slots, windowTokens };
-    return { environment: overlay(environment, served), stop };
+    return { environment: overlay(environment, served), stop: server.stop };
   } catch (error) {
-    await stop();
+    await server.stop();
     throw error;
+  } finally {
+    // The log matters only while loading, and after a `kill -9` nobody would remove it.
+    await rm(folder, { recursive: true, force: true });
   }
 }
 
