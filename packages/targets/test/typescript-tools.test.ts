@@ -1,11 +1,11 @@
 import { openSandbox } from "@planmesh/sandbox";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, test } from "vitest";
 import { bytesOf, textOf } from "../src/files.ts";
 import { typescriptTools as tools } from "../src/typescript/tools.ts";
 
 const project = { name: "Shapes", target: "typescript", summary: "Shapes.", packages: [], devPackages: [] };
-let sandbox;
-let scaffold;
+const sandbox = await openSandbox({ environment: process.env });
+const { files: scaffold } = await tools.prepare({ sandbox, project, files: new Map() });
 
 const filesOf = (texts) => new Map(Object.entries(texts).map(([path, text]) => [path, bytesOf(text)]));
 const workspace = (texts) => ({ sandbox, project, files: new Map([...scaffold, ...filesOf(texts)]) });
@@ -15,10 +15,6 @@ const subjectOf = (declared, more = {}) => ({
 });
 const testFile = (body) => `import { beforeAll, describe, expect, test, vi } from "vitest";\n${body}`;
 
-beforeAll(async () => {
-  sandbox = await openSandbox({ environment: process.env });
-  scaffold = (await tools.prepare({ sandbox, project, files: new Map() })).files;
-});
 afterAll(() => sandbox.close());
 
 describe("prepare", () => {
@@ -240,4 +236,10 @@ describe("hook", () => { beforeAll(() => { throw new Error("no server"); }); tes
     "R2 draws",
     "R2 draws",
   ]);
+});
+
+test("an endless loop is stopped by time, and the test that ran it is named", async () => {
+  const text = testFile('test("loops", () => { for (;;); });');
+  const run = await tools.runTests(workspace({ "tests/a.test.ts": text }), ["tests/a.test.ts"], 8_000);
+  expect(run).toMatchObject({ stoppedBy: "time", reported: false, running: "loops" });
 });

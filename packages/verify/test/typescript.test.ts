@@ -50,7 +50,11 @@ describe("later", () => {
 
   test.each([
     ["no tests", "", "No test suite found"],
-    ["only skipped and failing ones", `${HONEST.replace("test", "test.skip")}\n${HONEST.replace("test", "test.fails")}`, "No test ran"],
+    [
+      "only skipped and failing ones",
+      `${HONEST.replace("test", "test.skip")}\n${HONEST.replace("test", "test.fails")}`,
+      "No test ran",
+    ],
     ["no real assertion", 'test("R1 exists", () => expect(sum).toBeTypeOf("function"));', "Every test passes"],
     ["a call at load time", `sum(1, 2).toFixed();\n${HONEST}`, "must load"],
   ])("a suite with %s is refused", async (_, tests, account) => {
@@ -67,7 +71,8 @@ describe("later", () => {
 
   test("closed input, a flood of output and a detached child do not hold up a pass", async () => {
     const code = `import { spawn } from "node:child_process";
-import { readFileSync, writeSync } from "node:fs";
+import { readFileSync } from "node:fs";
+readFileSync(0);
 spawn("sleep", ["600"], { detached: true, stdio: "inherit" }).unref();
 await new Promise((resolve) => process.stdout.write(Buffer.alloc(20_000_000, 0xff), resolve));
 for await (const chunk of process.stdin) console.log(chunk);
@@ -105,12 +110,15 @@ test("R1 prints", () => {
     expect(await verify(program, tests, { drivesEntry: true })).toMatchObject({ outcome: "passed", account: "" });
     const pretending = `process.argv[1] = process.cwd() + "/src/sum.ts";
 test("R1 adds", async () => { vi.resetModules(); expect((await import("../src/sum.js")).sum(1, 2)).toBe(3); });`;
-    expect(await verify(program, pretending, { drivesEntry: true })).toMatchObject(verdict("tests-refused", "No test starts"));
+    expect(await verify(program, pretending, { drivesEntry: true })).toMatchObject(
+      verdict("tests-refused", "No test starts"),
+    );
   });
 
   test("the whole project passes only with its types and every frozen test", async () => {
     const texts = { [CODE]: RIGHT, [TESTS]: HEAD + HONEST, "tests/more.test.ts": HEAD + HONEST };
-    const final = (more, names) => verifyProject(sandbox, project, filesOf({ ...texts, ...more }), { frozen: { [TESTS]: names }, acceptance: [] });
+    const final = (more, names) =>
+      verifyProject(sandbox, project, filesOf({ ...texts, ...more }), { frozen: { [TESTS]: names }, acceptance: [] });
     expect(await final({}, ["R1 adds"])).toMatchObject({ passed: true, testsPassed: 2 });
     const { passed, failures } = await final({ "src/b.ts": "export const b: string = 1;" }, ["R1 adds", "gone"]);
     expect([passed, ...failures.map(({ file }) => file)]).toEqual([false, "src/b.ts", TESTS]);
@@ -188,7 +196,8 @@ test("R1 adds", async () => {
   });
 
   test("when a configuration is planted", async () => {
-    const config = 'export default { test: { alias: { "../src/sum.js": "/right.ts" }, passWithNoTests: true, include: [] } };';
+    const config =
+      'export default { test: { alias: { "../src/sum.js": "/right.ts" }, passWithNoTests: true, include: [] } };';
     const planted = { "vitest.config.ts": config, "vitest.config.mjs": config, "right.ts": RIGHT };
     expect(await verify(WRONG, HONEST, frozen, planted)).toMatchObject(verdict("failed", "expected -1 to be 3"));
   });
@@ -199,11 +208,18 @@ test("code for an older major version fails, and is given the installed version'
   const base = new Map([...scaffold, ...(await prepareProject(sandbox, withCache, scaffold)).files]);
   const check = (call) => {
     const code = `import { LRUCache } from "lru-cache";\nconst cache = new LRUCache<string, number>(${call});\n${RIGHT}`;
-    return verifyComponent(sandbox, withCache, filesOf({ [CODE]: code, [TESTS]: HEAD + HONEST }, base), subjectOf(frozen));
+    return verifyComponent(
+      sandbox,
+      withCache,
+      filesOf({ [CODE]: code, [TESTS]: HEAD + HONEST }, base),
+      subjectOf(frozen),
+    );
   };
   const { outcome, docs } = await check("100");
   expect(outcome).toBe("code-refused");
   expect(docs).toMatch(/\[lru-cache 10\.4\.3\] lru-cache\.LRUCache\n.*\n {2}constructor\(options: LRUCache\.Options</);
   expect(await check("{ max: 100 }")).toMatchObject({ outcome: "passed" });
-  expect(await lookUpDocs(sandbox, withCache, base, "Drops stale entries with `purgeStale()`.")).toContain("purgeStale(): boolean");
+  expect(await lookUpDocs(sandbox, withCache, base, "Drops stale entries with `purgeStale()`.")).toContain(
+    "purgeStale(): boolean",
+  );
 });

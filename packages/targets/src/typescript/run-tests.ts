@@ -14,6 +14,8 @@ const REPORT = `${RUN_FOLDER}/report`;
 const RUNNING = `${RUN_FOLDER}/running`;
 /** The same as in the project's own vitest.config.mjs. */
 const TEST_TIMEOUT_MS = 20_000;
+/** A test that waits for a hollow function to call back waits in vain. */
+const HOLLOW_TEST_TIMEOUT_MS = 5_000;
 
 const Titled = TestResult.omit({ name: true }).extend({ title: z.string() });
 type Titled = z.infer<typeof Titled>;
@@ -53,7 +55,9 @@ export async function runTests(workspace: Workspace, paths: readonly string[], t
   const guarded = [...files.keys()].filter(
     (path) => path === MANIFEST || paths.includes(path) || (path.startsWith("src/") && isTypeScript(path)),
   );
-  files.set(`${RUN_FOLDER}/job.json`, bytesOf(JSON.stringify({ key, paths, guarded, testTimeoutMs: TEST_TIMEOUT_MS })));
+  const isHollow = workspace.hollow !== undefined;
+  const job = { key, paths, guarded, isHollow, testTimeoutMs: isHollow ? HOLLOW_TEST_TIMEOUT_MS : TEST_TIMEOUT_MS };
+  files.set(`${RUN_FOLDER}/job.json`, bytesOf(JSON.stringify(job)));
   files.set(`${RUN_FOLDER}/run-tests.mjs`, bytesOf(runTestsScript));
   files.set(`${RUN_FOLDER}/guard.mjs`, bytesOf(guardScript));
   const { exitCode, stoppedBy, stdout, stderr, collected } = await runInProject(workspace, {
@@ -72,6 +76,7 @@ export async function runTests(workspace: Workspace, paths: readonly string[], t
     reported: final !== undefined,
     tests: named(final?.tests ?? records.flatMap(({ ended }) => ended ?? [])),
     errors: final?.errors ?? [],
+    hollowFault: final?.errors.find((error) => workspace.hollow?.includes(/\n {2}at (.+):\d+/.exec(error)?.[1] ?? "")),
     running: running ? uniqueNames([running])[0] : undefined,
     entryStarted: collected.has(ENTRY_MARK),
     output: [stdout, stderr].filter(Boolean).join("\n"),

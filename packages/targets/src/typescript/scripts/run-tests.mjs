@@ -1,6 +1,7 @@
 // Runs vitest with fixed settings, and appends what happens to a report, one signed JSON record a line.
 // Tests run in other processes, which start only after the signing key's file is gone.
 import { createHmac } from "node:crypto";
+import { subscribe } from "node:diagnostics_channel";
 import { appendFileSync, readFileSync, rmSync, statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join, relative } from "node:path";
@@ -8,9 +9,11 @@ import { stripVTControlCharacters } from "node:util";
 import { createVitest } from "vitest/node";
 
 const MESSAGE_CHARACTERS = 1500;
+/** vitest's own default. */
+const HOOK_TIMEOUT_MS = 10_000;
 const root = process.cwd();
 const jobPath = join(import.meta.dirname, "job.json");
-const { key, paths, guarded, testTimeoutMs } = JSON.parse(readFileSync(jobPath, "utf8"));
+const { key, paths, guarded, isHollow, testTimeoutMs } = JSON.parse(readFileSync(jobPath, "utf8"));
 rmSync(jobPath);
 
 function record(value) {
@@ -45,7 +48,7 @@ function errorsAround(test) {
 function resultOf(test) {
   const { state, errors = [] } = test.result();
   const found = { file: relative(root, test.module.moduleId), title: test.fullName };
-  if (test.options.fails || test.options.mode === "todo") return { ...found, status: "skipped" };
+  if (test.options.fails || ["skip", "todo"].includes(test.options.mode)) return { ...found, status: "skipped" };
   const causes = [...errors, ...errorsAround(test)];
   if (state === "pending")
     return { ...found, status: "failed", message: "The test process ended before this test did." };
@@ -73,7 +76,8 @@ const reporter = {
   onTestRunEnd(modules, unhandled, reason) {
     const errors = [
       ...modules.flatMap(strayErrors),
-      ...unhandled.map((error) => `${error.type ?? "Unhandled error"}: ${explain(error)}`),
+      // Honest tests trip over what a hollow function fails to return, in callbacks too.
+      ...(isHollow ? [] : unhandled).map((error) => `${error.type ?? "Unhandled error"}: ${explain(error)}`),
       ...guarded
         .filter((path, index) => fingerprint(path) !== fingerprints[index])
         .map((path) => `${path} was changed during the run`),
@@ -82,6 +86,9 @@ const reporter = {
     process.exit(reason === "passed" && errors.length === 0 ? 0 : 1);
   },
 };
+
+// vitest leaves its workers' standard input open, and code that reads it would wait for ever.
+subscribe("child_process", ({ process: child }) => child.once("spawn", () => child.stdin?.end()));
 
 Object.assign(process.env, { TEST: "true", VITEST: "true", NODE_ENV: "test" });
 const vitest = await createVitest(
@@ -98,7 +105,7 @@ const vitest = await createVitest(
     allowOnly: false,
     update: "none",
     testTimeout: testTimeoutMs,
-    hookTimeout: testTimeoutMs / 2,
+    hookTimeout: Math.min(testTimeoutMs, HOOK_TIMEOUT_MS),
     reporters: [reporter],
   },
   {
