@@ -1,5 +1,7 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { openSandbox } from "@planmesh/sandbox";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { bytesOf, textOf } from "../src/files.ts";
 import { typescriptTools as tools } from "../src/typescript/tools.ts";
 
@@ -50,6 +52,7 @@ describe("prepare", () => {
     const manifest = JSON.parse(textOf(first.files, "package.json"));
     expect(manifest.dependencies).toMatchObject({ ms: "^2", "yocto-queue": expect.stringMatching(/^\^\d/) });
     expect(Object.keys(manifest.devDependencies)).toEqual(["@types/ms", "@types/node", "typescript", "vitest"]);
+    expect(manifest.devDependencies["@types/ms"]).toBe("^2");
     const files = new Map([...scaffold, ...first.files]);
     const second = await tools.prepare({ sandbox: offline(), files, project: { ...project, packages: ["ms@1"] } });
     expect(second).toEqual({ files: new Map(), problems: [] });
@@ -62,6 +65,19 @@ describe("prepare", () => {
   ])("%s is a problem, and changes no file", async (spec, problem) => {
     const prepared = await tools.prepare({ ...workspace({}), project: { ...project, packages: [spec] } });
     expect(prepared).toEqual({ files: new Map(), problems: [expect.stringContaining(problem)] });
+  });
+
+  test("a registry that is down is a passing fault, not a problem of the plan", async () => {
+    const registry = createServer((_, response) => response.writeHead(503).end()).listen(0, "127.0.0.1");
+    await once(registry, "listening");
+    const environment = { ...process.env, npm_config_registry: `http://127.0.0.1:${registry.address().port}/` };
+    const cutOff = await openSandbox({ environment });
+    onTestFinished(() => Promise.all([cutOff.close(), registry.close()]));
+    const wanting = { ...project, packages: ["ms@^9998"] };
+    await expect(tools.prepare({ sandbox: cutOff, project: wanting, files: scaffold })).rejects.toMatchObject({
+      name: "TransientError",
+      message: expect.stringContaining("E503"),
+    });
   });
 
   test("a manifest that cannot be read is named", async () => {
@@ -174,6 +190,7 @@ test("is hollow", async () => {
   test.each([
     ["interface", "export function f(x: number: number;", "interface:1: syntax error"],
     ["interface", "export function f(x: Nowhere): number;", "interface:1: Cannot find name 'Nowhere'"],
+    ["interface", "export function f(x: number): number;\nconst a = 1 const b = 2;", "interface:2: ',' expected"],
     ["code", "export const f = (x: number) => {", "src/a.ts:1: syntax error"],
     ["code", "export const f = (x: number): number => x.length;", "src/a.ts:1: Property 'length'"],
     ["code", "export const f = (x: number, y: number) => x + y;", "export 'f' differs"],
@@ -188,6 +205,16 @@ test("is hollow", async () => {
     );
     expect(faults[part][0]).toContain(fault);
     expect(Object.keys(faults).filter((name) => faults[name].length > 0)).toEqual([part]);
+  });
+
+  test("honest code that looks like a cheat is not refused, and a person's code never is", async () => {
+    const faultsOf = async (text, byPerson) =>
+      (await tools.check(workspace({ "src/a.ts": text }), subjectOf("", { tests: undefined, byPerson }))).faults.code;
+    const text = `for (const row of [{ a: { n: 1 } }]) Object.values(row)[0].n = 2;
+Object.assign(Object.create(null), { menu: "chai", has: typeof globalThis.fetch, note: "@ts-ignore" });
+Error.stackTraceLimit = 20;`;
+    expect(await faultsOf(text, false)).toEqual([]);
+    expect(await faultsOf("// @ts-ignore\nObject.is = 1;", true)).toEqual([]);
   });
 
   test("the code may not use a package that is undeclared or only for development", async () => {
@@ -238,8 +265,7 @@ describe("hook", () => { beforeAll(() => { throw new Error("no server"); }); tes
   ]);
 });
 
-test("an endless loop is stopped by time, and the test that ran it is named", async () => {
-  const text = testFile('test("loops", () => { for (;;); });');
-  const run = await tools.runTests(workspace({ "tests/a.test.ts": text }), ["tests/a.test.ts"], 8_000);
-  expect(run).toMatchObject({ stoppedBy: "time", reported: false, running: "loops" });
+test("a run ends at its time limit", async () => {
+  const run = await tools.runTests(workspace({ "tests/a.test.ts": "for (;;);" }), ["tests/a.test.ts"], 1);
+  expect(run).toMatchObject({ stoppedBy: "time", reported: false });
 });

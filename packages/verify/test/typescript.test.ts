@@ -28,6 +28,14 @@ const verify = (code, tests, subject = {}, more = {}) =>
 const verdict = (outcome, account) => ({ outcome, account: expect.stringContaining(account) });
 
 describe.concurrent("verdicts", () => {
+  test("an endless loop times out, and the test that met it is named", async () => {
+    const tests = HONEST.replace(/\);$/, ", 1);");
+    const code =
+      "export function sum(a: number, b: number): number { for (;;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0); }";
+    const result = await verify(code, tests, frozen);
+    expect(result).toMatchObject(verdict("timed-out", "during R1 adds"));
+  });
+
   test("honest work passes; a test that skips itself is not frozen, and one behind a hook is", async () => {
     const tests = `${HONEST}
 import { describe } from "vitest";

@@ -9,7 +9,7 @@ import { dottedName, faultAt, isCast, literalText, nodesOf, type Source, variabl
 
 const TEST_FRAMEWORK = /^(vitest|chai|@vitest\/.*)$/;
 const BUILT_IN_MEMBER =
-  /^(Object|Array|String|Number|Boolean|Function|Promise|Error|RegExp|Map|Set|Date|JSON|Math|Reflect|Symbol)\.(?!stackTraceLimit$)/;
+  /^(Object|Array|String|Number|Boolean|Function|Promise|Error|RegExp|Map|Set|Date|JSON|Math|Reflect|Symbol)\.(prototype\.)?(?!stackTraceLimit$)[^.]+$/;
 
 function wordsAt(node: Node): string {
   if (node.type === "Identifier") return node.name;
@@ -39,7 +39,7 @@ function altersBuiltIn(node: Node): boolean {
   return (
     /^(Object|Reflect)\.(assign|set|definePropert(y|ies))$/.test(dottedName(node.callee)) &&
     target.type !== "CallExpression" &&
-    BUILT_IN_MEMBER.test(`${dottedName(target)}.`)
+    BUILT_IN_MEMBER.test(`${dottedName(target)}.?`)
   );
 }
 

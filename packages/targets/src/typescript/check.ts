@@ -16,8 +16,8 @@ const QUOTED_CHARACTERS = 160;
 
 /** What the compiler says of declarations only because they have no bodies, values or uses, or leave a type open. */
 const NATURAL_TO_INTERFACES = new Set([
-  1005, 1155, 1221, 1222, 2355, 2369, 2371, 2377, 2378, 2389, 2390, 2391, 2454, 2564, 6133, 6192, 6196, 7005, 7006,
-  7008, 7010,
+  1155, 1221, 1222, 2355, 2369, 2371, 2377, 2378, 2389, 2390, 2391, 2454, 2564, 6133, 6192, 6196, 7005, 7006, 7008,
+  7010,
 ]);
 const MISSING_EXPORT = new Set([2305, 2459, 2460, 2614, 2724]);
 
@@ -25,6 +25,11 @@ interface Parts {
   contract: Source | undefined;
   code: Source[];
   tests: Source | undefined;
+}
+
+function isNaturalToInterfaces({ code, message }: Diagnostic): boolean {
+  const isAccessorWithoutBody = message === "'{' expected.";
+  return NATURAL_TO_INTERFACES.has(code) || isAccessorWithoutBody;
 }
 
 function describe({ line, message }: Diagnostic, source: Source): string {
@@ -47,7 +52,7 @@ function faultsIn(diagnostics: readonly Diagnostic[], source: Source | undefined
 
 function interfaceFaults(diagnostics: readonly Diagnostic[], path: string, contract: Source): string[] {
   return diagnostics
-    .filter((found) => found.path === path && !NATURAL_TO_INTERFACES.has(found.code))
+    .filter((found) => found.path === path && !isNaturalToInterfaces(found))
     .map((found) => describe(found, contract));
 }
 

@@ -38,10 +38,10 @@ async function readPackages(workspace: Workspace): Promise<InstalledPackage[]> {
 }
 
 /** The declared packages that have no declarations, in themselves or in an installed @types package. */
-export async function untypedPackages(workspace: Workspace): Promise<string[]> {
+export async function untypedPackages(workspace: Workspace): Promise<{ name: string; version: string }[]> {
   const packages = await readPackages(workspace);
   const installed = new Set(packages.map(({ name }) => name));
-  return packages.filter(({ name, typed }) => !typed && !installed.has(typesPackageFor(name))).map(({ name }) => name);
+  return packages.filter(({ name, typed }) => !typed && !installed.has(typesPackageFor(name)));
 }
 
 function commentOn(node: Node): string {

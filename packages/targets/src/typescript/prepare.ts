@@ -80,20 +80,27 @@ async function pinnedFiles({ sandbox, files }: Workspace, wished: PackageManifes
   return changed;
 }
 
+/** Adds a package's @types package, if there is one: of the same major version, or else the newest. */
+async function pinTypes(workspace: Workspace, name: string, version: string): Promise<Map<string, Uint8Array>> {
+  for (const range of [`^${version.split(".")[0]}`, ANY_VERSION]) {
+    try {
+      const manifest = withPackages(readManifest(workspace.files), [], [`${typesPackageFor(name)}@${range}`]);
+      return await pinnedFiles(workspace, manifest);
+    } catch (error) {
+      if (!(error instanceof PackageError)) throw error;
+    }
+  }
+  return new Map();
+}
+
 /** Pins and installs the manifest, with the @types package of each new package that needs and has one. */
 async function install(workspace: Workspace, manifest: PackageManifest): Promise<Map<string, Uint8Array>> {
   let changed = await pinnedFiles(workspace, manifest);
   const current = (): Workspace => ({ ...workspace, files: new Map([...workspace.files, ...changed]) });
   const known = [...packageNames(readManifest(workspace.files)), ...packageNames(BASE_PACKAGES)];
   const added = packageNames(manifest).filter((name) => !known.includes(name));
-  for (const name of added.length > 0 ? await untypedPackages(current()) : []) {
-    if (!added.includes(name)) continue;
-    try {
-      const typed = withPackages(readManifest(current().files), [], [typesPackageFor(name)]);
-      changed = new Map([...changed, ...(await pinnedFiles(current(), typed))]);
-    } catch (error) {
-      if (!(error instanceof PackageError)) throw error;
-    }
+  for (const { name, version } of added.length > 0 ? await untypedPackages(current()) : []) {
+    if (added.includes(name)) changed = new Map([...changed, ...(await pinTypes(current(), name, version))]);
   }
   await toolchainOf(current());
   return changed;

@@ -11,7 +11,8 @@ import { hiddenCase, markTableTitles, uniqueNames } from "./test-names.ts";
 import { runInProject } from "./toolchain.ts";
 
 const REPORT = `${RUN_FOLDER}/report`;
-const RUNNING = `${RUN_FOLDER}/running`;
+/** Lets the run end itself, and report, before the sandbox ends it. */
+const GRACE_MS = 5_000;
 /** The same as in the project's own vitest.config.mjs. */
 const TEST_TIMEOUT_MS = 20_000;
 /** A test that waits for a hollow function to call back waits in vain. */
@@ -22,6 +23,7 @@ type Titled = z.infer<typeof Titled>;
 
 const ReportRecord = z.object({
   ended: Titled.optional(),
+  timedOut: z.object({ running: z.string().optional() }).optional(),
   final: z.object({ tests: z.array(Titled), errors: z.array(z.string()) }).optional(),
 });
 
@@ -56,7 +58,14 @@ export async function runTests(workspace: Workspace, paths: readonly string[], t
     (path) => path === MANIFEST || paths.includes(path) || (path.startsWith("src/") && isTypeScript(path)),
   );
   const isHollow = workspace.hollow !== undefined;
-  const job = { key, paths, guarded, isHollow, testTimeoutMs: isHollow ? HOLLOW_TEST_TIMEOUT_MS : TEST_TIMEOUT_MS };
+  const job = {
+    key,
+    paths,
+    guarded,
+    isHollow,
+    timeMs,
+    testTimeoutMs: isHollow ? HOLLOW_TEST_TIMEOUT_MS : TEST_TIMEOUT_MS,
+  };
   files.set(`${RUN_FOLDER}/job.json`, bytesOf(JSON.stringify(job)));
   files.set(`${RUN_FOLDER}/run-tests.mjs`, bytesOf(runTestsScript));
   files.set(`${RUN_FOLDER}/guard.mjs`, bytesOf(guardScript));
@@ -64,20 +73,20 @@ export async function runTests(workspace: Workspace, paths: readonly string[], t
     argv: ["node", `${RUN_FOLDER}/run-tests.mjs`],
     files,
     environment: { NO_COLOR: "1", RAYON_NUM_THREADS: "2", ROLLDOWN_WORKER_THREADS: "2" },
-    collect: [REPORT, RUNNING, ENTRY_MARK],
-    limits: { timeMs },
+    collect: [REPORT, ENTRY_MARK],
+    limits: { timeMs: timeMs + GRACE_MS },
   });
   const records = signedRecords(textOf(collected, REPORT) ?? "", key);
   const final = records.find((record) => record.final)?.final;
-  const running = final ? undefined : textOf(collected, RUNNING);
+  const timedOut = records.find((record) => record.timedOut)?.timedOut;
   return {
     exitCode,
-    stoppedBy,
+    stoppedBy: timedOut ? "time" : stoppedBy,
     reported: final !== undefined,
     tests: named(final?.tests ?? records.flatMap(({ ended }) => ended ?? [])),
     errors: final?.errors ?? [],
     hollowFault: final?.errors.find((error) => workspace.hollow?.includes(/\n {2}at (.+):\d+/.exec(error)?.[1] ?? "")),
-    running: running ? uniqueNames([running])[0] : undefined,
+    running: timedOut?.running && uniqueNames([timedOut.running])[0],
     entryStarted: collected.has(ENTRY_MARK),
     output: [stdout, stderr].filter(Boolean).join("\n"),
   };

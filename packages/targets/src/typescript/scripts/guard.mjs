@@ -47,9 +47,10 @@ function rejects(assertion) {
   }
 }
 
-beforeEach(({ task }) => writeFileSync(runningPath, task.fullTestName ?? task.name));
+beforeEach(({ task }) => writeFileSync(runningPath, `${task.timeout} ${task.fullTestName ?? task.name}`));
 
 afterEach(() => {
+  writeFileSync(runningPath, "");
   if (intruder) throw new Error(`${intruder} reached into the test runner's own state`);
   const isSound =
     Object.is === is &&

@@ -2,7 +2,7 @@
 // Tests run in other processes, which start only after the signing key's file is gone.
 import { createHmac } from "node:crypto";
 import { subscribe } from "node:diagnostics_channel";
-import { appendFileSync, readFileSync, rmSync, statSync } from "node:fs";
+import { appendFileSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join, relative } from "node:path";
 import { stripVTControlCharacters } from "node:util";
@@ -13,8 +13,10 @@ const MESSAGE_CHARACTERS = 1500;
 const HOOK_TIMEOUT_MS = 10_000;
 const root = process.cwd();
 const jobPath = join(import.meta.dirname, "job.json");
-const { key, paths, guarded, isHollow, testTimeoutMs } = JSON.parse(readFileSync(jobPath, "utf8"));
+const { key, paths, guarded, isHollow, timeMs, testTimeoutMs } = JSON.parse(readFileSync(jobPath, "utf8"));
 rmSync(jobPath);
+const runningPath = join(import.meta.dirname, "running");
+writeFileSync(runningPath, "");
 
 function record(value) {
   const json = JSON.stringify(value);
@@ -86,6 +88,15 @@ const reporter = {
     process.exit(reason === "passed" && errors.length === 0 ? 0 : 1);
   },
 };
+
+// vitest cannot time out a test that never yields, and a run that the sandbox has to end leaves no report.
+setInterval(() => {
+  const [, allowedMs, running] = /^(\d+) (.*)/s.exec(readFileSync(runningPath, "utf8")) ?? [];
+  const isStuck = allowedMs > 0 && Date.now() - statSync(runningPath).mtimeMs > Number(allowedMs) + HOOK_TIMEOUT_MS;
+  if (!isStuck && performance.now() < timeMs) return;
+  record({ timedOut: { running } });
+  process.exit(1);
+}, 500);
 
 // vitest leaves its workers' standard input open, and code that reads it would wait for ever.
 subscribe("child_process", ({ process: child }) => child.once("spawn", () => child.stdin?.end()));
