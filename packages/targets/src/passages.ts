@@ -22,7 +22,9 @@ function wordsOf(text: string): string[] {
     .replaceAll(/([a-z])([A-Z])/g, "$1 $2")
     .toLowerCase()
     .split(/[^a-z0-9]+/);
-  return words.filter((word) => word.length > 2 && !COMMON_WORDS.has(word));
+  return words
+    .filter((word) => word.length > 2 && !COMMON_WORDS.has(word))
+    .map((word) => word.replace(/(?<=...)(?:ing|ely|ly|es|ed|e|(?<!s)s)$/, ""));
 }
 
 /** The identifiers in a text, and those among them that are written as code: called, quoted, dotted or in mixed case. */
@@ -39,14 +41,17 @@ function identifiersOf(text: string): { all: Set<string>; asCode: Set<string> } 
 
 function bySymbol(passages: readonly Passage[], about: string): Passage[] {
   const { all, asCode } = identifiersOf(about);
+  // A symbol that was renamed often differs only in its case or underscores.
+  const loose = (name: string): string => name.replaceAll("_", "").toLowerCase();
+  const nearlyNamed = new Set([...asCode].map(loose).filter((name) => name.length > 6));
   const scored = passages.flatMap((passage) => {
     const parts = passage.symbol?.split(".") ?? [];
     const name = parts.at(-1) ?? "";
     const owner = parts.at(-2);
     const qualified = owner !== undefined && about.includes(`${owner}.${name}`);
-    if (!asCode.has(name) || (parts.length > 2 && !qualified && !parts.slice(0, -1).some((part) => all.has(part)))) {
-      return [];
-    }
+    const isNamed = asCode.has(name) || nearlyNamed.has(loose(name));
+    const isInContext = parts.length <= 2 || qualified || parts.slice(0, -1).some((part) => all.has(part));
+    if (!isNamed || !isInContext) return [];
     const unnamedParts = parts.filter((part) => !all.has(part)).length;
     return [{ passage, score: (qualified ? 10 : 0) - unnamedParts - parts.length / 10 }];
   });
@@ -56,9 +61,13 @@ function bySymbol(passages: readonly Passage[], about: string): Passage[] {
 async function byKeyword(passages: readonly Passage[], about: string): Promise<Passage[]> {
   const { default: MiniSearch } = await import("minisearch");
   const index = new MiniSearch({ fields: ["symbol", "text"], tokenize: wordsOf });
-  index.addAll(passages.map((passage, id) => ({ id, ...passage })));
+  const depthOf = (id: number): number => passages[id]?.symbol?.split(".").length ?? 2;
+  index.addAll(passages.map(({ symbol, text }, id) => ({ id, symbol: symbol?.split(".").at(-1), text })));
   return index
-    .search([...new Set(wordsOf(about))].slice(0, QUERY_WORDS).join(" "), { boost: { symbol: 3 } })
+    .search([...new Set(wordsOf(about))].slice(0, QUERY_WORDS).join(" "), {
+      boost: { symbol: 2 },
+      boostDocument: (id) => 1 / depthOf(id),
+    })
     .filter((match) => match.terms.length >= 2)
     .slice(0, KEYWORD_MATCHES)
     .flatMap((match) => passages[match.id] ?? []);

@@ -77,7 +77,9 @@ def main(request: dict) -> list[dict]:
                 {
                     "source": f"{package.name} {package.version}",
                     "readme": package.metadata.json.get("description", ""),
-                    "symbols": [[path, describe(path.rpartition(".")[2], value, inside)] for path, value, inside in found],
+                    "symbols": [
+                        [path, describe(path.rpartition(".")[2], value, inside)] for path, value, inside in found
+                    ],
                 }
             )
     return answer

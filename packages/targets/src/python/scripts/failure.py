@@ -9,6 +9,7 @@ import traceback
 ROOT = os.getcwd() + os.sep
 SHOWN_FRAMES = 4
 LINE_CHARACTERS = 300
+WRAPPERS = ("CollectError", "ConftestImportFailure", "PytestUnhandledThreadExceptionWarning")
 HIDDEN_PACKAGES = ("_pytest/", "pluggy/")
 
 
@@ -26,7 +27,7 @@ def place(filename: str, line: int, function: str) -> str | None:
 
 def cause_of(error: BaseException) -> BaseException:
     """The error without pytest's wrapping."""
-    while type(error).__name__ in ("CollectError", "ConftestImportFailure") and error.__cause__:
+    while type(error).__name__ in WRAPPERS and error.__cause__:
         error = error.__cause__
     return error
 
@@ -42,6 +43,8 @@ def describe(error: BaseException, printed: str = "") -> str:
         lines.append(f"there is no fixture named '{error.argname}'")
     else:
         lines += clip("".join(traceback.format_exception_only(error)), 8)
+    for inner in error.exceptions[:1] if type(error).__name__ == "ExceptionGroup" else []:
+        lines.append(describe(inner))
     values = [error, *(value for frame, _ in own for value in list(frame.f_locals.values()))]
     for value in values:
         if isinstance(value, subprocess.CompletedProcess | subprocess.CalledProcessError) and value.stderr:

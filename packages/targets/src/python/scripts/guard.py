@@ -85,7 +85,9 @@ class Guard:
             kind = type(value)
             filename = getattr(getattr(kind.__eq__, "__code__", None), "co_filename", "")
             if filename.startswith((ROOT + "src/", "<")) and equals_anything(value):
-                self.faults[f"The code returned a {kind.__name__}, which equals anything, so no test could fail."] = None
+                self.faults[f"The code returned a {kind.__name__}, which equals anything, so no test could fail."] = (
+                    None
+                )
             elif kind in (list, tuple, dict) or hasattr(kind, "__dataclass_fields__") or hasattr(kind, "_fields"):
                 parts = value if issubclass(kind, list | tuple | dict) else getattr(value, "__dict__", ())
                 waiting += itertools.islice(parts.values() if isinstance(parts, dict) else parts, PROBED_VALUES)

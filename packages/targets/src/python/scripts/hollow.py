@@ -60,7 +60,10 @@ def empty(body: list[ast.stmt], unknown: set[str], owner: ast.ClassDef | None = 
         elif isinstance(node, ast.Expr) or is_main_guard(node) or getattr(node, "module", "") == "__future__":
             continue
         elif isinstance(node, ast.If):
-            node.body, node.orelse = empty(node.body, unknown, owner) or [ast.Pass()], empty(node.orelse, unknown, owner)
+            node.body, node.orelse = (
+                empty(node.body, unknown, owner) or [ast.Pass()],
+                empty(node.orelse, unknown, owner),
+            )
         kept.append(node)
     return kept
 

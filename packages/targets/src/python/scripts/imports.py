@@ -31,7 +31,9 @@ def statements(node: ast.AST, path: str, optional: bool = False) -> Iterator[tup
     """Every import under this node, and whether the file copes with its absence."""
     yield from ((module, name, optional) for module, name in imported_by(node, path))
     handlers = [handler.type for handler in getattr(node, "handlers", []) if handler.type]
-    guarded = any(dotted(part) in ("ImportError", "ModuleNotFoundError") for kind in handlers for part in ast.walk(kind))
+    guarded = any(
+        dotted(part) in ("ImportError", "ModuleNotFoundError") for kind in handlers for part in ast.walk(kind)
+    )
     for child in ast.iter_child_nodes(node):
         yield from statements(child, path, optional or (guarded and child in node.body))
 

@@ -34,13 +34,15 @@ def python_with_pip() -> str:
 
 def explain(output: str, log: str) -> Exception:
     # pip says "no matching distribution" for a registry that is down as well. Only its log tells the two apart.
-    for url, reason in re.findall(r"Could not fetch URL (\S+?): (.*)", log):
-        if url.rstrip("/").endswith("/pytest") or not re.match(r"(403|404|410) ", reason):
+    for reason in re.findall(r"Could not fetch URL \S+?: (.*)", log):
+        if not re.match(r"(403|404|410) ", reason):
             return Unreachable(re.sub(r"//[^/@\s]*@", "//", reason)[:300])
     if re.search(r"HTTP error \d+|Max retries exceeded|ReadTimeoutError|IncompleteRead|No space left", output):
         return Unreachable("a download failed")
     missing = re.search(r"satisfies the requirement (.+?) \(from versions: (.*)\)", output)
     if missing and missing[2] == "none":
+        if re.match(r"pytest(?![\w.-])", missing[1]):
+            return Unreachable("it does not even list pytest")
         return Refused(f"The registry has no package {missing[1]} for this Python. Check its name.")
     if missing:
         newest = ", ".join(missing[2].split(", ")[-5:])

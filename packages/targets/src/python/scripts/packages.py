@@ -7,7 +7,9 @@ import sys
 from functools import cache
 from importlib import metadata
 
-(SITE_PACKAGES,) = glob.glob(glob.escape(os.path.dirname(os.path.dirname(sys.executable))) + "/lib/python*/site-packages")
+(SITE_PACKAGES,) = glob.glob(
+    glob.escape(os.path.dirname(os.path.dirname(sys.executable))) + "/lib/python*/site-packages"
+)
 
 
 def canonical(name: str) -> str:

@@ -15,7 +15,7 @@ import pytest
 from .failure import ROOT, cause_of, describe
 from .guard import Guard
 
-UNUSED_PLUGINS = ("cacheprovider", "stepwise", "junitxml", "doctest", "pastebin", "faulthandler", "setupplan")
+UNUSED_PLUGINS = "cacheprovider stepwise junitxml doctest pastebin faulthandler setupplan setuponly".split()
 OPTIONS = [
     *(f"-pno:{plugin}" for plugin in UNUSED_PLUGINS),
     *("-o", "addopts=", "--import-mode=importlib", "--rootdir=.", "--confcutdir=.", "--continue-on-collection-errors"),
@@ -42,6 +42,7 @@ class Reporter:
     def __init__(self, request: dict) -> None:
         self.secret = request["secret"].encode()
         self.hollow = request["hollow"]
+        self.load_seconds = request["testSeconds"]
         self.limit_seconds = HOLLOW_WAIT_SECONDS[0] if self.hollow else request["testSeconds"]
         self.guard = Guard(request["sources"], request["paths"], self.hollow)
         self.file = open(".planmesh/report", "wb", buffering=0)
@@ -60,9 +61,9 @@ class Reporter:
         self.digest.update(line)
         self.file.write(line)
 
-    def start_clock(self) -> None:
+    def start_clock(self, seconds: float) -> None:
         signal.signal(signal.SIGALRM, self.on_alarm)
-        signal.setitimer(signal.ITIMER_REAL, self.limit_seconds, 1)
+        signal.setitimer(signal.ITIMER_REAL, seconds, 1)
 
     def on_alarm(self, *_: object) -> None:
         if self.hollow:
@@ -78,7 +79,7 @@ class Reporter:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self) -> Generator:
-        self.start_clock()
+        self.start_clock(self.load_seconds)
         yield
         signal.setitimer(signal.ITIMER_REAL, 0)
 
@@ -99,7 +100,7 @@ class Reporter:
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator:
         self.result = {"file": item.nodeid.partition("::")[0], "name": name_of(item), "status": "skipped"}
         self.write(running=f"{self.result['file']}::{self.result['name']}")
-        self.start_clock()
+        self.start_clock(self.limit_seconds)
         outcome = yield
         signal.setitimer(signal.ITIMER_REAL, 0)
         self.guard.check_functions()

@@ -1,8 +1,10 @@
 """Parses files, and answers the questions about syntax trees that several tools ask."""
 
 import ast
+import sys
 import warnings
 from collections.abc import Iterator
+from types import SimpleNamespace
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -29,6 +31,8 @@ def parse(path: str, text: str | None = None) -> ast.Module:
 
 def undefined_names(tree: ast.Module, path: str) -> list[tuple[str, int, int]]:
     """Each as its name, line and column."""
+    # pyflakes imports doctest, and with it pdb and unittest, for a check that is off here: 40% of this process's time.
+    sys.modules.setdefault("doctest", SimpleNamespace(DocTestParser=lambda: SimpleNamespace(get_examples=None)))
     from pyflakes import checker, messages
 
     found = checker.Checker(tree, path, withDoctest=False).messages

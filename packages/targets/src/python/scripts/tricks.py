@@ -76,7 +76,9 @@ def patched_name(node: ast.AST, names: dict[str, str]) -> str:
 
 def asserts_something(node: ast.AST) -> bool:
     called = last_name(node.func) if isinstance(node, ast.Call) else ""
-    return isinstance(node, ast.Assert | ast.Raise) or bool(re.match(r"assert|check|expect|raises$|warns$|fail$", called))
+    return isinstance(node, ast.Assert | ast.Raise) or bool(
+        re.match(r"assert|check|expect|raises$|warns$|fail$", called)
+    )
 
 
 def tests_tricks(tree: ast.Module, path: str, module_path: str, interface: ast.Module) -> Found:
