@@ -1,0 +1,2 @@
+target: typescript
+module: src/template.ts

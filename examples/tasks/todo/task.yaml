@@ -1,0 +1,2 @@
+target: typescript
+entry: node --import tsx src/cli.ts
