@@ -1,0 +1,129 @@
+import { createHash, randomUUID } from "node:crypto";
+import { appendFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type Model, modelSettings, openModel, type Section } from "@planmesh/model";
+import type { Sandbox } from "@planmesh/sandbox";
+import { profileOf } from "@planmesh/targets";
+import { lookUpDocs } from "@planmesh/verify";
+import { readProject, replaceFiles } from "../folders.ts";
+import { entryProblem } from "../hidden/score.ts";
+import { patiently } from "../patience.ts";
+import type { Assignment, Side } from "../sides/side.ts";
+import { projectOf } from "../task.ts";
+import { BudgetSpent, openBudget } from "./budget.ts";
+import { applyTurn, type Desk, visibleTexts } from "./desk.ts";
+import instructions from "./instructions.md?raw";
+import { type Turn, turnReply } from "./reply.ts";
+
+const MAX_TURNS = 30;
+/** It gives up when it has produced the very same project this often. */
+const MAX_VISITS = 3;
+const MAX_UNUSABLE_TURNS = 2;
+const USUAL_REPLY_TOKENS = 16_000;
+const NOTE_CHARACTERS = 600;
+
+interface Progress {
+  desk: Desk;
+  /** A paragraph for each earlier turn. */
+  history: string[];
+  failure: string | undefined;
+  docs: string;
+}
+
+function sectionsOf({ requests, target, environment }: Assignment, progress: Progress): Section[] {
+  const { desk, history, failure, docs } = progress;
+  const replyTokens = modelSettings(environment, "coder").outputTokens ?? USUAL_REPLY_TOKENS;
+  const files = [...visibleTexts(desk)].map(([path, text]) => ({
+    title: `File ${path}`,
+    text: `<file path="${path}">\n${text}${text === "" || text.endsWith("\n") ? "" : "\n"}</file>`,
+    expendable: profileOf(target).isTest(path) ? 2 : 1,
+  }));
+  const [requirement = "", ...changes] = requests;
+  const job = changes.length === 0 ? "Build what the request asks for." : `Make change ${changes.length}.`;
+  const entry = `The entry is ${desk.project.entry ?? "not declared"}.`;
+  return [
+    { title: "Request", text: requirement },
+    { title: "Guides", text: Object.values(profileOf(target).guides).join("\n\n") },
+    ...changes.map((text, index) => ({ title: `Change ${index + 1}, which wins over what came before`, text })),
+    ...files,
+    { title: "Documentation of the installed packages", text: docs, expendable: 4 },
+    { title: "Your earlier turns", text: history.join("\n\n"), expendable: 3 },
+    { title: "What fails now", text: failure ?? "" },
+    { title: "Now", text: `${job} ${entry} A reply has room for about ${replyTokens} tokens.` },
+  ];
+}
+
+function recount(number: number, turn: Turn, failure: string | undefined, visits: number): string {
+  return [
+    `Turn ${number} changed ${[...turn.written.keys(), ...turn.deleted].join(", ") || "no file"}.`,
+    turn.note && `Your note: ${turn.note.slice(0, NOTE_CHARACTERS)}`,
+    failure === undefined ? "The tests passed." : `It failed: ${failure.slice(0, 200)}`,
+    visits > 1 && "The project has been exactly like this before. Try something different.",
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+function fingerprintOf(desk: Desk): string {
+  return createHash("sha256")
+    .update(JSON.stringify([desk.project, ...visibleTexts(desk)]))
+    .digest("hex");
+}
+
+/** One agent with the coder's model. `needsEntry` is whether the task is a program, which its request makes plain. */
+export function agentSide(sandbox: Sandbox, needsEntry: boolean): Side {
+  return async (assignment) => {
+    const { target, requests, folder, logFolder, environment, signal } = assignment;
+    const desk = { project: projectOf(assignment, assignment.entry), files: await readProject(folder) };
+    const progress: Progress = { desk, history: [], failure: undefined, docs: "" };
+    const budget = openBudget(environment);
+    const log = (text: string): Promise<void> => appendFile(join(logFolder, "turns.log"), `${text}\n\n`);
+
+    /** Works until it is done, or else says why it stopped. */
+    async function work(model: Model): Promise<string | undefined> {
+      const run = `baseline-${randomUUID()}`;
+      const visited: string[] = [];
+      let unusableTurns = 0;
+      for (let round = 1; round <= MAX_TURNS; round++) {
+        const key = { run, task: "baseline", revision: requests.length - 1, round };
+        const conversation = model.converse({ key, gate: budget.gate, signal, warn: (text) => void log(text) });
+        const format = turnReply(target, visibleTexts(progress.desk));
+        const sections = sectionsOf(assignment, progress);
+        const answer = await patiently(() => conversation.ask({ instructions, sections, format }), signal);
+        if (!answer.ok) {
+          if (++unusableTurns === MAX_UNUSABLE_TURNS) return answer.unusable;
+          progress.history.push(`Turn ${round} changed nothing. ${answer.unusable}`);
+          continue;
+        }
+        const turn = answer.value;
+        Object.assign(progress, await patiently(() => applyTurn(sandbox, progress.desk, turn, signal), signal));
+        const { project, files } = progress.desk;
+        if (turn.done && needsEntry) progress.failure ??= entryProblem(target, project.entry, [...files.keys()]);
+
+        const { failure } = progress;
+        const fingerprint = fingerprintOf(progress.desk);
+        visited.push(fingerprint);
+        const visits = visited.filter((each) => each === fingerprint).length;
+        progress.history.push(recount(round, turn, failure, visits));
+        await log([progress.history.at(-1), failure].filter(Boolean).join("\n"));
+        if (turn.done && failure === undefined) return undefined;
+        if (visits === MAX_VISITS) return `It repeats itself. ${failure ?? ""}`;
+        const wantsDocs = failure !== undefined && project.packages.length > 0;
+        progress.docs = wantsDocs
+          ? await patiently(() => lookUpDocs(sandbox, project, files, failure, signal), signal)
+          : "";
+      }
+      return `It was not done after ${MAX_TURNS} turns. ${progress.failure ?? ""}`;
+    }
+
+    const model = openModel(environment, "coder");
+    const detail = await work(model)
+      .catch((error: unknown) => {
+        if (error instanceof BudgetSpent) return error.message;
+        throw error;
+      })
+      .finally(() => model.close());
+    await replaceFiles(folder, progress.desk.files);
+    return { succeeded: detail === undefined, detail, entry: progress.desk.project.entry, spending: budget.spent() };
+  };
+}

@@ -1,0 +1,26 @@
+import type { Environment } from "@planmesh/settings";
+import type { Claim } from "../results.ts";
+
+/** All that a side is told of a step. It leads to no hidden test. */
+export interface Assignment {
+  name: string;
+  target: string;
+  /** The requirement and each change so far. The last is this step's. */
+  requests: readonly string[];
+  /** Empty for a first build; otherwise as this side left it after the step before. */
+  folder: string;
+  /** The entry that this side declared in the step before. */
+  entry: string | undefined;
+  /** Where the side's logs are kept. */
+  logFolder: string;
+  environment: Environment;
+  signal: AbortSignal;
+}
+
+/** Does one step in its folder. It throws for a fault that says nothing of the side's skill, such as a wrong key. */
+export type Side = (assignment: Assignment) => Promise<Claim>;
+
+/** The requirement with its changes, for a side that has to start again from nothing. */
+export function wholeRequest(requests: readonly string[]): string {
+  return requests.map((text, index) => (index === 0 ? text : `A later change, which wins:\n${text}`)).join("\n\n");
+}
