@@ -15,3 +15,6 @@ export const LIMITS = {
   questionRounds: 3,
   questionsPerRound: 4,
 } as const;
+
+/** Model calls in flight, where nobody has said otherwise. */
+export const DEFAULT_CONCURRENCY = 16;

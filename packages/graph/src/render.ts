@@ -58,9 +58,9 @@ class Revision {
     if (isNode(node) && canonical(before) === canonical(after)) return node;
     if (isMap(node) && isFields(after)) return this.reviseMap(node, isFields(before) ? before : {}, after);
     if (isSeq(node) && Array.isArray(after)) {
-      const spare = new Map(node.items.map((item) => [isScalar(item) ? item.value : item, item]));
+      const spare = new Map<unknown, unknown>(node.items.map((item) => [isScalar(item) ? item.value : item, item]));
       if (node.items.length === 0) node.flow = ONE_LINE_LISTS.has(key);
-      const items = after.map((value) => spare.get(value) ?? this.document.createNode(value));
+      const items: unknown[] = after.map((value) => spare.get(value) ?? this.document.createNode(value));
       this.orphans.push(...node.items.filter((item) => !items.includes(item)).flatMap(commentsIn));
       node.items = items;
       return node;

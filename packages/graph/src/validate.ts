@@ -23,9 +23,13 @@ export function filesOf(component: Component): string[] {
   return component.tests ? [...component.files, component.tests] : component.files;
 }
 
+export function fileClaim(path: string): string {
+  return `file ${path.normalize().toLowerCase()}`;
+}
+
 /** What only one component may have: each file, whatever its case, and each child. */
 export function claimsOf(component: Component): string[] {
-  const files = filesOf(component).map((path) => `file ${path.normalize().toLowerCase()}`);
+  const files = filesOf(component).map(fileClaim);
   return [...files, ...Object.keys(component.delegates).map((child) => `child ${child}`)];
 }
 

@@ -1,0 +1,72 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { Bus, ensureStreams, respond, type Service, type ServiceOptions } from "@planmesh/bus";
+import { messageOf } from "@planmesh/contracts";
+import { numberSetting } from "@planmesh/settings";
+import { Archive } from "./shell/archive.ts";
+import { openInbox } from "./shell/inbox.ts";
+import { Letters } from "./shell/letters.ts";
+import { connectRedis } from "./shell/redis.ts";
+import { createResponders } from "./shell/responders.ts";
+import { keepRoster } from "./shell/roster.ts";
+import { Runs } from "./shell/runs.ts";
+import { Submissions } from "./shell/submissions.ts";
+
+export async function startOrchestrator(options: ServiceOptions): Promise<Service> {
+  const { environment, metrics } = options;
+  const logger = options.logger.child({ service: "orchestrator" });
+  const leaseMs = numberSetting(environment, "PLANMESH_LEASE_MS", { min: 300, integer: true }) ?? 30_000;
+  const retentionMs = Math.ceil(
+    (numberSetting(environment, "PLANMESH_RETENTION_HOURS", { min: 1e-6 }) ?? 720) * 3_600_000,
+  );
+  const maxRuns = numberSetting(environment, "PLANMESH_MAX_RUNS", { min: 1, integer: true }) ?? 500;
+  const replicas = numberSetting(environment, "PLANMESH_STREAM_REPLICAS", { min: 1, max: 5, integer: true }) ?? 1;
+  const streams = { leaseMs, retentionMs, queuedSubmissions: maxRuns, replicas };
+
+  const redis = await connectRedis(environment, logger);
+  const bus = await Bus.connect({ environment, service: "orchestrator" });
+  let generation = await ensureStreams(bus, streams);
+  const runs = new Runs({ redis, bus, logger, leaseMs, retentionMs, generation: () => generation }, maxRuns);
+  const archive = new Archive(redis);
+  const submissions = new Submissions(runs, archive);
+  const parts = { ...options, logger, bus, runs, submissions, letters: new Letters(redis, runs, submissions) };
+  await runs.sweep(false);
+
+  const roster = keepRoster(bus);
+  metrics?.watchQueues(async () => (await roster()).queues);
+  const responders = createResponders(parts, archive, roster);
+  const stopResponding = respond(bus, { responders, logger, store: (run, bytes) => archive.write(run, bytes) });
+  const inbox = openInbox(parts);
+  await bus.connection.flush();
+
+  // A server that comes back may have lost what it had not yet synced to disk.
+  let reconnections = 0;
+  let sweptReconnections = 0;
+  bus.onReconnect(() => {
+    reconnections += 1;
+  });
+  const stopping = new AbortController();
+  void (async (): Promise<void> => {
+    while (await delay(Math.min(leaseMs / 3, 2_000), true, { signal: stopping.signal }).catch(() => false)) {
+      try {
+        const seen = reconnections;
+        generation = await ensureStreams(bus, streams);
+        await runs.sweep(seen > sweptReconnections);
+        sweptReconnections = seen;
+      } catch (error) {
+        if (!stopping.signal.aborted) logger.warn({ error: messageOf(error) }, "a sweep failed");
+      }
+    }
+  })();
+
+  return {
+    healthy: () => bus.connected && redis.status === "ready",
+    async stop(graceMs: number): Promise<void> {
+      stopping.abort();
+      const drained = Promise.all([stopResponding(), ...inbox.map((queue) => queue.drain(graceMs))]);
+      // Whatever still waits for Redis is delivered again, to another replica.
+      await Promise.race([drained, delay(graceMs + 1_000, undefined, { ref: false })]);
+      await bus.close();
+      redis.disconnect();
+    },
+  };
+}

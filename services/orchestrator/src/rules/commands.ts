@@ -1,0 +1,105 @@
+import { type DeadLetter, InputError, type ReceivedOf, RunLimits } from "@planmesh/contracts";
+import { issue, reissue } from "./dispatch.ts";
+import type { Draft } from "./draft.ts";
+import { approveChange } from "./editing.ts";
+import { NO_REPAIRS, touchAll } from "./graph-state.ts";
+import { cancel } from "./outcome.ts";
+import { lapsePermits } from "./permits.ts";
+import { applyResult } from "./results.ts";
+import { carryOn, hasEnded } from "./status.ts";
+
+const COMMANDS_REMEMBERED = 8;
+
+/** Obeys a command unless this very message was obeyed before. */
+export function once(draft: Draft, obey: () => void): void {
+  const { cause } = draft.circumstances;
+  if (draft.run.commands.includes(cause)) return;
+  obey();
+  draft.patchRun({ commands: [...draft.run.commands, cause].slice(-COMMANDS_REMEMBERED) });
+}
+
+export function answer(draft: Draft, given: readonly string[]): void {
+  const { questions, run } = draft.run;
+  if (questions.length === 0) throw new InputError(`Run ${run} has no open questions.`);
+  if (given.length > questions.length)
+    throw new InputError(`There are ${given.length} answers to ${questions.length} questions.`);
+  const answers = questions.map(({ question, suggestion }, index) => ({
+    question,
+    answer: given[index]?.trim() || suggestion,
+  }));
+  draft.steer({ answers: [...draft.steering.answers, ...answers] });
+  draft.patchRun({ questions: [] });
+  draft.emit("questions.answered", { answers });
+  carryOn(draft);
+}
+
+export function approve(draft: Draft): void {
+  if (!draft.run.proposal) throw new InputError(`Run ${draft.run.run} has no plan that waits for approval.`);
+  carryOn(draft);
+  approveChange(draft);
+}
+
+export function accept(draft: Draft, note: string | undefined): void {
+  const { run, result, status, accepted } = draft.run;
+  if (!result?.verified) throw new InputError(`Run ${run} is ${status} and has no verified result to accept.`);
+  if (accepted) return;
+  draft.patchRun({ accepted: true });
+  draft.emit("run.accepted", { note });
+}
+
+export function cancelRun(draft: Draft): void {
+  const { run, status } = draft.run;
+  if (status === "succeeded") throw new InputError(`Run ${run} has succeeded already, so there is nothing to cancel.`);
+  if (status !== "cancelled") cancel(draft);
+}
+
+/** A failed run gets its tries back. */
+function forgive(draft: Draft): void {
+  draft.steer({ refusal: undefined, packageChoices: 0 });
+  for (const id of draft.ids("contract").filter((other) => draft.get("progress", other).failed)) {
+    draft.advance(id, { failed: undefined, repairs: NO_REPAIRS, replans: 0, unusableReviews: 0, refusal: undefined });
+  }
+  touchAll(draft);
+}
+
+export function resume(draft: Draft, request: ReceivedOf<"resume">): void {
+  const { run, status, limits, questions, proposal } = draft.run;
+  if (status === "cancelled") throw new InputError(`Run ${run} was cancelled. Start a new one.`);
+  if (status === "succeeded") return;
+  const yes = request.yes ?? draft.run.yes;
+  draft.patchRun({ limits: { ...limits, ...RunLimits.parse(request) }, yes });
+  if (request.workersLost) lapsePermits(draft, Number.POSITIVE_INFINITY);
+  if (questions.length > 0 || proposal) {
+    if (yes && proposal) approve(draft);
+    else if (yes) answer(draft, []);
+    return;
+  }
+  if (status === "failed") forgive(draft);
+  carryOn(draft);
+  reissue(draft, "parked", "dead");
+}
+
+export function lettersOf(draft: Draft): DeadLetter[] {
+  return draft.ids("task").flatMap((id) => draft.get("task", id).letter ?? []);
+}
+
+/** Replays or drops the run's dead letters, or the one that is named, and gives their ids. */
+export function settleLetters(draft: Draft, action: "replay" | "drop", only: string | undefined): string[] {
+  const letters = lettersOf(draft).filter(({ id }) => only === undefined || id === only);
+  if (letters.length > 0 && draft.run.pause?.reason === "dead-letters") carryOn(draft);
+  for (const { task: reference, error } of letters) {
+    if (!reference || !draft.find("task", reference.task)) continue;
+    if (action === "replay") issue(draft, reference.task);
+    else applyResult(draft, reference.task, { kind: "unusable", reason: `its dead letter was dropped (${error})` });
+  }
+  return letters.map(({ id }) => id);
+}
+
+/** What the passing of time calls for. `messagesLost`: the bus may have lost what it was carrying. */
+export function tick(draft: Draft, messagesLost: boolean): void {
+  const { now, generation } = draft.circumstances;
+  lapsePermits(draft, now);
+  if (hasEnded(draft.run) || (draft.run.generation === generation && !messagesLost)) return;
+  draft.patchRun({ generation });
+  reissue(draft, "issued");
+}

@@ -1,0 +1,64 @@
+import { fingerprint } from "@planmesh/contracts/hash";
+import { lettersOf } from "./commands.ts";
+import { dispatch } from "./dispatch.ts";
+import type { Draft } from "./draft.ts";
+import { isPrepared, packagesKey } from "./freshness.ts";
+import { type Wanted, wantJobs } from "./jobs.ts";
+import { fail, succeed } from "./outcome.ts";
+import { reconcileComponents } from "./reconcile.ts";
+import { hasEnded, pause } from "./status.ts";
+
+/** One message's effect on a run. It reads and writes only its draft. */
+export type Rule<Reply> = (draft: Draft) => Reply;
+
+function projectJobs(draft: Draft): Wanted {
+  const { phase, answers, packageProblems } = draft.steering;
+  const { kind, questions, components } = draft.run;
+  if (phase === "planning") return questions.length > 0 ? {} : { plan: fingerprint(answers) };
+  if (phase === "changing") return { change: "" };
+  if (phase === "approving" || kind === "plan") return {};
+  if (packageProblems) return { packages: packagesKey(draft) };
+  if (!isPrepared(draft)) return { prepare: packagesKey(draft) };
+  return components.accepted === components.total ? { final: "" } : {};
+}
+
+/** With no task left, the run has gone as far as it can. */
+function conclude(draft: Draft): void {
+  if (draft.run.kind === "plan") {
+    succeed(draft, 0);
+    return;
+  }
+  const { accepted, total, blocked } = draft.run.components;
+  const accounts = draft.ids("contract").flatMap((id) => {
+    const { failed } = draft.get("progress", id);
+    return failed ? [`${id} could not be built. ${failed}`] : [];
+  });
+  fail(draft, [...accounts, `${accepted} of ${total} components are accepted, and ${blocked} blocked.`].join("\n\n"));
+}
+
+function proceed(draft: Draft): void {
+  const { status, halt, reserved } = draft.run;
+  if (status !== "running") return;
+  if (halt) {
+    if (reserved.permits === 0) pause(draft, halt);
+    return;
+  }
+  dispatch(draft);
+  const { issued, deadLetters } = draft.run;
+  if (issued.model + issued.runner > deadLetters) return;
+  if (deadLetters === 0) conclude(draft);
+  else {
+    const message = `${deadLetters} of its tasks became dead letters: ${lettersOf(draft)[0]?.error}`;
+    pause(draft, { reason: "dead-letters", message });
+  }
+}
+
+/** Applies a rule, then starts all the work that has become ready. */
+export function decide<Reply>(draft: Draft, rule: Rule<Reply>): Reply {
+  const reply = rule(draft);
+  if (draft.changes.size === 0 || hasEnded(draft.run)) return reply;
+  reconcileComponents(draft);
+  wantJobs(draft, undefined, projectJobs(draft));
+  proceed(draft);
+  return reply;
+}

@@ -1,0 +1,103 @@
+import { type Graph, type GraphEdit, LIMITS, type Proposal } from "@planmesh/contracts";
+import { canonical } from "@planmesh/contracts/hash";
+import { applyEdit, describeEdit, inputsOf, pathsOf, staleness, visibleFrom } from "@planmesh/graph";
+import type { Draft } from "./draft.ts";
+import { reasonsToWrite } from "./freshness.ts";
+import { define, graphOf, parentOf, remove, setPlan, touchAll, usersOf } from "./graph-state.ts";
+import { takenPaths } from "./planning.ts";
+import { accuse, orderFix } from "./repair.ts";
+import type { Progress } from "./state.ts";
+import { pause } from "./status.ts";
+
+const PROPOSAL_LINES = 200;
+
+function tryEdit(draft: Draft, edit: GraphEdit): { before: Graph; after: Graph } | { problems: string[] } {
+  const before = graphOf(draft);
+  const edited = applyEdit(before, edit);
+  if ("problems" in edited) return edited;
+  const problems = takenPaths(Object.values(edited.graph.components), draft.get("shared").files);
+  return problems.length > 0 ? { problems } : { before, after: edited.graph };
+}
+
+function install(draft: Draft, { components, ...plan }: Graph, edit: GraphEdit): void {
+  for (const id of draft.ids("contract").filter((known) => !components[known])) remove(draft, id);
+  for (const [id, contract] of Object.entries(components)) {
+    if (canonical(contract) !== canonical(draft.contract(id))) define(draft, id, contract, { best: undefined });
+  }
+  setPlan(draft, plan);
+  for (const [id, fields] of Object.entries(edit.components)) {
+    if (!fields?.split || !components[id] || components[id].kind) continue;
+    let depth = 0;
+    for (let above = parentOf(draft, id); above; above = parentOf(draft, above)) depth += 1;
+    if (depth + 1 < LIMITS.decompositionDepth) draft.advance(id, { split: true, depth });
+  }
+}
+
+/** Ends a re-plan. Rejected code is never left as it is: if its contract stands, the findings go to the coder. */
+export function closeReplan(draft: Draft, id: string): void {
+  const { replan, baseline, split } = draft.get("progress", id);
+  const { cause, findings } = replan as NonNullable<Progress["replan"]>;
+  draft.advance(id, { replan: undefined, baseline: cause === "rejected" ? baseline : undefined });
+  const stands = !split && reasonsToWrite(draft, id, "code").length === 0 && draft.get("contract", id).kind !== "types";
+  if (cause === "rejected") orderFix(draft, id, "code", { reasons: findings });
+  else if (cause === "stuck" && stands) orderFix(draft, id, "code", { reasons: findings, fresh: true });
+}
+
+export function commitReplan(draft: Draft, id: string, edit: GraphEdit): string[] {
+  const near = new Set([id, ...visibleFrom(id, draft.contract), ...usersOf(draft, id)]);
+  const far = Object.keys(edit.components).filter((other) => draft.contract(other) && !near.has(other));
+  if (Object.keys(edit.requirements).length > 0)
+    return ["A re-plan may not change the requirements. Change the contracts to meet them."];
+  if (far.length > 0)
+    return [`Leave ${far.join(", ")} alone: change only "${id}", what it depends on and what uses it.`];
+  const tried = tryEdit(draft, { ...edit, bugs: [] });
+  if ("problems" in tried) return tried.problems;
+  draft.emit("component.replanned", { component: id, summary: edit.summary });
+  install(draft, tried.after, edit);
+  if (draft.contract(id)) closeReplan(draft, id);
+  return [];
+}
+
+function proposalOf(draft: Draft, before: Graph, after: Graph, edit: GraphEdit): Proposal {
+  const rewrites = Object.entries(after.components).map(([id, contract]) => {
+    const inputs = inputsOf("code", id, after, (other) => after.components[other]);
+    const stale = staleness(draft.find("progress", id)?.code, pathsOf(contract, "code"), inputs);
+    const bugs = edit.bugs.filter(({ component }) => component === id).map(({ report }) => `a bug: ${report}`);
+    return { id, reasons: [...stale, ...bugs, ...(edit.components[id]?.split ? ["it is split"] : [])] };
+  });
+  return {
+    summary: edit.summary,
+    edits: describeEdit(before, after).slice(0, PROPOSAL_LINES),
+    rewrites: rewrites.filter(({ reasons }) => reasons.length > 0).slice(0, PROPOSAL_LINES),
+  };
+}
+
+export function approveChange(draft: Draft): void {
+  const edit = draft.steering.edit as GraphEdit;
+  const { after } = tryEdit(draft, edit) as { after: Graph };
+  const text = draft.get("source").submission.change?.text ?? "";
+  draft.emit("plan.approved", {});
+  install(draft, { ...after, changes: [...after.changes, text] }, edit);
+  for (const { component, report } of edit.bugs) {
+    if (draft.get("progress", component).code) accuse(draft, component, "user", [report]);
+  }
+  const edits = draft.run.proposal?.edits ?? [];
+  draft.steer({ phase: "building", edit: undefined, summary: [edit.summary, `Asked for: ${text}`, edits.join("\n")] });
+  draft.patchRun({ proposal: undefined });
+  touchAll(draft);
+}
+
+export function proposeChange(draft: Draft, edit: GraphEdit): string[] {
+  const tried = tryEdit(draft, edit);
+  if ("problems" in tried) return tried.problems;
+  const proposal = proposalOf(draft, tried.before, tried.after, edit);
+  if (proposal.rewrites.length === 0) {
+    return ['This would change no code. Change the contract of the component concerned, or name it under "bugs".'];
+  }
+  draft.steer({ phase: "approving", edit });
+  draft.patchRun({ proposal });
+  draft.emit("plan.proposed", proposal);
+  if (draft.run.yes) approveChange(draft);
+  else pause(draft, { reason: "approval", message: "The plan waits for approval. Give it with: planmesh approve" });
+  return [];
+}

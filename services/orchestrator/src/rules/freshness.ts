@@ -1,0 +1,70 @@
+import { namesRequirement } from "@planmesh/contracts";
+import { fingerprint } from "@planmesh/contracts/hash";
+import { type Inputs, inputsOf, pathsOf, type Side, staleness } from "@planmesh/graph";
+import type { Draft } from "./draft.ts";
+
+export function inputsNow(draft: Draft, id: string, side: Side): Inputs {
+  return inputsOf(side, id, draft.plan, draft.contract);
+}
+
+/** Why a side no longer fits its contract. */
+export function outdated(draft: Draft, id: string, side: Side): string[] {
+  return staleness(
+    draft.get("progress", id)[side],
+    pathsOf(draft.get("contract", id), side),
+    inputsNow(draft, id, side),
+  );
+}
+
+/** Why a side must be written: its contract has changed, or a repair is due. */
+export function reasonsToWrite(draft: Draft, id: string, side: Side): string[] {
+  return [...outdated(draft, id, side), ...(draft.get("progress", id).fixes[side]?.reasons ?? [])];
+}
+
+/** The inputs of a test run. */
+export function verifyKey(draft: Draft, id: string): string {
+  const { closure, code, tests } = draft.get("progress", id);
+  return fingerprint([closure, code?.inputs, tests?.files, tests?.inputs, draft.get("shared").environment]);
+}
+
+/** The inputs of the hollow run. */
+export function suiteKey(draft: Draft, id: string): string {
+  const { tests } = draft.get("progress", id);
+  return fingerprint([tests?.files, tests?.inputs]);
+}
+
+export function reviewKey(draft: Draft, id: string): string {
+  const { code } = draft.get("progress", id);
+  return fingerprint([code?.files, code?.inputs]);
+}
+
+export function hasReview(draft: Draft, id: string): boolean {
+  const { code, reviewedKey } = draft.get("progress", id);
+  return (
+    draft.get("contract", id).kind === "types" || code?.author === "person" || reviewedKey === reviewKey(draft, id)
+  );
+}
+
+export function packagesKey(draft: Draft): string {
+  return fingerprint([draft.plan.packages, draft.plan.devPackages]);
+}
+
+export function isPrepared(draft: Draft): boolean {
+  return draft.steering.prepared === packagesKey(draft);
+}
+
+export function docsKey(draft: Draft, id: string): string {
+  return fingerprint([inputsNow(draft, id, "code"), packagesKey(draft)]);
+}
+
+/** The tests that a revision must keep: those of untouched requirements, and all of them while a bug is being shown. */
+export function testsToKeep(draft: Draft, id: string): string[] {
+  const { baseline, accusation } = draft.get("progress", id);
+  const now = inputsNow(draft, id, "tests");
+  const covered = Object.entries(baseline?.inputs ?? {}).filter(([name]) => name.startsWith("covers "));
+  const untouched = (baseline?.names ?? []).filter((test) => {
+    const named = covered.filter(([name]) => namesRequirement(test, name.slice("covers ".length)));
+    return named.length > 0 && named.every(([name, was]) => now[name] === was);
+  });
+  return [...new Set([...untouched, ...(accusation?.keep ?? [])])];
+}

@@ -1,0 +1,77 @@
+import { ROLE_OF, type TaskKind } from "@planmesh/contracts";
+import type { Draft } from "./draft.ts";
+import type { Jobs, Lane, TaskRecord } from "./state.ts";
+
+/** The tasks that should be open, each with the fingerprint of its inputs. */
+export type Wanted = Partial<Record<TaskKind, string>>;
+
+/** A component's id, or undefined for the project as a whole. */
+export type Holder = string | undefined;
+
+const LANE_OF = {
+  planner: "planning",
+  "graph-builder": "planning",
+  debugger: "diagnosing",
+  coder: "writing",
+  reviewer: "reviewing",
+  runner: "running",
+} as const satisfies Record<string, Lane>;
+
+export function jobsOf(draft: Draft, holder: Holder): Jobs {
+  return holder === undefined ? draft.steering : draft.get("progress", holder);
+}
+
+export function patchJobs(draft: Draft, holder: Holder, fields: Partial<Jobs>): void {
+  if (holder === undefined) draft.steer(fields);
+  else draft.patch("progress", holder, fields);
+}
+
+export function countIssued(draft: Draft, kind: TaskKind, step: 1 | -1): void {
+  const window = ROLE_OF[kind] === "runner" ? "runner" : "model";
+  draft.patchRun({ issued: { ...draft.run.issued, [window]: draft.run.issued[window] + step } });
+}
+
+export function setTaskStatus(draft: Draft, id: string, fields: Pick<TaskRecord, "status" | "letter">): void {
+  const change = Number(fields.status === "dead") - Number(draft.get("task", id).status === "dead");
+  draft.patch("task", id, { letter: undefined, ...fields });
+  if (change !== 0) draft.patchRun({ deadLetters: draft.run.deadLetters + change });
+}
+
+function openTask(draft: Draft, component: Holder, kind: TaskKind): string {
+  const { tasksOpened, queues } = draft.run;
+  const id = `t${tasksOpened + 1}`;
+  const lane = LANE_OF[ROLE_OF[kind]];
+  draft.set("task", id, { kind, component, status: "queued", attempt: 0, round: 0, replies: {} });
+  draft.set("queue", `${lane} ${queues[lane].tail}`, id);
+  draft.patchRun({
+    tasksOpened: tasksOpened + 1,
+    queues: { ...queues, [lane]: { ...queues[lane], tail: queues[lane].tail + 1 } },
+  });
+  return id;
+}
+
+/** Forgets a task, so that whatever names it later is stale. Gives the fingerprint of its inputs. */
+export function closeTask(draft: Draft, id: string, by?: { worker: string; startedAt: string }): string {
+  const { kind, component, status } = draft.get("task", id);
+  if (status !== "queued") {
+    countIssued(draft, kind, -1);
+    draft.emit("task.finished", { task: id, kind, component, used: by !== undefined, ...by });
+  }
+  if (status === "dead") draft.patchRun({ deadLetters: draft.run.deadLetters - 1 });
+  draft.set("task", id, undefined);
+  const { [kind]: closed, ...jobs } = jobsOf(draft, component).jobs;
+  patchJobs(draft, component, { jobs });
+  return closed?.key ?? "";
+}
+
+/** Opens what is wanted, and withdraws what is not or whose inputs have changed. */
+export function wantJobs(draft: Draft, holder: Holder, wanted: Wanted): void {
+  for (const [kind, job] of Object.entries(jobsOf(draft, holder).jobs)) {
+    if (job.key !== wanted[kind as TaskKind]) closeTask(draft, job.task);
+  }
+  for (const [kind, key] of Object.entries(wanted)) {
+    const { jobs } = jobsOf(draft, holder);
+    if (kind in jobs) continue;
+    patchJobs(draft, holder, { jobs: { ...jobs, [kind]: { task: openTask(draft, holder, kind as TaskKind), key } } });
+  }
+}

@@ -1,0 +1,122 @@
+import { type EventData, GRAPH_FILE, LOCK_FILE, type Manifest, type Report, type RunResult } from "@planmesh/contracts";
+import { canonical } from "@planmesh/contracts/hash";
+import { type Built, buildReport, makeLock, renderGraph, renderLock, type Written } from "@planmesh/graph";
+import { profileOf } from "@planmesh/targets";
+import type { Draft } from "./draft.ts";
+import { hasReview, suiteKey } from "./freshness.ts";
+import { currentFiles, graphOf } from "./graph-state.ts";
+import { closeTask } from "./jobs.ts";
+
+const SUBJECT_CHARACTERS = 72;
+const ACCOUNT_CHARACTERS = 20_000;
+
+function builtOf(draft: Draft, id: string): Built {
+  const progress = draft.get("progress", id);
+  const written = (side: "code" | "tests"): Written | undefined =>
+    progress[side] && { ...progress[side], files: currentFiles(draft, id, side) };
+  const { key, ...suite } = progress.suite ?? { key: "", names: [], evidence: [] };
+  return {
+    code: written("code"),
+    tests: written("tests"),
+    suite:
+      key === suiteKey(draft, id) ? { names: suite.names.toSorted(), evidence: suite.evidence.toSorted() } : undefined,
+    passed: progress.sound,
+    reviewed: hasReview(draft, id),
+    warnings: progress.warnings.length > 0 ? progress.warnings : undefined,
+  };
+}
+
+function allBuilt(draft: Draft): [string, Built][] {
+  return draft.ids("contract").map((id) => [id, builtOf(draft, id)]);
+}
+
+export function reportOf(draft: Draft): Report {
+  const { result, spending } = draft.run;
+  return buildReport({
+    graph: graphOf(draft),
+    built: new Map(allBuilt(draft)),
+    verified: result?.verified ?? false,
+    spending,
+  });
+}
+
+function snapshot(draft: Draft, verified: boolean): Manifest {
+  const source = draft.get("source");
+  const text = renderGraph(graphOf(draft), source.graphText);
+  const graph = { [GRAPH_FILE]: (text === source.graphText && source.files[GRAPH_FILE]) || draft.store(text) };
+  if (draft.run.kind === "plan") return { ...source.files, ...graph };
+  const { files: shared, environment } = draft.get("shared");
+  const owned: Manifest = Object.assign(
+    {},
+    ...draft.ids("contract").map((id) => currentFiles(draft, id, "code", "tests")),
+  );
+  const support = profileOf(draft.plan.target)
+    .supportFiles(Object.keys(owned))
+    .map((path) => [path, draft.store("")]);
+  const lock = makeLock(
+    Object.fromEntries(allBuilt(draft)),
+    environment,
+    verified ? "verified" : "partial",
+    source.lock,
+  );
+  const sameLock = canonical(lock) === canonical(source.lock) && source.files[LOCK_FILE];
+  return {
+    ...Object.fromEntries(support),
+    ...shared,
+    ...owned,
+    ...graph,
+    [LOCK_FILE]: sameLock || draft.store(renderLock(lock)),
+  };
+}
+
+function resultOf(draft: Draft, verified: boolean, testsPassed: number, prefix = ""): RunResult {
+  const [headline = "", ...body] = draft.steering.summary;
+  const line = prefix + headline.replaceAll(/\s+/g, " ").trim();
+  const cut = line.length > SUBJECT_CHARACTERS;
+  const paragraphs = cut ? [`${line.slice(0, SUBJECT_CHARACTERS - 1)}…`, headline, ...body] : [line, ...body];
+  const commitMessage = paragraphs
+    .map((text) => text.trim().slice(0, 4_000))
+    .filter(Boolean)
+    .join("\n\n");
+  return {
+    name: draft.plan.name,
+    files: draft.store(canonical(snapshot(draft, verified))),
+    verified,
+    testsPassed,
+    commitMessage,
+  };
+}
+
+function end(draft: Draft, status: "succeeded" | "failed" | "cancelled"): void {
+  for (const id of draft.ids("task")) closeTask(draft, id);
+  draft.patchRun({
+    status,
+    endedAt: draft.time,
+    pause: undefined,
+    halt: undefined,
+    questions: [],
+    proposal: undefined,
+  });
+}
+
+export function succeed(draft: Draft, testsPassed: number): void {
+  const result = resultOf(draft, draft.run.kind !== "plan", testsPassed);
+  end(draft, "succeeded");
+  draft.patchRun({ result });
+  draft.emit("run.succeeded", { result, spending: draft.run.spending });
+}
+
+/** Whatever was built is kept in the result, marked as not verified. */
+export function fail(draft: Draft, account: string, cause: EventData<"run.failed">["cause"] = "build"): void {
+  const reason = account.slice(0, ACCOUNT_CHARACTERS);
+  const worthKeeping = cause === "build" && draft.steering.phase === "building";
+  const result = worthKeeping ? resultOf(draft, false, 0, "Unfinished: ") : undefined;
+  end(draft, "failed");
+  draft.patchRun({ result, failure: reason });
+  draft.emit("run.failed", { reason, cause, result, spending: draft.run.spending });
+}
+
+export function cancel(draft: Draft): void {
+  end(draft, "cancelled");
+  draft.emit("run.cancelled", {});
+}

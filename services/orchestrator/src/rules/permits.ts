@@ -1,0 +1,153 @@
+import {
+  addSpending,
+  costOf,
+  type PermitAnswer,
+  type PermitRequest,
+  type Settlement,
+  type Usage,
+} from "@planmesh/contracts";
+import { concurrencyOf } from "./dispatch.ts";
+import type { Draft } from "./draft.ts";
+import { setTaskStatus } from "./jobs.ts";
+import { currentTask } from "./results.ts";
+import type { Amount, Permit, Run } from "./state.ts";
+import { halt } from "./status.ts";
+
+/** The last of a budget is granted as a smaller cap, but not one so small that the reply would be cut and wasted. */
+const SMALLEST_CAP_TOKENS = 1_024;
+
+function amountOf(permit: Permit, inputTokens: number, outputTokens: number, cachedTokens = 0): Amount {
+  const usage = { inputTokens, outputTokens, cachedTokens, estimated: false };
+  return { tokens: inputTokens + outputTokens, costUsd: costOf(usage, permit.price) ?? 0 };
+}
+
+function fullAmount(permit: Permit): Amount {
+  return amountOf(permit, permit.inputTokensAtMost, permit.outputTokens);
+}
+
+function plus(total: Amount, amount: Amount, sign: 1 | -1): Amount {
+  return { tokens: total.tokens + sign * amount.tokens, costUsd: Math.max(0, total.costUsd + sign * amount.costUsd) };
+}
+
+function reserve(draft: Draft, permit: Permit, sign: 1 | -1): void {
+  const { reserved } = draft.run;
+  draft.patchRun({ reserved: { ...plus(reserved, fullAmount(permit), sign), permits: reserved.permits + sign } });
+}
+
+function charge(draft: Draft, amount: Amount, sign: 1 | -1): void {
+  draft.patchRun({ charged: plus(draft.run.charged, amount, sign) });
+}
+
+function spend(
+  draft: Draft,
+  { task, kind, component, price }: Permit,
+  model: string,
+  usage: Usage,
+  calls: 0 | 1,
+): void {
+  const spending = { ...usage, calls, costUsd: costOf(usage, price), models: [model] };
+  draft.patchRun({ spending: addSpending(draft.run.spending, spending) });
+  draft.emit("call.settled", { task, kind, component, spending });
+}
+
+/** The most output that fits both budgets, beside all that is charged and reserved. */
+function affordableOutput({ limits, charged, reserved }: Run, { inputTokensAtMost, price }: PermitRequest): number {
+  const tokens = (limits.maxTokens ?? Number.POSITIVE_INFINITY) - charged.tokens - reserved.tokens - inputTokensAtMost;
+  if (limits.maxCost === undefined || !price) return tokens;
+  const microUsd = (limits.maxCost - charged.costUsd - reserved.costUsd) * 1e6 - inputTokensAtMost * price.input;
+  return microUsd <= 0 ? 0 : Math.min(tokens, Math.floor(microUsd / price.output));
+}
+
+function spentMessage({ limits, charged }: Run): string {
+  const tokens =
+    limits.maxTokens === undefined ? [] : [`${charged.tokens} of ${limits.maxTokens} tokens (--max-tokens)`];
+  const cost =
+    limits.maxCost === undefined ? [] : [`$${charged.costUsd.toFixed(4)} of $${limits.maxCost} (--max-cost)`];
+  return `The budget has no room for another call: ${[...tokens, ...cost].join(" and ")} used. A larger one continues the run.`;
+}
+
+/** Charges in full each permit that expires by `time`. */
+export function lapsePermits(draft: Draft, time: number): void {
+  for (const id of draft.ids("permit")) {
+    const permit = draft.get("permit", id);
+    if (permit.lapsed || permit.expiresAt > time) continue;
+    draft.patch("permit", id, { lapsed: true });
+    reserve(draft, permit, -1);
+    charge(draft, fullAmount(permit), 1);
+    const guess = {
+      inputTokens: Math.ceil(permit.inputTokensAtMost / 4),
+      outputTokens: 0,
+      cachedTokens: 0,
+      estimated: true,
+    };
+    spend(draft, permit, permit.model, guess, 1);
+  }
+}
+
+export function acquirePermit(draft: Draft, request: PermitRequest): PermitAnswer {
+  const { now, leaseMs } = draft.circumstances;
+  const task = currentTask(draft, request);
+  const repeated = draft.find("permit", request.permit);
+  if (repeated) return { answer: "granted", outputTokens: repeated.outputTokens, leaseMs };
+  if (task?.status !== "issued") return { answer: "withdrawn" };
+  const reply = task.replies[request.call];
+  if (reply) return { answer: "stored", reply };
+
+  const { run } = draft;
+  const park = (): PermitAnswer => {
+    setTaskStatus(draft, request.task, { status: "parked" });
+    return { answer: "withdrawn" };
+  };
+  if (run.limits.maxCost !== undefined && !request.price) {
+    const message = `The price of ${request.model} is unknown, so --max-cost can't be kept. Set PLANMESH_PRICE, or use --max-tokens.`;
+    halt(draft, { reason: "configuration", message });
+  }
+  if (draft.run.halt || run.status !== "running") return park();
+  // Another delivery of this task may be paying for the very same reply.
+  const twin = task.permit === undefined ? undefined : draft.find("permit", task.permit);
+  if ((twin && !twin.lapsed) || run.reserved.permits >= concurrencyOf(run)) return { answer: "wait" };
+
+  const outputTokens = Math.min(request.outputTokens, affordableOutput(run, request));
+  if (outputTokens < request.outputTokens && run.reserved.permits > 0) return { answer: "wait" };
+  if (outputTokens < Math.min(request.outputTokens, Math.max(SMALLEST_CAP_TOKENS, run.longestReplyTokens * 1.5))) {
+    halt(draft, { reason: "budget", message: spentMessage(run) });
+    return park();
+  }
+  const { call, model, price, inputTokensAtMost } = request;
+  const about = { task: request.task, kind: task.kind, component: task.component, call, model, price };
+  const permit = { ...about, inputTokensAtMost, outputTokens, expiresAt: now + leaseMs, lapsed: false };
+  draft.set("permit", request.permit, permit);
+  draft.patch("task", request.task, { permit: request.permit });
+  reserve(draft, permit, 1);
+  return { answer: "granted", outputTokens, leaseMs };
+}
+
+export function renewPermit(draft: Draft, id: string): boolean {
+  const permit = draft.find("permit", id);
+  if (permit && !permit.lapsed)
+    draft.patch("permit", id, { expiresAt: draft.circumstances.now + draft.circumstances.leaseMs });
+  return permit !== undefined && draft.find("task", permit.task) !== undefined;
+}
+
+export function settlePermit(draft: Draft, { permit: id, reply, usage = reply?.usage }: Settlement): void {
+  const permit = draft.find("permit", id);
+  if (!permit) return;
+  draft.set("permit", id, undefined);
+  if (permit.lapsed) charge(draft, fullAmount(permit), -1);
+  else reserve(draft, permit, -1);
+  if (!usage) return;
+
+  // Usage that the endpoint did not report is charged at the most that it could be.
+  const outputAtMost = reply ? Math.min(permit.outputTokens, Buffer.byteLength(reply.text)) : permit.outputTokens;
+  const reported = amountOf(permit, usage.inputTokens, usage.outputTokens, usage.cachedTokens);
+  charge(draft, usage.estimated ? amountOf(permit, permit.inputTokensAtMost, outputAtMost) : reported, 1);
+  const unseen = permit.lapsed ? { ...usage, inputTokens: 0, cachedTokens: 0 } : usage;
+  spend(draft, permit, reply?.model ?? permit.model, unseen, permit.lapsed ? 0 : 1);
+  draft.patchRun({ longestReplyTokens: Math.max(draft.run.longestReplyTokens, usage.outputTokens) });
+  const task = draft.find("task", permit.task);
+  if (reply && task && !task.replies[permit.call]) {
+    draft.patch("task", permit.task, {
+      replies: { ...task.replies, [permit.call]: draft.store(JSON.stringify(reply)) },
+    });
+  }
+}

@@ -1,0 +1,45 @@
+import { type FinalResult, GRAPH_FILE, type PrepareResult } from "@planmesh/contracts";
+import { canonical } from "@planmesh/contracts/hash";
+import { fileClaim, parseGraph } from "@planmesh/graph";
+import type { Draft } from "./draft.ts";
+import { setShared, touchAll } from "./graph-state.ts";
+import { fail, succeed } from "./outcome.ts";
+import { repair } from "./repair.ts";
+
+const MAX_PACKAGE_CHOICES = 2;
+
+/** A package that can't be had goes back to whoever chose it: the planner, or the person who wrote the graph. */
+export function onPrepared(draft: Draft, key: string, { files, problems }: PrepareResult): void {
+  if (problems.length === 0) {
+    setShared(draft, { ...draft.get("shared").files, ...files });
+    draft.steer({ prepared: key });
+    touchAll(draft);
+    return;
+  }
+  const { graphText } = draft.get("source");
+  const { packageChoices } = draft.steering;
+  const [given, now] = [graphText === undefined ? undefined : parseGraph(graphText), draft.plan].map((plan) =>
+    canonical([plan?.packages, plan?.devPackages]),
+  );
+  const account = `The packages can't be installed.\n${problems.join("\n")}`;
+  if (given === now) fail(draft, `${account}\nCorrect them in ${GRAPH_FILE} or in the project's manifest.`, "input");
+  else if (packageChoices >= MAX_PACKAGE_CHOICES) fail(draft, account);
+  else draft.steer({ packageProblems: problems, packageChoices: packageChoices + 1 });
+}
+
+export function onFinalRun(draft: Draft, { passed, testsPassed, failures, account }: FinalResult): void {
+  draft.emit("suite.ran", { passed, testsPassed, account });
+  if (passed) {
+    succeed(draft, testsPassed);
+    return;
+  }
+  const owners = new Set(failures.flatMap(({ file }) => draft.find("claim", fileClaim(file)) ?? []));
+  if (owners.size === 0) fail(draft, `Every component passes, but the whole project does not.\n${account}`);
+  for (const id of owners) {
+    const failedFiles = failures.map(({ file }) => file);
+    repair(draft, id, {
+      account: `It passes alone, but not when the whole project is checked at once.\n${account}`,
+      failedFiles,
+    });
+  }
+}

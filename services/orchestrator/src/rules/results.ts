@@ -1,0 +1,112 @@
+import type { DeadLetter, TaskReference, TaskReport, TaskResult } from "@planmesh/contracts";
+import { ROLE_OF } from "@planmesh/contracts";
+import { onReviewed, onUnusable, onVerified, onWritten } from "./component-results.ts";
+import type { Draft } from "./draft.ts";
+import { closeReplan, commitReplan, proposeChange } from "./editing.ts";
+import { closeTask, jobsOf, patchJobs, setTaskStatus } from "./jobs.ts";
+import { fail } from "./outcome.ts";
+import { commitDecomposition, commitPackages, commitPlan, onQuestions } from "./planning.ts";
+import { onFinalRun, onPrepared } from "./project-results.ts";
+import { followDiagnosis } from "./repair.ts";
+import type { TaskRecord } from "./state.ts";
+import { halt } from "./status.ts";
+
+const MAX_REFUSALS = 3;
+
+/** The task, unless the reference is stale. */
+export function currentTask(draft: Draft, { task, attempt }: TaskReference): TaskRecord | undefined {
+  const record = draft.find("task", task);
+  return record?.attempt === attempt ? record : undefined;
+}
+
+/** A planning step that can't be had is done without where that is possible. */
+function giveUp(draft: Draft, { kind, component }: TaskRecord, reason: string): void {
+  patchJobs(draft, component, { refusal: undefined });
+  if (component === undefined) {
+    fail(draft, `The ${ROLE_OF[kind]} gave nothing usable for the ${kind} task: ${reason}`);
+  } else if (kind === "decompose") {
+    draft.advance(component, { split: false });
+    draft.emit("warning.raised", {
+      component,
+      message: `${component} could not be split, so it is built whole: ${reason}`,
+    });
+  } else if (kind === "replan") closeReplan(draft, component);
+  else onUnusable(draft, component, kind, reason);
+}
+
+/** A refused step is asked for again, with the reasons. */
+function judge(draft: Draft, id: string, task: TaskRecord, reply: unknown, problems: string[]): void {
+  const { kind, component } = task;
+  if (component !== undefined && !draft.contract(component)) return;
+  const count = (jobsOf(draft, component).refusal?.count ?? 0) + 1;
+  const reasons = problems.slice(0, 12);
+  patchJobs(draft, component, {
+    refusal: reasons.length > 0 ? { reply: JSON.stringify(reply), reasons, count } : undefined,
+  });
+  if (reasons.length === 0) return;
+  draft.emit("plan.refused", { task: id, kind, component, reasons });
+  if (count >= MAX_REFUSALS) giveUp(draft, task, reasons.join(" "));
+}
+
+export function applyResult(
+  draft: Draft,
+  id: string,
+  result: TaskResult,
+  by?: { worker: string; startedAt: string },
+): void {
+  const task = draft.get("task", id);
+  const expected = result.kind === "questions" ? "plan" : result.kind;
+  if (expected !== task.kind && expected !== "unusable")
+    throw new Error(`A ${task.kind} task got a ${result.kind} result.`);
+  const key = closeTask(draft, id, by);
+  const component = task.component as string;
+  if (task.component !== undefined) draft.touched.add(component);
+  const step = (reply: unknown, problems: string[]): void => judge(draft, id, task, reply, problems);
+
+  if (result.kind === "unusable") giveUp(draft, task, result.reason);
+  else if (result.kind === "questions") onQuestions(draft, result.questions);
+  else if (result.kind === "plan") step(result.draft, commitPlan(draft, result.draft));
+  else if (result.kind === "packages") step(result.choice, commitPackages(draft, result.choice));
+  else if (result.kind === "decompose")
+    step(result.decomposition, commitDecomposition(draft, component, result.decomposition));
+  else if (result.kind === "replan") step(result.edit, commitReplan(draft, component, result.edit));
+  else if (result.kind === "change") step(result.edit, proposeChange(draft, result.edit));
+  else if (result.kind === "prepare") onPrepared(draft, key, result);
+  else if (result.kind === "docs") draft.advance(component, { docs: { key, text: result.docs } });
+  else if (result.kind === "verify") onVerified(draft, component, key, result);
+  else if (result.kind === "review") onReviewed(draft, component, key, result);
+  else if (result.kind === "final") onFinalRun(draft, result);
+  else if (result.kind === "diagnose") {
+    draft.emit("failure.diagnosed", { component, diagnosis: result });
+    followDiagnosis(draft, component, result);
+  } else onWritten(draft, component, result);
+}
+
+/** `role` is the one whose subject the report came on: no role speaks for another's task. */
+export function onReport(draft: Draft, role: string, report: TaskReport): void {
+  const task = currentTask(draft, report);
+  if (!task || ROLE_OF[task.kind] !== role) return;
+  const { kind, component } = task;
+  if (report.status === "finished") {
+    for (const message of report.warnings) draft.emit("warning.raised", { component, message });
+    applyResult(draft, report.task, report.result, { worker: report.worker, startedAt: report.startedAt });
+  } else if (report.status === "retrying") {
+    draft.emit("task.retried", { ...report, kind, component });
+  } else {
+    setTaskStatus(draft, report.task, { status: "parked" });
+    halt(draft, { reason: "configuration", message: report.error });
+  }
+}
+
+export function onDeadTask(draft: Draft, reference: TaskReference, letter: DeadLetter): void {
+  const task = currentTask(draft, reference);
+  if (!task || task.status === "dead") return;
+  setTaskStatus(draft, reference.task, { status: "dead", letter });
+  draft.emit("task.died", {
+    task: reference.task,
+    kind: task.kind,
+    component: task.component,
+    letter: letter.id,
+    error: letter.error,
+  });
+}

@@ -1,0 +1,149 @@
+import {
+  GRAPH_FILE,
+  type Graph,
+  InputError,
+  NO_SPENDING,
+  type RunKind,
+  RunLimits,
+  type Submission,
+} from "@planmesh/contracts";
+import { canonical, fingerprint } from "@planmesh/contracts/hash";
+import { assess, didYouMean, isWithin } from "@planmesh/graph";
+import { profileOf } from "@planmesh/targets";
+import type { Draft } from "./draft.ts";
+import { reviewKey, suiteKey, verifyKey } from "./freshness.ts";
+import { currentFiles, define, setPlan } from "./graph-state.ts";
+import { closureFingerprint } from "./reconcile.ts";
+import { orderFix } from "./repair.ts";
+import { LANES, type Run, type Source } from "./state.ts";
+
+export interface Start extends Source {
+  /** Parsed from `graphText`. */
+  graph?: Graph | undefined;
+}
+
+function kindOf({ change, regen, planOnly }: Submission): RunKind {
+  return change ? "change" : regen ? "regen" : planOnly ? "plan" : "build";
+}
+
+function check({ submission, graph, files }: Start): void {
+  const { text, target, change, regen, inputs = [], acceptance = [] } = submission;
+  if (target !== undefined) profileOf(target);
+  if (text && graph) throw new InputError(`The project has a ${GRAPH_FILE} already. Ask for a change instead.`);
+  if (!text && !graph) throw new InputError(`The snapshot has no ${GRAPH_FILE}. Give a requirement as "text".`);
+  const absent = [...inputs, ...acceptance].find(
+    (given) => !Object.keys(files).some((path) => isWithin(path, [given])),
+  );
+  if (absent) throw new InputError(`${absent} is not in the snapshot. Store it under the run, and name it in "files".`);
+  const named = (change ?? regen)?.component;
+  if (!graph || named === undefined) return;
+  const component = graph.components[named];
+  if (!component)
+    throw new InputError(`There is no component "${named}".${didYouMean(named, Object.keys(graph.components))}`);
+  if (regen && (component.owner || component.kind)) {
+    throw new InputError(
+      `No model writes "${named}": ${component.owner ? "it is yours" : "its interface is its code"}. Edit it instead.`,
+    );
+  }
+}
+
+/** Takes over what the lock and the files show to be built already. */
+function load(draft: Draft, graph: Graph, { lock, files }: Source): void {
+  const { components, ...plan } = graph;
+  const assessment = assess(graph, lock, files);
+  setPlan(draft, plan, assessment.shared);
+  const stale: string[] = [];
+  for (const [id, { code, tests, suite, passed, reviewed, warnings = [], rewrite, recheck }] of assessment.components) {
+    const locked = lock?.components[id];
+    const sameTests = canonical(tests?.files) === canonical(locked?.tests?.files);
+    const baseline =
+      sameTests && locked?.suite && tests ? { names: locked.suite.names, inputs: tests.inputs } : undefined;
+    define(draft, id, components[id] as Graph["components"][string], { code, tests, warnings, baseline });
+    draft.advance(id, { closure: closureFingerprint(draft, id) });
+    draft.advance(id, {
+      suite: suite && { ...suite, key: suiteKey(draft, id) },
+      passedKey: passed ? verifyKey(draft, id) : undefined,
+      reviewedKey: reviewed ? reviewKey(draft, id) : undefined,
+    });
+    if (rewrite.length > 0) stale.push(`${id}: ${rewrite.join(", ")}`);
+    if (code || tests) {
+      draft.emit("component.loaded", {
+        component: id,
+        files: currentFiles(draft, id, "code", "tests"),
+        reasons: [...rewrite, ...recheck],
+      });
+    }
+  }
+  const rebuilt = stale.length === 1 ? `Rebuild ${stale[0]?.split(":")[0]}` : `Rebuild ${stale.length} components`;
+  const again = [stale.length > 0 ? rebuilt : `Verify ${plan.name}`, stale.join("\n")];
+  draft.steer({ summary: lock ? again : [`Build ${plan.name}`, plan.request] });
+}
+
+function regenerate(draft: Draft, { component, note }: NonNullable<Submission["regen"]>): void {
+  const contract = draft.get("contract", component);
+  if (note) define(draft, component, { ...contract, notes: [...new Set([...contract.notes, note])] });
+  orderFix(draft, component, "code", { reasons: [note ?? "The user asks for it to be written again."], fresh: !note });
+  draft.steer({ summary: [`Write ${component} again`, note ?? ""] });
+}
+
+/** Starts a run. The same submission again changes nothing. */
+export function start(draft: Draft, given: Start): void {
+  const { graph, ...source } = given;
+  const { submission } = source;
+  const { run: name, cause, generation } = draft.circumstances;
+  const submitted = fingerprint(submission);
+  const existing = draft.find("run");
+  if (existing?.submitted === submitted) return;
+  if (existing)
+    throw new InputError(`A run named ${name} exists, and was started with something else. Choose another name.`);
+  check(given);
+
+  const kind = kindOf(submission);
+  const { change, regen } = submission;
+  const text =
+    submission.text ??
+    change?.text ??
+    (regen && `${regen.component} ${regen.note ?? ""}`) ??
+    (graph?.request || graph?.name) ??
+    "";
+  const limits = RunLimits.parse(submission);
+  draft.set("run", "", {
+    run: name,
+    kind,
+    title: text.trim().replaceAll(/\s+/g, " ").slice(0, 120),
+    status: "running",
+    startedAt: draft.time,
+    sequence: 0,
+    components: { total: 0, accepted: 0, failed: 0, blocked: 0 },
+    limits,
+    spending: NO_SPENDING,
+    questions: [],
+    accepted: false,
+    deadLetters: 0,
+    submitted,
+    commands: [],
+    yes: submission.yes ?? false,
+    model: submission.model,
+    generation,
+    tasksOpened: 0,
+    queues: Object.fromEntries(LANES.map((lane) => [lane, { head: 0, tail: 0 }])) as Run["queues"],
+    issued: { model: 0, runner: 0 },
+    charged: { tokens: 0, costUsd: 0 },
+    reserved: { tokens: 0, costUsd: 0, permits: 0 },
+    longestReplyTokens: 0,
+  });
+  draft.set("source", "", source);
+  draft.set("steering", "", {
+    phase: !graph ? "planning" : change ? "changing" : "building",
+    jobs: {},
+    rounds: {},
+    questionRounds: 0,
+    answers: [],
+    summary: [],
+    packageChoices: 0,
+    strongerAvailable: false,
+  });
+  draft.emit("run.started", { submission: cause, kind, text, limits });
+  if (graph) load(draft, graph, source);
+  if (regen) regenerate(draft, regen);
+}

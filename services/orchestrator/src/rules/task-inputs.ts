@@ -1,0 +1,193 @@
+import {
+  type Contract,
+  dependenciesOf,
+  LIMITS,
+  type Manifest,
+  type TaskInput,
+  type TaskKind,
+} from "@planmesh/contracts";
+import {
+  acceptanceTests,
+  closureOf,
+  filesWithin,
+  isWithin,
+  pick,
+  projectOf,
+  type Side,
+  subjectOf,
+  visibleFrom,
+} from "@planmesh/graph";
+import type { Draft } from "./draft.ts";
+import { reasonsToWrite, suiteKey, testsToKeep } from "./freshness.ts";
+import { currentFiles, graphOf, parentOf, usersOf } from "./graph-state.ts";
+import type { Holder } from "./jobs.ts";
+import { rungOf } from "./ladder.ts";
+
+/** A prompt's share of the graph stays bounded however large the graph is. */
+const NEIGHBOURS = 16;
+const USERS = 6;
+
+function contractOf(draft: Draft, id: string): Contract {
+  const contract = draft.get("contract", id);
+  const undeclared = contract.owner && !contract.interface.trim();
+  return {
+    ...contract,
+    id,
+    source: undeclared ? draft.get("progress", id).code?.files[contract.files[0] as string] : undefined,
+  };
+}
+
+function about(draft: Draft, id: string): { plan: string; component: Contract; dependencies: Contract[] } {
+  return {
+    plan: draft.get("plan").hash,
+    component: contractOf(draft, id),
+    dependencies: visibleFrom(id, draft.contract).map((other) => contractOf(draft, other)),
+  };
+}
+
+/** What its ancestors depend on, nearest first. */
+function neighboursOf(draft: Draft, id: string): Contract[] {
+  const excluded = new Set([id, ...visibleFrom(id, draft.contract)]);
+  const found: string[] = [];
+  for (let above = parentOf(draft, id); above; above = parentOf(draft, above)) {
+    excluded.add(above);
+    found.push(...dependenciesOf(draft.get("contract", above)));
+  }
+  return [...new Set(found)]
+    .filter((other) => !excluded.has(other))
+    .slice(0, NEIGHBOURS)
+    .map((other) => contractOf(draft, other));
+}
+
+function sharedFiles(draft: Draft, filesOrFolders: readonly string[]): Manifest {
+  return filesWithin(draft.get("shared").files, filesOrFolders);
+}
+
+function writing(draft: Draft, id: string, side: Side): Omit<Extract<TaskInput, { kind: "tests" }>, "kind" | "keep"> {
+  const progress = draft.get("progress", id);
+  const [fix, written] = [progress.fixes[side], progress[side]];
+  const byPerson = written !== undefined && written.author !== "model";
+  const reasons = written ? reasonsToWrite(draft, id, side) : (fix?.reasons ?? []);
+  return {
+    ...about(draft, id),
+    current: fix?.fresh && !byPerson ? {} : (written?.files ?? {}),
+    reasons: byPerson
+      ? [...reasons, "A person has edited this by hand: keep what they wrote wherever you can."]
+      : reasons,
+    docs: [...new Set([fix?.docs, progress.docs?.text])].filter(Boolean).join("\n\n"),
+    inputs: sharedFiles(draft, draft.plan.inputs),
+    stronger: fix?.stronger ?? false,
+  };
+}
+
+function verifying(draft: Draft, id: string): TaskInput {
+  const { code, tests, suite } = draft.get("progress", id);
+  const { files: shared } = draft.get("shared");
+  const below = closureOf(draft.contract, [id]);
+  // A person's code may import what the graph does not say yet.
+  const byPeople = below.some((other) => draft.get("progress", other).code?.author === "person");
+  const present = (byPeople ? draft.ids("contract") : below).map((other) => currentFiles(draft, other, "code"));
+  return {
+    kind: "verify",
+    project: projectOf(draft.plan),
+    files: Object.assign({}, shared, ...present, currentFiles(draft, id, "tests")),
+    subject: {
+      ...subjectOf(id, draft.plan, draft.contract, shared),
+      byPerson: code?.author === "person",
+      suite: suite?.key === suiteKey(draft, id) ? suite : undefined,
+      keep: tests?.author === "person" ? [] : testsToKeep(draft, id),
+    },
+  };
+}
+
+function componentInput(draft: Draft, kind: TaskKind, id: string): TaskInput {
+  const progress = draft.get("progress", id);
+  const { refusal, failure } = progress;
+  switch (kind) {
+    case "decompose":
+      return {
+        kind,
+        ...about(draft, id),
+        neighbours: neighboursOf(draft, id),
+        acceptance: sharedFiles(draft, draft.plan.acceptance),
+        childrenMaySplit: progress.depth + 2 < LIMITS.decompositionDepth,
+        refusal,
+      };
+    case "replan": {
+      const users = usersOf(draft, id)
+        .toSorted()
+        .slice(0, USERS)
+        .map((user) => contractOf(draft, user));
+      return { kind, ...about(draft, id), users, cause: "stuck", findings: [], ...progress.replan, refusal };
+    }
+    case "docs": {
+      const { purpose, inline, interface: declared, behaviour, notes } = draft.get("contract", id);
+      const text = [declared, purpose, ...inline, ...behaviour, ...notes].join("\n");
+      return { kind, project: projectOf(draft.plan), files: draft.get("shared").files, about: text };
+    }
+    case "code":
+      return { kind, ...writing(draft, id, "code"), failure: progress.fixes.code?.failure ?? "" };
+    case "tests":
+      return { kind, ...writing(draft, id, "tests"), keep: testsToKeep(draft, id) };
+    case "diagnose":
+      return {
+        kind,
+        ...about(draft, id),
+        code: currentFiles(draft, id, "code"),
+        tests: currentFiles(draft, id, "tests"),
+        acceptance: pick(draft.get("shared").files, failure?.failedFiles ?? []),
+        failure: failure?.account ?? "",
+        docs: failure?.docs ?? "",
+        earlier: progress.diagnoses,
+        stronger: rungOf(failure?.repairs ?? progress.repairs).strategy === "stronger",
+      };
+    case "review":
+      return { kind, ...about(draft, id), code: currentFiles(draft, id, "code"), warnings: progress.warnings };
+    default:
+      return verifying(draft, id);
+  }
+}
+
+function planning(draft: Draft): TaskInput {
+  const { submission, files } = draft.get("source");
+  const { answers, questionRounds, refusal } = draft.steering;
+  const { inputs = [], acceptance = [] } = submission;
+  return {
+    kind: "plan",
+    request: submission.text ?? "",
+    target: submission.target,
+    mayAsk: !draft.run.yes && questionRounds < LIMITS.questionRounds && !refusal,
+    answers,
+    inputs: filesWithin(files, inputs),
+    acceptance: filesWithin(files, acceptance),
+    taken: Object.keys(files).filter((path) => !isWithin(path, [...inputs, ...acceptance])),
+    refusal,
+  };
+}
+
+function projectInput(draft: Draft, kind: TaskKind): TaskInput {
+  if (kind === "plan") return planning(draft);
+  const { refusal, packageProblems = [] } = draft.steering;
+  const { files: shared } = draft.get("shared");
+  const project = projectOf(draft.plan);
+  if (kind === "packages") return { kind, plan: draft.get("plan").hash, problems: packageProblems, refusal };
+  if (kind === "prepare") return { kind, project, files: shared };
+  if (kind === "change") {
+    const { change = { text: "" } } = draft.get("source").submission;
+    return { kind, graph: draft.store(JSON.stringify(graphOf(draft))), ...change, refusal };
+  }
+  const ids = draft.ids("contract");
+  const suites = ids.map((id) => [draft.get("contract", id).tests, draft.get("progress", id).suite?.names]);
+  return {
+    kind: "final",
+    project,
+    files: Object.assign({}, shared, ...ids.map((id) => currentFiles(draft, id, "code", "tests"))),
+    frozen: Object.fromEntries(suites.filter(([file, names]) => file && names)),
+    acceptance: acceptanceTests(draft.plan, shared),
+  };
+}
+
+/** Assembled when a task is issued, so a queued task costs no more than its id. */
+export function inputOf(draft: Draft, kind: TaskKind, holder: Holder): TaskInput {
+  return holder === undefined ? projectInput(draft, kind) : componentInput(draft, kind, holder);
+}

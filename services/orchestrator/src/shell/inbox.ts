@@ -1,0 +1,91 @@
+import {
+  type Bus,
+  type Consumption,
+  consume,
+  type Delivery,
+  type Disposition,
+  open,
+  QUEUES,
+  type Queue,
+  type ServiceOptions,
+  sendDeadLetter,
+} from "@planmesh/bus";
+import {
+  DeadLetter,
+  InputError,
+  messageOf,
+  NotFoundError,
+  SUBJECTS,
+  Submission,
+  TaskReport,
+} from "@planmesh/contracts";
+import { onReport } from "../rules/results.ts";
+import type { Letters } from "./letters.ts";
+import type { Runs } from "./runs.ts";
+import type { Submissions } from "./submissions.ts";
+
+export interface Parts extends ServiceOptions {
+  bus: Bus;
+  runs: Runs;
+  submissions: Submissions;
+  letters: Letters;
+}
+
+/** Commands wait while Redis is away, so a message that fails this often has a fault of its own. */
+const MAX_DELIVERIES = 5;
+
+/** A run that has expired needs nothing more. */
+function unlessExpired(error: unknown): void {
+  if (!(error instanceof NotFoundError)) throw error;
+}
+
+/** Takes submissions, results and dead letters off their queues. */
+export function openInbox({ bus, logger, metrics, runs, submissions, letters }: Parts): Consumption[] {
+  async function takeSubmission(delivery: Delivery): Promise<void> {
+    const { data, id } = open(Submission, delivery.bytes);
+    logger.info({ run: await submissions.submit(data, id ?? delivery.id) }, "run submitted");
+  }
+
+  async function takeReport(delivery: Delivery): Promise<void> {
+    const { data: report } = open(TaskReport, delivery.bytes);
+    const role = delivery.subject.split(".")[2] as string;
+    try {
+      await runs.apply(report.run, delivery.id, (draft) => onReport(draft, role, report)).catch(unlessExpired);
+    } catch (error) {
+      if (delivery.count < MAX_DELIVERIES) throw new Error(messageOf(error));
+      // The letter names the task, so that its run pauses and can be replayed rather than waiting for ever.
+      await sendDeadLetter(bus, delivery, messageOf(error), {
+        run: report.run,
+        task: report.task,
+        attempt: report.attempt,
+      });
+    }
+  }
+
+  async function takeLetter(delivery: Delivery): Promise<void> {
+    await letters.store(open(DeadLetter, delivery.bytes).data).catch(unlessExpired);
+  }
+
+  function drain(queue: Queue, slots: number, take: (delivery: Delivery) => Promise<void>): Consumption {
+    const handle = async (delivery: Delivery): Promise<Disposition> => {
+      try {
+        await take(delivery);
+      } catch (error) {
+        const hopeless =
+          error instanceof InputError || error instanceof NotFoundError || delivery.count > MAX_DELIVERIES;
+        if (!hopeless) throw error;
+        logger.error({ subject: delivery.subject, error: messageOf(error) }, "a message became a dead letter");
+        metrics?.deadLetters.inc({ role: "orchestrator" });
+        if (delivery.subject !== SUBJECTS.dead(bus.name)) await sendDeadLetter(bus, delivery, messageOf(error));
+      }
+      return "done";
+    };
+    return consume(bus, { queue, slots, logger, handle });
+  }
+
+  return [
+    drain(QUEUES.submissions, 4, takeSubmission),
+    drain(QUEUES.results, 128, takeReport),
+    drain(QUEUES.letters, 8, takeLetter),
+  ];
+}

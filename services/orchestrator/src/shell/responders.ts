@@ -1,0 +1,87 @@
+import { type Asked, batchChunks, type Responders } from "@planmesh/bus";
+import { InputError, type ReplyOf } from "@planmesh/contracts";
+import { accept, answer, approve, cancelRun, once, resume } from "../rules/commands.ts";
+import type { Rule } from "../rules/decide.ts";
+import { reportOf } from "../rules/outcome.ts";
+import { acquirePermit, renewPermit, settlePermit } from "../rules/permits.ts";
+import type { Archive } from "./archive.ts";
+import type { Parts } from "./inbox.ts";
+
+const LISTED_LETTERS = 200;
+const LISTED_CHARACTERS = 300;
+
+export function createResponders(
+  { runs, submissions, letters }: Parts,
+  archive: Archive,
+  queues: () => Promise<ReplyOf<"queues">>,
+): Responders {
+  async function command({ run, id }: Asked, rule: Rule<void>): Promise<{ run: string }> {
+    await runs.apply(run, id, (draft) => once(draft, () => rule(draft)));
+    return { run };
+  }
+
+  return {
+    submit: async (submission, { id }) => ({ run: await submissions.submit(submission, id) }),
+    answer: ({ answers }, asked) => command(asked, (draft) => answer(draft, answers)),
+    approve: (_request, asked) => command(asked, approve),
+    accept: ({ note }, asked) => command(asked, (draft) => accept(draft, note)),
+    cancel: (_request, asked) => command(asked, cancelRun),
+    async change({ text, component, ...options }, { run, id }) {
+      return { run: await submissions.continueFrom(run, options, { change: { text, component } }, id) };
+    },
+    async regen({ component, note, ...options }, { run, id }) {
+      return { run: await submissions.continueFrom(run, options, { regen: { component, note } }, id) };
+    },
+    async resume(request, { run, id }) {
+      await runs.activate(run, id, (draft) => once(draft, () => resume(draft, request)), { create: false });
+      return { run };
+    },
+    async replay({ letter }, { run, id }) {
+      await letters.settle("replay", { run, letter }, id);
+      return { run };
+    },
+    replayLetters: async (choice, { id }) => ({ letters: await letters.settle("replay", choice, id) }),
+    dropLetters: async (choice, { id }) => ({ letters: await letters.settle("drop", choice, id) }),
+
+    runs: async ({ offset, limit }) => ({ runs: await runs.list(offset, limit) }),
+    status: ({ run }) => runs.summary(run),
+    async events({ run, after }) {
+      await runs.summary(run);
+      return archive.events(run, after);
+    },
+    report: ({ run }, { id }) =>
+      runs.apply(run, id, (draft) => {
+        if (!draft.find("plan")) throw new InputError(`Run ${run} has no plan yet, so there is nothing to report.`);
+        return reportOf(draft);
+      }),
+    async files({ run }) {
+      const { result } = await runs.summary(run);
+      return { files: result ? await submissions.manifest(run, result.files) : {} };
+    },
+    async letters(choice) {
+      const found = await letters.list(choice);
+      if (choice.letter) return { letters: found };
+      return {
+        letters: found
+          .slice(0, LISTED_LETTERS)
+          .map((letter) => ({ ...letter, message: letter.message.slice(0, LISTED_CHARACTERS) })),
+      };
+    },
+    queues,
+
+    getChunks: async ({ run, wanted }) => ({ chunks: batchChunks(await archive.getChunks(run, wanted))[0] ?? [] }),
+    async putChunks({ run, chunks }) {
+      await archive.putChunks(run, chunks);
+      return { run };
+    },
+
+    acquirePermit: (request, { id }) => runs.apply(request.run, id, (draft) => acquirePermit(draft, request)),
+    renewPermit: async ({ run, permit }, { id }) => ({
+      wanted: await runs.apply(run, id, (draft) => renewPermit(draft, permit)),
+    }),
+    async settlePermit(settlement, { id }) {
+      await runs.apply(settlement.run, id, (draft) => settlePermit(draft, settlement));
+      return { run: settlement.run };
+    },
+  };
+}

@@ -1,0 +1,116 @@
+import { InputError, messageOf, NotFoundError, type RunSummary } from "@planmesh/contracts";
+import { LRUCache } from "lru-cache";
+import { tick } from "../rules/commands.ts";
+import type { Rule } from "../rules/decide.ts";
+import { type Run, STATE_VERSION } from "../rules/state.ts";
+import { hasEnded, summaryOf } from "../rules/status.ts";
+import { keyOf } from "./redis.ts";
+import { defineCommit, newerState, RunStore, type StoreContext } from "./run-store.ts";
+
+/** Every run, by the time of its start. */
+const ALL = "planmesh:runs";
+/** The runs that the sweep must look at, by the time at which they were added. */
+const ACTIVE = "planmesh:active";
+/** A run is indexed just before its first commit, so a missing one is only given up on after this long. */
+const BIRTH_MS = 60_000;
+
+/** All runs: their stores, and the indexes over them. */
+export class Runs {
+  private readonly stores: LRUCache<string, RunStore>;
+
+  constructor(
+    private readonly context: StoreContext,
+    private readonly maxActive: number,
+  ) {
+    this.stores = new LRUCache({ max: maxActive + 50 });
+    defineCommit(context.redis);
+  }
+
+  apply<Reply>(run: string, cause: string, rule: Rule<Reply>): Promise<Reply> {
+    return this.store(run).apply(cause, rule);
+  }
+
+  /** For a rule that starts a run, or may bring an ended one back. */
+  async activate(run: string, cause: string, rule: Rule<void>, { create }: { create: boolean }): Promise<void> {
+    const { redis } = this.context;
+    const [active, since] = await Promise.all([redis.zcard(ACTIVE), redis.zscore(ACTIVE, run)]);
+    if (create && since === null && active >= this.maxActive) {
+      throw new InputError(
+        `${active} runs are unfinished, which is the limit (PLANMESH_MAX_RUNS). Wait, or cancel some.`,
+      );
+    }
+    await Promise.all([redis.zadd(ACTIVE, Date.now(), run), create && redis.zadd(ALL, "NX", Date.now(), run)]);
+    try {
+      await this.store(run).apply(cause, rule, create);
+    } catch (error) {
+      if (!(await redis.exists(keyOf(run, "state"))))
+        await Promise.all([redis.zrem(ACTIVE, run), redis.zrem(ALL, run)]);
+      throw error;
+    }
+    // A sweep may have dropped it in between.
+    await redis.zadd(ACTIVE, Date.now(), run);
+  }
+
+  async summary(run: string): Promise<RunSummary> {
+    const [version, text] = await this.context.redis.hmget(keyOf(run, "state"), "version", "run:");
+    if (!version) throw new NotFoundError(`There is no run ${run}. List them with: planmesh runs`);
+    if (Number(version) !== STATE_VERSION) throw newerState(run, version);
+    return summaryOf(JSON.parse(text ?? "") as Run);
+  }
+
+  async list(offset: number, limit: number): Promise<RunSummary[]> {
+    return this.summaries(await this.context.redis.zrevrange(ALL, offset, offset + limit - 1));
+  }
+
+  async active(): Promise<RunSummary[]> {
+    return this.summaries(await this.context.redis.zrevrange(ACTIVE, 0, -1));
+  }
+
+  /** Expires permits, publishes what an outbox still holds, re-issues lost tasks and tidies the indexes. */
+  async sweep(messagesLost: boolean): Promise<void> {
+    const { redis, logger } = this.context;
+    const isOver: Rule<boolean> = ({ run }) => hasEnded(run) && run.reserved.permits === 0;
+    const sweepOne = async (run: string): Promise<void> => {
+      const store = this.store(run);
+      await store.apply("sweep", (draft) => tick(draft, messagesLost));
+      if (!(await store.apply("sweep", isOver)) || !store.flushed) return;
+      await redis.zrem(ACTIVE, run);
+      if (await store.apply("sweep", isOver)) this.stores.delete(run);
+      else await redis.zadd(ACTIVE, Date.now(), run);
+    };
+    const runs = await redis.zrevrange(ACTIVE, 0, -1);
+    await Promise.all(
+      runs.map((run) =>
+        sweepOne(run).catch((error: unknown) => {
+          if (!(error instanceof NotFoundError))
+            logger.warn({ run, error: messageOf(error) }, "a run could not be swept");
+        }),
+      ),
+    );
+    for (const index of [ACTIVE, ALL]) {
+      const oldest = await redis.zrangebyscore(index, 0, Date.now() - BIRTH_MS, "LIMIT", 0, this.maxActive + 100);
+      const present = await Promise.all(oldest.map((run) => redis.exists(keyOf(run, "state"))));
+      const expired = oldest.filter((_, place) => !present[place]);
+      if (expired.length > 0) await redis.zrem(index, ...expired);
+    }
+  }
+
+  /** Leaves out runs that have expired, and those of a newer Planmesh. */
+  private async summaries(names: readonly string[]): Promise<RunSummary[]> {
+    const found = await Promise.all(
+      names.map((run) =>
+        this.summary(run).catch((error: unknown) => {
+          if (error instanceof NotFoundError || error instanceof InputError) return [];
+          throw error;
+        }),
+      ),
+    );
+    return found.flat();
+  }
+
+  private store(run: string): RunStore {
+    const store = this.stores.get(run) ?? new RunStore(run, this.context);
+    this.stores.set(run, store);
+    return store;
+  }
+}

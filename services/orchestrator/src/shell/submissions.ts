@@ -1,0 +1,64 @@
+import { parseJson, validate } from "@planmesh/bus";
+import {
+  GRAPH_FILE,
+  InputError,
+  LIMITS,
+  LOCK_FILE,
+  Manifest,
+  type RunOptions,
+  type Submission,
+} from "@planmesh/contracts";
+import { fingerprint } from "@planmesh/contracts/hash";
+import { parseGraph, parseLock } from "@planmesh/graph";
+import { decodeText } from "@planmesh/settings";
+import { start } from "../rules/start.ts";
+import type { Archive } from "./archive.ts";
+import type { Runs } from "./runs.ts";
+
+/** Turns submissions into runs, reading what the rules need of the snapshot. */
+export class Submissions {
+  constructor(
+    private readonly runs: Runs,
+    private readonly archive: Archive,
+  ) {}
+
+  /** A run with no name gets one from the message's id, so a message that is delivered twice starts one run. */
+  async submit(submission: Submission, id: string): Promise<string> {
+    const run = submission.run ?? fingerprint([id, submission]);
+    const files = submission.files ? await this.manifest(run, submission.files) : {};
+    const text = async (path: string): Promise<string | undefined> =>
+      files[path] && decodeText(await this.archive.read(run, files[path]));
+    const graphText =
+      submission.graph === undefined ? await text(GRAPH_FILE) : decodeText(Buffer.from(submission.graph));
+    const lockText = await text(LOCK_FILE);
+    const graph = graphText === undefined ? undefined : parseGraph(graphText);
+    const lock = lockText === undefined ? undefined : parseLock(lockText);
+    if (submission.graph !== undefined) delete files[GRAPH_FILE];
+    await this.runs.activate(run, id, (draft) => start(draft, { submission, files, graphText, graph, lock }), {
+      create: true,
+    });
+    return run;
+  }
+
+  /** Starts a run on the result of an earlier one, with that one's limits unless others are given. */
+  async continueFrom(
+    earlier: string,
+    options: RunOptions,
+    task: Pick<Submission, "change" | "regen">,
+    id: string,
+  ): Promise<string> {
+    const { result, status, limits } = await this.runs.summary(earlier);
+    if (!result)
+      throw new InputError(`Run ${earlier} is ${status} and has no result to start from. Let it finish first.`);
+    const run = options.run ?? fingerprint([earlier, id]);
+    await this.archive.copy(earlier, run, [result.files, ...Object.values(await this.manifest(earlier, result.files))]);
+    return this.submit({ ...limits, ...options, ...task, run, files: result.files }, id);
+  }
+
+  async manifest(run: string, hash: string): Promise<Manifest> {
+    const files = validate(Manifest, parseJson(await this.archive.read(run, hash)));
+    if (Object.keys(files).length > LIMITS.projectFiles)
+      throw new InputError(`A project has at most ${LIMITS.projectFiles} files.`);
+    return files;
+  }
+}
