@@ -12,7 +12,7 @@ export const Chunk = z.object({
   hash: Hash,
   index: z.number().int().nonnegative(),
   count: z.number().int().positive(),
-  data: z.string().max(CHUNK_BYTES * 1.4),
+  data: z.string().max(Math.ceil(CHUNK_BYTES * 1.4)),
 });
 export type Chunk = z.infer<typeof Chunk>;
 

@@ -1,0 +1,65 @@
+import { type Service, type ServiceOptions, startWorker, type TaskContext, TaskWithdrawn } from "@planmesh/bus";
+import { DEFAULT_CONCURRENCY, type InputFor, LIMITS, type ModelRole, type TaskResult } from "@planmesh/contracts";
+import { openModel, type Question } from "@planmesh/model";
+import { numberSetting } from "@planmesh/settings";
+import { permitGate } from "./gate.ts";
+
+export interface Assignment extends TaskContext {
+  /** If no reply can be used, this does not return: the task ends as `unusable`. */
+  ask<Value>(question: Question<Value>): Promise<Value>;
+  hasStronger: boolean;
+}
+
+class Unusable extends Error {}
+
+/** A worker whose tasks are questions to a model, each request under a permit. */
+export async function startModelWorker<Role extends ModelRole>(
+  role: Role,
+  options: ServiceOptions,
+  handle: (input: InputFor<Role>, assignment: Assignment) => Promise<TaskResult>,
+): Promise<Service> {
+  const { environment, metrics } = options;
+  const model = openModel(environment, role);
+  const bounds = { min: 1, max: LIMITS.concurrency, integer: true };
+  const slots = numberSetting(environment, "PLANMESH_CONCURRENCY", bounds) ?? DEFAULT_CONCURRENCY;
+
+  async function work(input: InputFor<Role>, context: TaskContext): Promise<TaskResult> {
+    const { run, component, round, revision } = context.task;
+    const withdrawal = new AbortController();
+    const gate = permitGate(context, {
+      onWithdrawn: () => withdrawal.abort(),
+      onUsage({ inputTokens, outputTokens }) {
+        metrics?.tokens.inc({ role, direction: "input" }, inputTokens);
+        metrics?.tokens.inc({ role, direction: "output" }, outputTokens);
+      },
+    });
+    const conversation = model.converse({
+      key: { run, task: input.kind, component, round, revision },
+      gate,
+      signal: AbortSignal.any([context.signal, withdrawal.signal]),
+      stronger: "stronger" in input && input.stronger === true,
+      model: context.task.model,
+      warn: context.warn,
+    });
+    async function ask<Value>(question: Question<Value>): Promise<Value> {
+      const answer = await conversation.ask(question);
+      if (!answer.ok) throw new Unusable(answer.unusable);
+      return answer.value;
+    }
+    try {
+      return await handle(input, { ...context, ask, hasStronger: model.hasStronger });
+    } catch (error) {
+      if (error instanceof Unusable) return { kind: "unusable", reason: error.message };
+      throw withdrawal.signal.aborted ? new TaskWithdrawn() : error;
+    }
+  }
+
+  const worker = await startWorker({ ...options, role, slots, handle: work });
+  return {
+    healthy: worker.healthy,
+    async stop(graceMs: number): Promise<void> {
+      await worker.stop(graceMs);
+      await model.close();
+    },
+  };
+}

@@ -1,0 +1,164 @@
+import type { TaskContext } from "@planmesh/bus";
+import { type Contract, type Manifest, Plan, type Refusal, requirementText } from "@planmesh/contracts";
+import type { Section } from "@planmesh/model";
+import { decodeText } from "@planmesh/settings";
+import { profileOf } from "@planmesh/targets";
+import { LRUCache } from "lru-cache";
+import { bearingOn, passagesOf } from "./relevance.ts";
+
+// The parts that prompts share. Each is bounded, so that a prompt does not grow with the project.
+
+const REQUEST_CHARACTERS = 4_000;
+const LIST_CHARACTERS = 2_000;
+const SAMPLE_FILES = 8;
+const SOURCE_CHARACTERS = 8_000;
+
+const plans = new LRUCache<string, Plan>({ max: 32 });
+
+export async function readPlan({ bus, task }: TaskContext, hash: string): Promise<Plan> {
+  const plan = plans.get(hash) ?? (await bus.files.readJson(task.run, hash, Plan));
+  plans.set(hash, plan);
+  return plan;
+}
+
+export async function readTexts({ bus, task }: TaskContext, files: Manifest): Promise<Map<string, string>> {
+  const contents = await bus.files.readAll(task.run, files);
+  return new Map([...contents].map(([path, bytes]) => [path, new TextDecoder().decode(bytes)]));
+}
+
+export function bullets(items: readonly string[]): string {
+  return items.map((item) => `- ${item}`).join("\n");
+}
+
+function labelled(label: string, text: string | undefined): string[] {
+  return text?.trim() ? [`${label}:${text.includes("\n") || text.startsWith("- ") ? "\n" : " "}${text.trimEnd()}`] : [];
+}
+
+export function fileBlocks(files: ReadonlyMap<string, string>): string {
+  return [...files]
+    .map(([path, text]) => `<file path="${path}">\n${text}${text.endsWith("\n") ? "" : "\n"}</file>`)
+    .join("\n");
+}
+
+/** The start of each of the user's files. */
+export async function samplesSection(
+  context: TaskContext,
+  title: string,
+  files: Manifest,
+  characters = 1_500,
+): Promise<Section> {
+  const paths = Object.keys(files).sort();
+  const shown = Object.fromEntries(paths.slice(0, SAMPLE_FILES).map((path) => [path, files[path] as string]));
+  const samples = [...(await context.bus.files.readAll(context.task.run, shown))].map(([path, bytes]) => {
+    const text = decodeText(bytes.subarray(0, characters * 4));
+    if (text.includes("\0")) return `${path} (${bytes.length} bytes, not text)`;
+    const cut = text.length > characters ? `, of which this is the start` : "";
+    return `${path} (${bytes.length} bytes${cut}):\n${text.slice(0, characters)}`;
+  });
+  const more = paths.length > SAMPLE_FILES ? [`…and ${paths.length - SAMPLE_FILES} more files.`] : [];
+  return { title, text: [...samples, ...more].join("\n\n"), expendable: 4 };
+}
+
+/** The user's words, assumptions and conventions: whole while short, else what bears on `query`. */
+export function projectSections(plan: Plan, query: string): Section[] {
+  const facts = [
+    `${plan.name}, in ${plan.target}.`,
+    ...labelled("Entry", plan.entry),
+    ...labelled("Packages", plan.packages.join(", ")),
+    ...labelled("Packages for tests", plan.devPackages.join(", ")),
+    ...labelled("Conventions", bullets(bearingOn(plan.conventions, query, REQUEST_CHARACTERS))),
+  ];
+  const whole = plan.request.length <= REQUEST_CHARACTERS;
+  const request = whole ? plan.request : bearingOn(passagesOf(plan.request), query, REQUEST_CHARACTERS).join("\n");
+  const recent = plan.changes
+    .slice(-1)
+    .flatMap((change) => bearingOn(passagesOf(change), query, REQUEST_CHARACTERS).join("\n"));
+  const changes = [...bearingOn(plan.changes.slice(0, -1), query, LIST_CHARACTERS), ...recent];
+  return [
+    { title: "The project", text: facts.join("\n") },
+    {
+      title: whole ? "What the user asked for" : "What the user asked for (the passages that bear on this)",
+      text: request,
+      expendable: 3,
+    },
+    { title: "What the user asked for later (the later wins)", text: bullets(changes), expendable: 2 },
+    { title: "Assumptions", text: bullets(bearingOn(plan.assumptions, query, LIST_CHARACTERS)), expendable: 3 },
+  ];
+}
+
+export function wordsOf({ id, purpose, inline, behaviour, interface: declared }: Contract): string {
+  return [id, purpose, ...inline, declared, ...behaviour].join("\n");
+}
+
+/** A contract in full, with the text of its requirements. */
+export function describeContract(plan: Plan, contract: Contract): string {
+  const requirements = contract.covers.map((id) => {
+    const requirement = plan.requirements[id] ?? "";
+    const byReview = typeof requirement !== "string" && requirement.verify === "review";
+    return `${id}: ${requirementText(requirement)}${byReview ? " (checked by review; it needs no test)" : ""}`;
+  });
+  return [
+    ...labelled("Purpose", contract.purpose),
+    ...labelled("Kind", contract.kind),
+    ...labelled("Owner", contract.owner && "the user; it can't be changed"),
+    ...labelled("Files", contract.files.join(", ")),
+    ...labelled("Tests", contract.tests),
+    ...labelled("Requirements", bullets(requirements)),
+    ...labelled("Does itself", bullets(contract.inline)),
+    ...labelled("Delegates to", Object.keys(contract.delegates).join(", ")),
+    ...labelled("Uses", contract.uses.join(", ")),
+    ...labelled("Interface", contract.interface),
+    ...labelled("Behaviour", bullets(contract.behaviour)),
+    ...labelled("Notes", bullets(contract.notes)),
+  ].join("\n");
+}
+
+/** What the file `from` may import. With `behaviour`, also what each of them promises. */
+export async function dependenciesSection(
+  context: TaskContext,
+  plan: Plan,
+  dependencies: readonly Contract[],
+  { from, behaviour }: { from: string; behaviour: boolean },
+): Promise<Section> {
+  const sources = await readTexts(
+    context,
+    Object.fromEntries(dependencies.flatMap(({ id, source }) => (source ? [[id, source]] : []))),
+  );
+  const described = dependencies.map((dependency) =>
+    [
+      `### ${dependency.id}: ${dependency.purpose}`,
+      profileOf(plan.target).importHint(from, dependency.files[0] as string),
+      (sources.get(dependency.id)?.slice(0, SOURCE_CHARACTERS) ?? dependency.interface).trimEnd(),
+      ...(behaviour && dependency.behaviour.length > 0 ? [bullets(dependency.behaviour)] : []),
+    ].join("\n"),
+  );
+  return { title: "Components that it may import", text: described.join("\n\n"), expendable: 1 };
+}
+
+export interface About {
+  component: Contract;
+  dependencies: readonly Contract[];
+}
+
+/** The project, the dependencies and the component itself, in that order: the most widely shared text first. */
+export async function componentSections(
+  context: TaskContext,
+  plan: Plan,
+  { component, dependencies }: About,
+  { from = component.files[0] as string, behaviour = true } = {},
+): Promise<Section[]> {
+  const contract = describeContract(plan, component);
+  return [
+    ...projectSections(plan, contract),
+    await dependenciesSection(context, plan, dependencies, { from, behaviour }),
+    { title: `The component: ${component.id}${component.id === plan.root ? " (the root)" : ""}`, text: contract },
+  ];
+}
+
+export function refusalSections(refusal: Refusal | undefined): Section[] {
+  if (!refusal) return [];
+  return [
+    { title: "Your earlier answer", text: refusal.reply, expendable: 5 },
+    { title: "Why it was refused; send it again whole, corrected", text: bullets(refusal.reasons) },
+  ];
+}

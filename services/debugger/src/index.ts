@@ -1,0 +1,39 @@
+import type { Service, ServiceOptions } from "@planmesh/bus";
+import { type DiagnoseTask, Diagnosis, type TaskResult } from "@planmesh/contracts";
+import { jsonReply } from "@planmesh/model";
+import {
+  type Assignment,
+  bullets,
+  componentSections,
+  fileBlocks,
+  readPlan,
+  readTexts,
+  startModelWorker,
+} from "@planmesh/worker";
+import DIAGNOSE from "./diagnose.md?raw";
+
+async function diagnose(input: DiagnoseTask, assignment: Assignment): Promise<TaskResult> {
+  const plan = await readPlan(assignment, input.plan);
+  const blocks = async (files: DiagnoseTask["code"]): Promise<string> => fileBlocks(await readTexts(assignment, files));
+  const diagnosis = await assignment.ask({
+    instructions: DIAGNOSE,
+    sections: [
+      ...(await componentSections(assignment, plan, input)),
+      { title: "Its code", text: await blocks(input.code) },
+      { title: "Its tests", text: await blocks(input.tests), expendable: 1 },
+      { title: "The user's own tests", text: await blocks(input.acceptance), expendable: 1 },
+      { title: "Documentation of the installed packages; trust it over your memory", text: input.docs, expendable: 2 },
+      { title: "Earlier diagnoses, which did not make it pass", text: bullets(input.earlier), expendable: 3 },
+      { title: "The failure", text: input.failure },
+    ],
+    format: jsonReply(Diagnosis, {
+      check: ({ blame, component }) =>
+        blame === "dependency" && !component ? ['Name the dependency in "component".'] : [],
+    }),
+  });
+  return { kind: "diagnose", ...diagnosis };
+}
+
+export function startDebugger(options: ServiceOptions): Promise<Service> {
+  return startModelWorker("debugger", options, diagnose);
+}

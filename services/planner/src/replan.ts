@@ -1,0 +1,44 @@
+import { GraphEdit, type ReplanTask, type TaskResult } from "@planmesh/contracts";
+import { jsonReply } from "@planmesh/model";
+import { profileOf } from "@planmesh/targets";
+import {
+  type Assignment,
+  bullets,
+  CONTRACT_ADVICE,
+  componentSections,
+  describeContract,
+  readPlan,
+  refusalSections,
+} from "@planmesh/worker";
+import EDIT from "./prompts/edit.md?raw";
+import REPLAN from "./prompts/replan.md?raw";
+
+const TROUBLES = {
+  rejected: "The reviewer rejected its code",
+  contract: "Its contract is blamed",
+  stuck: "Repairs have not made it pass",
+};
+
+const Replan = GraphEdit.pick({
+  summary: true,
+  components: true,
+  addAssumptions: true,
+  packages: true,
+  devPackages: true,
+});
+
+export async function replan(input: ReplanTask, assignment: Assignment): Promise<TaskResult> {
+  const plan = await readPlan(assignment, input.plan);
+  const users = input.users.map((user) => `### ${user.id}\n${describeContract(plan, user)}`);
+  const edit = await assignment.ask({
+    instructions: [REPLAN, EDIT, CONTRACT_ADVICE, profileOf(plan.target).guides.planning].join("\n"),
+    sections: [
+      ...(await componentSections(assignment, plan, input)),
+      { title: "Components that use it", text: users.join("\n\n"), expendable: 4 },
+      { title: TROUBLES[input.cause], text: bullets(input.findings) },
+      ...refusalSections(input.refusal),
+    ],
+    format: jsonReply(Replan),
+  });
+  return { kind: "replan", edit: GraphEdit.parse(edit) };
+}

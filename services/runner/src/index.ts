@@ -1,0 +1,35 @@
+import { availableParallelism } from "node:os";
+import { type Service, type ServiceOptions, startWorker, type TaskContext } from "@planmesh/bus";
+import type { InputFor, TaskResult } from "@planmesh/contracts";
+import type { Sandbox } from "@planmesh/sandbox";
+import { numberSetting } from "@planmesh/settings";
+import { lookUpDocs, prepareProject, verifyComponent, verifyProject } from "@planmesh/verify";
+
+async function run(
+  sandbox: Sandbox,
+  input: InputFor<"runner">,
+  { bus, task, signal }: TaskContext,
+): Promise<TaskResult> {
+  const { project } = input;
+  const files = await bus.files.readAll(task.run, input.files);
+  switch (input.kind) {
+    case "prepare": {
+      const prepared = await prepareProject(sandbox, project, files, signal);
+      return { kind: "prepare", files: await bus.files.write(task.run, prepared.files), problems: prepared.problems };
+    }
+    case "docs":
+      return { kind: "docs", docs: await lookUpDocs(sandbox, project, files, input.about, signal) };
+    case "verify":
+      return { kind: "verify", ...(await verifyComponent(sandbox, project, files, input.subject, signal)) };
+    case "final":
+      return { kind: "final", ...(await verifyProject(sandbox, project, files, input, signal)) };
+  }
+}
+
+/** The only service that executes generated code. Whoever opened the sandbox closes it. */
+export function startRunner(options: ServiceOptions, sandbox: Sandbox): Promise<Service> {
+  const slots =
+    numberSetting(options.environment, "PLANMESH_RUNNER_SLOTS", { min: 1, integer: true }) ??
+    availableParallelism() + 1;
+  return startWorker({ ...options, role: "runner", slots, handle: (input, context) => run(sandbox, input, context) });
+}
