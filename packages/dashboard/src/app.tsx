@@ -1,0 +1,101 @@
+import { useQuery } from "@tanstack/react-query";
+import { Moon, Plus, Sun, Unplug } from "lucide-react";
+import { type ReactElement, type ReactNode, useLayoutEffect } from "react";
+import { call } from "./data/api.ts";
+import { POLL_MS, usePolled } from "./data/queries.ts";
+import { type Route, useRoute } from "./data/route.ts";
+import { Stored, useStored } from "./data/stored.ts";
+import { token } from "./data/token.ts";
+import { LettersPage } from "./pages/letters.tsx";
+import { NewRunPage } from "./pages/new-run.tsx";
+import { RunsPage } from "./pages/runs.tsx";
+import { SignInPage } from "./pages/sign-in.tsx";
+import { WorkersPage } from "./pages/workers.tsx";
+import { Tab } from "./parts/links.tsx";
+import { RunPage } from "./run/run-page.tsx";
+
+const chosenTheme = new Stored("planmesh.theme");
+
+function ThemeSwitch(): ReactElement {
+  const chosen = useStored(chosenTheme);
+  const dark = chosen ? chosen === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const other = dark ? "light" : "dark";
+  useLayoutEffect(() => {
+    document.documentElement.dataset.theme = chosen;
+  }, [chosen]);
+  return (
+    <button
+      type="button"
+      className="icon-button"
+      aria-label={`Use the ${other} theme`}
+      onClick={() => chosenTheme.set(other)}
+    >
+      {dark ? <Sun /> : <Moon />}
+    </button>
+  );
+}
+
+function Outage(): ReactNode {
+  const { error } = useQuery({
+    queryKey: ["health"],
+    queryFn: async () => (await call("health", { signal: AbortSignal.timeout(8_000) })).text(),
+    refetchInterval: POLL_MS,
+  });
+  return (
+    error && (
+      <p className="outage warn" role="alert">
+        <Unplug aria-hidden />
+        <strong>Connection lost.</strong> {error.message} This page catches up when it is back.
+      </p>
+    )
+  );
+}
+
+function Menu({ page }: { page: string }): ReactElement {
+  const letters = usePolled<"letters">("letters", 5_000).data?.letters.length ?? 0;
+  return (
+    <>
+      <nav aria-label="Planmesh">
+        <Tab link="#/" current={page === "" || page === "runs"}>
+          Runs
+        </Tab>
+        <Tab link="#/workers" current={page === "workers"}>
+          Workers
+        </Tab>
+        <Tab link="#/letters" current={page === "letters"}>
+          Dead letters {letters > 0 && <span className="count bad">{letters}</span>}
+        </Tab>
+      </nav>
+      <a className="button" href="#/new">
+        <Plus aria-hidden />
+        New build
+      </a>
+    </>
+  );
+}
+
+function pageOf({ page, run }: Route): ReactElement {
+  if (page === "runs" && run) return <RunPage key={run} run={run} />;
+  if (page === "new") return <NewRunPage />;
+  if (page === "workers") return <WorkersPage />;
+  return page === "letters" ? <LettersPage /> : <RunsPage />;
+}
+
+export function App(): ReactElement {
+  const route = useRoute();
+  const signedIn = useStored(token) !== "";
+  return (
+    <>
+      <header className="top">
+        <a className="brand" href="#/">
+          <img src="icon.svg" alt="" width={20} height={20} />
+          <span>Planmesh</span>
+        </a>
+        {signedIn && <Menu page={route.page} />}
+        <ThemeSwitch />
+      </header>
+      <Outage />
+      {signedIn ? pageOf(route) : <SignInPage />}
+    </>
+  );
+}

@@ -1,0 +1,86 @@
+import type { ComponentView } from "@planmesh/client/view";
+import { RefreshCw, X } from "lucide-react";
+import { type ReactElement, useEffect } from "react";
+import { command } from "../data/api.ts";
+import { go, linkWith, openComponent, runLink, useRoute } from "../data/route.ts";
+import { useRun } from "../data/run-store.ts";
+import { counted, firstLine, formatTokens, formatUsd } from "../format.ts";
+import { Badge } from "../parts/badges.tsx";
+import { Ask, TextField, type Typed } from "../parts/forms.tsx";
+import { Tab } from "../parts/links.tsx";
+import { Empty } from "../parts/notes.tsx";
+import { ContractTab } from "./contract.tsx";
+import { CodeTab, TestsTab } from "./files.tsx";
+import { HistoryTab } from "./history.tsx";
+
+const TABS = [
+  { name: "history", label: "History", Body: HistoryTab },
+  { name: "contract", label: "Contract", Body: ContractTab },
+  { name: "code", label: "Code", Body: CodeTab },
+  { name: "tests", label: "Tests", Body: TestsTab },
+] as const;
+
+function Details({ component }: { component: ComponentView }): ReactElement {
+  const route = useRoute();
+  const { run, result } = useRun(({ view }) => view.result).view;
+  const { id, contract, spending, detail } = component;
+  const current = TABS.find(({ name }) => name === route.query.get("tab")) ?? TABS[0];
+  const regenerate = async (typed: Typed): Promise<void> =>
+    go(runLink(await command(run, "regen", { component: id, note: typed("note") }), "graph", { component: id }));
+  return (
+    <>
+      <div className="panel-about">
+        {contract.purpose && <p>{contract.purpose}</p>}
+        {detail && <p className="muted">{firstLine(detail)}</p>}
+        <div className="sheet-head">
+          <span className="muted small">
+            {counted(spending.calls, "model call")} · {formatTokens(spending)} tokens · {formatUsd(spending.costUsd)}
+          </span>
+          {result && !contract.owner && !contract.kind && (
+            <Ask label="Regenerate" Icon={RefreshCw} title={`Write ${id} again`} verb="Start" send={regenerate}>
+              <TextField label="What should be different, if anything" name="note" />
+            </Ask>
+          )}
+        </div>
+      </div>
+      <nav className="tabs" aria-label="Views of the component">
+        {TABS.map(({ name, label }) => (
+          <Tab key={name} link={linkWith(route, { tab: name })} current={name === current.name}>
+            {label}
+          </Tab>
+        ))}
+      </nav>
+      <div className="scroll panel-body" key={current.name}>
+        <current.Body component={component} />
+      </div>
+    </>
+  );
+}
+
+export function ComponentPanel({ id }: { id: string }): ReactElement {
+  const component = useRun(({ view }) => view.components.get(id)).view.components.get(id);
+  useEffect(() => {
+    const close = (event: KeyboardEvent): void => {
+      if (event.key === "Escape" && !(event.target as Element).closest("input, dialog")) openComponent(undefined);
+    };
+    addEventListener("keydown", close);
+    return () => removeEventListener("keydown", close);
+  }, []);
+  return (
+    <aside className="panel" aria-label={`Component ${id}`}>
+      <header>
+        <h2 className="clip">{id}</h2>
+        {component && <Badge standing={component.state} />}
+        <button
+          type="button"
+          className="icon-button"
+          aria-label="Close the component"
+          onClick={() => openComponent(undefined)}
+        >
+          <X />
+        </button>
+      </header>
+      {component ? <Details component={component} /> : <Empty title="This run has no such component" />}
+    </aside>
+  );
+}

@@ -1,0 +1,152 @@
+import { Background, Panel, ReactFlow, useReactFlow } from "@xyflow/react";
+import { Maximize, ZoomIn, ZoomOut } from "lucide-react";
+import { type KeyboardEvent, memo, type ReactElement, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { MARGIN, useCamera } from "./camera.ts";
+import { Edges } from "./edges.tsx";
+import { layOut, type Size } from "./layout.ts";
+import { type ComponentNode, NodeCard } from "./node.tsx";
+import { type Branch, descendantsOf, type Forest } from "./tree.ts";
+
+const NODE_TYPES = { component: NodeCard };
+/** Beyond this many, only the components in the window are drawn. */
+const ALWAYS_DRAWN = 300;
+
+interface CanvasProps {
+  forest: Forest;
+  branches: Branch[];
+  found: readonly string[] | undefined;
+  selected: string | undefined;
+  allUses: boolean;
+  toggle(id: string, open: boolean): void;
+}
+
+function Drawing({
+  forest,
+  branches,
+  found,
+  selected,
+  allUses,
+  toggle,
+  size,
+  shape,
+}: CanvasProps & Sizes): ReactElement {
+  const flow = useReactFlow();
+  const [hovered, setHovered] = useState<string>();
+  const [walked, setWalked] = useState<{ id: string; selected: string | undefined }>();
+  const layout = useMemo(() => layOut(branches, shape), [branches, shape]);
+  const cursor = walked && walked.selected === selected && layout.places.has(walked.id) ? walked.id : selected;
+  const camera = useCamera(layout, size, cursor);
+
+  const nodes = useMemo(() => {
+    const matching = found && new Set(found);
+    const entry = cursor && layout.places.has(cursor) ? cursor : branches[0]?.id;
+    const { width, height } = layout.node;
+    return [...layout.places].map(([id, { x, y, collapsed }]): ComponentNode => {
+      const data = {
+        compact: layout.compact,
+        hidden: collapsed ? descendantsOf(forest, id) : [],
+        foldable: !matching && (forest.children.get(id)?.length ?? 0) > 0,
+        chosen: id === selected,
+        faded: matching?.has(id) === false,
+        entry: id === entry,
+        toggle,
+      };
+      return {
+        id,
+        type: "component",
+        position: { x, y },
+        width,
+        height,
+        measured: { width, height },
+        handles: [],
+        data,
+      };
+    });
+  }, [layout, forest, branches, found, selected, cursor, toggle]);
+
+  /** The keys of a tree: up and down go through it, left closes or climbs, right opens. */
+  function walk(event: KeyboardEvent<HTMLElement>): void {
+    const { component: id } = (event.target as HTMLElement).dataset;
+    if (!id || !event.key.startsWith("Arrow")) return;
+    event.preventDefault();
+    const order = [...layout.places.keys()];
+    const collapsed = layout.places.get(id)?.collapsed;
+    const open = !collapsed && !found && (forest.children.get(id)?.length ?? 0) > 0;
+    const folds = event.key === "ArrowRight" ? collapsed : event.key === "ArrowLeft" && open;
+    if (folds) toggle(id, !open);
+    const step = event.key === "ArrowUp" ? -1 : 1;
+    const next = folds ? id : event.key === "ArrowLeft" ? forest.parent.get(id) : order[order.indexOf(id) + step];
+    if (next) setWalked({ id: next, selected });
+  }
+
+  const zoom = (move: () => unknown) => (): void => {
+    camera.hold();
+    move();
+  };
+  useLayoutEffect(() => {
+    const focus = (): void =>
+      document.querySelector<HTMLElement>(`[data-component="${walked?.id}"]`)?.focus({ preventScroll: true });
+    focus();
+    // A component outside the window is drawn only after the view has moved to it.
+    const later = setTimeout(() => document.activeElement === document.body && focus(), 100);
+    return () => clearTimeout(later);
+  }, [walked]);
+
+  return (
+    <ReactFlow
+      aria-label="The graph of components"
+      nodes={nodes}
+      nodeTypes={NODE_TYPES}
+      nodesDraggable={false}
+      nodesConnectable={false}
+      nodesFocusable={false}
+      elementsSelectable={false}
+      disableKeyboardA11y
+      panActivationKeyCode={null}
+      zoomOnDoubleClick={false}
+      minZoom={0.05}
+      onlyRenderVisibleElements={nodes.length > ALWAYS_DRAWN}
+      onMove={(event) => event && camera.hold()}
+      onNodeMouseEnter={(_, { id }) => setHovered(id)}
+      onNodeMouseLeave={() => setHovered(undefined)}
+      onKeyDown={walk}
+    >
+      {!layout.compact && <Background gap={20} />}
+      <Edges layout={layout} forest={forest} focus={hovered ?? cursor} allUses={allUses} />
+      <Panel position="bottom-left" className="zoom">
+        <button type="button" className="icon-button" aria-label="Zoom in" onClick={zoom(flow.zoomIn)}>
+          <ZoomIn />
+        </button>
+        <button type="button" className="icon-button" aria-label="Zoom out" onClick={zoom(flow.zoomOut)}>
+          <ZoomOut />
+        </button>
+        <button type="button" className="icon-button" aria-label="Fit the graph to the window" onClick={camera.fit}>
+          <Maximize />
+        </button>
+      </Panel>
+    </ReactFlow>
+  );
+}
+
+interface Sizes {
+  size: Size;
+  /** What the layout aims at: the room with no panel open, so that opening one moves no component. */
+  shape: Size;
+}
+
+export const Canvas = memo((props: CanvasProps): ReactElement => {
+  const frame = useRef<HTMLDivElement>(null);
+  const [size, setSize] = useState<Size>();
+  const [width, height] = [innerWidth - 2 * MARGIN, Math.max(240, (size?.height ?? 0) - 2 * MARGIN)];
+  const shape = useMemo(() => ({ width, height }), [width, height]);
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([entry]) => setSize(entry?.contentRect));
+    observer.observe(frame.current as Element);
+    return () => observer.disconnect();
+  }, []);
+  return (
+    <div className="canvas" ref={frame}>
+      {size && <Drawing {...props} size={size} shape={shape} />}
+    </div>
+  );
+});

@@ -1,0 +1,133 @@
+import { type ComponentView, countStates, type RunView } from "@planmesh/client/view";
+import type { ComponentState } from "@planmesh/contracts";
+import { ReactFlowProvider } from "@xyflow/react";
+import { FoldVertical, UnfoldVertical } from "lucide-react";
+import { type ReactElement, useCallback, useDeferredValue, useMemo, useState } from "react";
+import { openComponent, useRoute } from "../data/route.ts";
+import { useRun } from "../data/run-store.ts";
+import { Mark, STATE_ORDER } from "../parts/badges.tsx";
+import { Empty } from "../parts/notes.tsx";
+import { matches, Search } from "../parts/search.tsx";
+import { Canvas } from "./canvas.tsx";
+import { forestOf, readableDepth, shownBranches } from "./tree.ts";
+
+/** With more edges of use than this, only those of the component in focus are drawn at first. */
+const USES_AT_FIRST = 24;
+
+function find(view: RunView, search: string, state: ComponentState | undefined): string[] {
+  const fits = ({ id, contract, state: own }: ComponentView): boolean =>
+    (!state || own === state) && matches(search, id, contract.purpose, ...contract.files, ...contract.covers);
+  return [...view.components.values()].filter(fits).map(({ id }) => id);
+}
+
+function NoGraph({ view }: { view: RunView }): ReactElement {
+  if (view.status !== "running")
+    return <Empty title={view.status === "paused" ? "The graph comes next" : "This run has no graph"} />;
+  return (
+    <Empty title="Planning…">
+      The planner is reading the requirement. Components appear as their contracts are fixed.
+    </Empty>
+  );
+}
+
+export function GraphView(): ReactElement {
+  const { view, shape } = useRun();
+  const selected = useRoute().query.get("component") ?? undefined;
+  const [search, setSearch] = useState("");
+  const [state, setState] = useState<ComponentState>();
+  const [folding, setFolding] = useState<{ depth?: number; toggled: Map<string, boolean> }>({ toggled: new Map() });
+  const [usesChosen, setUsesChosen] = useState<boolean>();
+  const wanted = useDeferredValue(search.trim());
+
+  // The view changes in place, and `shape` says when.
+  const forest = useMemo(() => forestOf(view.components), [view, shape]);
+  const foundIds = wanted || state ? find(view, wanted, state).join(" ") : undefined;
+  const found = useMemo(() => foundIds?.split(" ").filter(Boolean), [foundIds]);
+  const branches = useMemo(
+    () =>
+      shownBranches(forest, {
+        toggled: folding.toggled,
+        openDepth: folding.depth ?? readableDepth(forest),
+        selected,
+        only: found,
+      }),
+    [forest, folding, selected, found],
+  );
+  const toggle = useCallback((id: string, open: boolean): void => {
+    setFolding((before) => ({ ...before, toggled: new Map(before.toggled).set(id, open) }));
+  }, []);
+
+  if (view.components.size === 0) return <NoGraph view={view} />;
+  const counts = countStates(view);
+  const uses = [...view.components.values()].reduce((sum, { contract }) => sum + contract.uses.length, 0);
+  const allUses = usesChosen ?? uses <= USES_AT_FIRST;
+  const openFirst = (): void => {
+    const ids = find(view, search, state);
+    openComponent(ids.find((id) => id === search.trim()) ?? ids[0]);
+  };
+  return (
+    <>
+      <div className="toolbar">
+        <Search label="Find a component" value={search} onChange={setSearch} onEnter={openFirst} />
+        {STATE_ORDER.filter((name) => counts.has(name) || name === state).map((name) => (
+          <button
+            key={name}
+            type="button"
+            className="chip"
+            aria-pressed={name === state}
+            onClick={() => setState(name === state ? undefined : name)}
+          >
+            <span aria-hidden>
+              <Mark standing={name} />
+            </span>
+            <strong>{counts.get(name) ?? 0}</strong> {name}
+          </button>
+        ))}
+        <span className="toolbar-end">
+          <span className="legend delegation">delegates</span>
+          <button
+            type="button"
+            className="chip legend use"
+            aria-pressed={allUses}
+            title="Draw every use, or only those of the component in focus"
+            onClick={() => setUsesChosen(!allUses)}
+          >
+            uses
+          </button>
+          <button
+            type="button"
+            className="icon-button"
+            aria-label="Collapse all"
+            title="Collapse all"
+            onClick={() => setFolding({ depth: 1, toggled: new Map() })}
+          >
+            <FoldVertical />
+          </button>
+          <button
+            type="button"
+            className="icon-button"
+            aria-label="Expand all"
+            title="Expand all"
+            onClick={() => setFolding({ depth: Number.POSITIVE_INFINITY, toggled: new Map() })}
+          >
+            <UnfoldVertical />
+          </button>
+        </span>
+      </div>
+      {branches.length === 0 ? (
+        <Empty title="No component matches" />
+      ) : (
+        <ReactFlowProvider key={`${wanted} ${state} ${folding.depth}`}>
+          <Canvas
+            forest={forest}
+            branches={branches}
+            found={found}
+            selected={selected}
+            allUses={allUses}
+            toggle={toggle}
+          />
+        </ReactFlowProvider>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,15 @@
+import "./jitless.ts";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { createRoot } from "react-dom/client";
+import { App } from "./app.tsx";
+import { queryClient } from "./data/queries.ts";
+import { takeTokenFromLink } from "./data/token.ts";
+
+takeTokenFromLink();
+addEventListener("hashchange", takeTokenFromLink);
+
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <QueryClientProvider client={queryClient}>
+    <App />
+  </QueryClientProvider>,
+);

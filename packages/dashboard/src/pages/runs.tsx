@@ -1,0 +1,96 @@
+import type { RunSummary } from "@planmesh/contracts";
+import { type ReactElement, useState } from "react";
+import { usePolled } from "../data/queries.ts";
+import { runLink } from "../data/route.ts";
+import { formatDate, formatDuration, formatTokens, formatUsd } from "../format.ts";
+import { Badge, Bar } from "../parts/badges.tsx";
+import { Empty, Loaded } from "../parts/notes.tsx";
+import { Page } from "./page.tsx";
+
+const PAGE_SIZE = 50;
+
+function RunRow({ summary }: { summary: RunSummary }): ReactElement {
+  const { run, title, kind, status, accepted, pause, components, spending, startedAt, endedAt } = summary;
+  return (
+    <tr>
+      <td className="wide">
+        <a className="clip strong" href={runLink(run)}>
+          {title || run}
+        </a>
+        <span className="clip muted small">
+          {kind} · {run}
+          {pause && ` · ${pause.message}`}
+        </span>
+      </td>
+      <td>
+        <Badge standing={accepted ? "signed off" : status} />
+      </td>
+      <td>
+        <span className="gauge">
+          <Bar
+            parts={[
+              ["good", components.accepted],
+              ["bad", components.failed],
+            ]}
+            total={components.total}
+          />
+          {components.accepted} of {components.total}
+          {components.failed > 0 && `, ${components.failed} failed`}
+        </span>
+      </td>
+      <td className="number">{formatTokens(spending)}</td>
+      <td className="number">{formatUsd(spending.costUsd)}</td>
+      <td className="number">{formatDuration((endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt))}</td>
+      <td className="number muted">{formatDate(startedAt)}</td>
+    </tr>
+  );
+}
+
+export function RunsPage(): ReactElement {
+  const [offset, setOffset] = useState(0);
+  const query = usePolled<"runs">(`runs?limit=${PAGE_SIZE}&offset=${offset}`);
+  const turn = (label: string, to: number): ReactElement => (
+    <button type="button" className="button" onClick={() => setOffset(to)}>
+      {label}
+    </button>
+  );
+  return (
+    <Page title="Runs">
+      <Loaded query={query}>
+        {({ runs }) =>
+          runs.length === 0 ? (
+            <Empty title={offset > 0 ? "No older runs" : "Nothing has been built yet"}>
+              <a className="button primary" href="#/new">
+                Describe what you want
+              </a>
+            </Empty>
+          ) : (
+            <table>
+              <thead>
+                <tr>
+                  <th>Run</th>
+                  <th>Status</th>
+                  <th>Accepted</th>
+                  {["Tokens", "Cost", "Time", "Started"].map((name) => (
+                    <th key={name} className="number">
+                      {name}
+                    </th>
+                  ))}
+                </tr>
+              </thead>
+              <tbody>
+                {runs.map((summary) => (
+                  <RunRow key={summary.run} summary={summary} />
+                ))}
+              </tbody>
+            </table>
+          )
+        }
+      </Loaded>
+      <div className="buttons">
+        {offset > 0 && turn("Newer", offset - PAGE_SIZE)}
+        {query.data?.runs.length === PAGE_SIZE && turn("Older", offset + PAGE_SIZE)}
+      </div>
+    </Page>
+  );
+}

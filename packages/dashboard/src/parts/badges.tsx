@@ -1,0 +1,88 @@
+import type { ComponentState, RequirementEvidence, RunStatus } from "@planmesh/contracts";
+import {
+  BadgeCheck,
+  Ban,
+  CircleCheck,
+  CircleDashed,
+  CirclePause,
+  CirclePlay,
+  CircleSlash,
+  CircleX,
+  Eye,
+  FlaskConical,
+  GitFork,
+  type LucideIcon,
+  PenLine,
+  Stethoscope,
+  Wrench,
+} from "lucide-react";
+import type { ReactElement } from "react";
+
+export type Tone = "idle" | "busy" | "warn" | "good" | "bad";
+export type Standing = ComponentState | RunStatus | RequirementEvidence["status"] | "signed off" | "passed" | "skipped";
+
+/** Each has a shape and a word as well as a colour. */
+export const LOOKS: Record<Standing, { Icon: LucideIcon; tone: Tone }> = {
+  waiting: { Icon: CircleDashed, tone: "idle" },
+  planning: { Icon: GitFork, tone: "busy" },
+  writing: { Icon: PenLine, tone: "busy" },
+  testing: { Icon: FlaskConical, tone: "busy" },
+  diagnosing: { Icon: Stethoscope, tone: "warn" },
+  repairing: { Icon: Wrench, tone: "warn" },
+  reviewing: { Icon: Eye, tone: "busy" },
+  accepted: { Icon: CircleCheck, tone: "good" },
+  failed: { Icon: CircleX, tone: "bad" },
+  blocked: { Icon: Ban, tone: "idle" },
+  running: { Icon: CirclePlay, tone: "busy" },
+  paused: { Icon: CirclePause, tone: "warn" },
+  succeeded: { Icon: CircleCheck, tone: "good" },
+  cancelled: { Icon: CircleSlash, tone: "idle" },
+  "signed off": { Icon: BadgeCheck, tone: "good" },
+  tested: { Icon: CircleCheck, tone: "good" },
+  reviewed: { Icon: Eye, tone: "busy" },
+  unverified: { Icon: CircleDashed, tone: "idle" },
+  passed: { Icon: CircleCheck, tone: "good" },
+  skipped: { Icon: CircleSlash, tone: "idle" },
+};
+
+/** Furthest along first, as a progress bar reads. */
+export const STATE_ORDER: ComponentState[] = [
+  "accepted",
+  "reviewing",
+  "testing",
+  "writing",
+  "planning",
+  "repairing",
+  "diagnosing",
+  "failed",
+  "blocked",
+  "waiting",
+];
+
+export function Mark({ standing }: { standing: Standing }): ReactElement {
+  const { Icon, tone } = LOOKS[standing];
+  return <Icon className={`mark ${tone}`} role="img" aria-label={standing} />;
+}
+
+export function Badge({ standing }: { standing: Standing }): ReactElement {
+  const { Icon, tone } = LOOKS[standing];
+  return (
+    <span className={`badge ${tone}`}>
+      <Icon aria-hidden />
+      {standing}
+    </span>
+  );
+}
+
+/** Shares of a whole, side by side. The text beside it must give the same figures. */
+export function Bar({ parts, total }: { parts: [Tone, number][]; total: number }): ReactElement {
+  const byTone = new Map<Tone, number>();
+  for (const [tone, amount] of parts) byTone.set(tone, (byTone.get(tone) ?? 0) + amount);
+  return (
+    <span className="bar" aria-hidden>
+      {[...byTone].map(([tone, amount]) => (
+        <span key={tone} className={tone} style={{ width: `${Math.min(100, (100 * amount) / (total || 1))}%` }} />
+      ))}
+    </span>
+  );
+}

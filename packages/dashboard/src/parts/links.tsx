@@ -1,0 +1,32 @@
+import type { ReactElement, ReactNode } from "react";
+import { linkWith, useRoute } from "../data/route.ts";
+import { useRun } from "../data/run-store.ts";
+import { Mark } from "./badges.tsx";
+
+/** Opens the component beside the current view. */
+export function ComponentLink({ id }: { id: string }): ReactElement {
+  const route = useRoute();
+  const state = useRun(({ view }) => view.components.get(id)?.state).view.components.get(id)?.state;
+  return (
+    <a className="component-link" href={linkWith(route, { component: id })} title={id}>
+      {state && <Mark standing={state} />}
+      <span>{id}</span>
+    </a>
+  );
+}
+
+export function Tab({
+  link,
+  current,
+  children,
+}: {
+  link: string;
+  current: boolean;
+  children: ReactNode;
+}): ReactElement {
+  return (
+    <a href={link} aria-current={current ? "page" : undefined}>
+      {children}
+    </a>
+  );
+}

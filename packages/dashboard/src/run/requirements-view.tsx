@@ -1,0 +1,120 @@
+import { countStates } from "@planmesh/client/view";
+import type { Report, RequirementEvidence } from "@planmesh/contracts";
+import { type ReactElement, useState } from "react";
+import { useStaged } from "../data/queries.ts";
+import { useRun } from "../data/run-store.ts";
+import { counted } from "../format.ts";
+import { Badge, Mark } from "../parts/badges.tsx";
+import { ComponentLink } from "../parts/links.tsx";
+import { Loaded, Points } from "../parts/notes.tsx";
+import { matches, Search } from "../parts/search.tsx";
+
+/** A report costs work in proportion to the graph, so a running build asks for this many at most. */
+const REPORTS_PER_RUN = 25;
+
+function RequirementRow({ requirement }: { requirement: RequirementEvidence }): ReactElement {
+  return (
+    <tr>
+      <th scope="row">
+        <code>{requirement.id}</code>
+      </th>
+      <td className="prose half">{requirement.text}</td>
+      <td>
+        <Badge standing={requirement.status} />
+      </td>
+      <td className="half">
+        {requirement.owners.map(({ component, tests }) => (
+          <div key={component} className="evidence">
+            <ComponentLink id={component} />
+            <ul className="tests">
+              {tests.map(({ name, passed }) => (
+                <li key={name}>
+                  <Mark standing={passed ? "passed" : "unverified"} />
+                  <code>{name}</code>
+                </li>
+              ))}
+              {tests.length === 0 && (
+                <li className="muted">{requirement.status === "reviewed" ? "Shown by review alone" : "No test yet"}</li>
+              )}
+            </ul>
+          </div>
+        ))}
+      </td>
+    </tr>
+  );
+}
+
+function Evidence({ report }: { report: Report }): ReactElement {
+  const [search, setSearch] = useState("");
+  const { requirements, commands } = report;
+  const tested = requirements.filter(({ status }) => status === "tested").length;
+  const shown = requirements.filter(({ id, text, status, owners }) =>
+    matches(search, id, text, status, ...owners.map(({ component }) => component)),
+  );
+  return (
+    <>
+      <header className="sheet-head">
+        <h2>
+          {tested} of {counted(requirements.length, "requirement")} shown by a passing test
+        </h2>
+        <Search label="Find a requirement" value={search} onChange={setSearch} />
+      </header>
+      <table className="topped">
+        <thead>
+          <tr>
+            <th>Id</th>
+            <th>Requirement</th>
+            <th>Status</th>
+            <th>Evidence</th>
+          </tr>
+        </thead>
+        <tbody>
+          {shown.map((requirement) => (
+            <RequirementRow key={requirement.id} requirement={requirement} />
+          ))}
+        </tbody>
+      </table>
+      <Points title="Assumptions" items={report.assumptions} />
+      <Points title="Your acceptance tests" items={report.acceptance} />
+      <section>
+        <h3>To try it</h3>
+        <pre className="output">{[...commands.install, commands.test, commands.run].filter(Boolean).join("\n")}</pre>
+      </section>
+    </>
+  );
+}
+
+function LiveReport(): ReactElement {
+  const { view } = useRun();
+  const share = (countStates(view).get("accepted") ?? 0) / (view.components.size || 1);
+  const query = useStaged<"report">(`runs/${view.run}/report`, `${view.status} ${Math.floor(share * REPORTS_PER_RUN)}`);
+  return (
+    <Loaded query={query}>
+      {(report) => (
+        <>
+          <Evidence report={report} />
+          <Points title="Warnings" items={[...report.warnings, ...view.warnings]} />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+export function RequirementsView(): ReactElement {
+  const { plan, text } = useRun(({ view }) => view.plan).view;
+  const request = plan?.request || text;
+  return (
+    <div className="scroll">
+      <div className="sheet">
+        {request && (
+          <section>
+            <h3>The request</h3>
+            <blockquote className="prose">{request}</blockquote>
+          </section>
+        )}
+        <Points title="Later changes" items={plan?.changes ?? []} />
+        {plan ? <LiveReport /> : <p className="muted">The requirements appear once the plan is written.</p>}
+      </div>
+    </div>
+  );
+}

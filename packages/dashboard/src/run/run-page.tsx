@@ -1,0 +1,74 @@
+import { type ReactElement, useEffect, useState } from "react";
+import { ComponentPanel } from "../component/panel.tsx";
+import { linkWith, useRoute } from "../data/route.ts";
+import { RunContext, RunStore, useRun } from "../data/run-store.ts";
+import { GraphView } from "../graph/graph-view.tsx";
+import { Tab } from "../parts/links.tsx";
+import { Empty } from "../parts/notes.tsx";
+import { TimelineView } from "../timeline/timeline-view.tsx";
+import { Attention } from "./attention.tsx";
+import { CostView } from "./cost-view.tsx";
+import { EventsView } from "./events-view.tsx";
+import { FilesView } from "./files-view.tsx";
+import { RunHeader } from "./header.tsx";
+import { RequirementsView } from "./requirements-view.tsx";
+
+const VIEWS = [
+  { name: "graph", label: "Graph", View: GraphView },
+  { name: "timeline", label: "Timeline", View: TimelineView },
+  { name: "requirements", label: "Requirements", View: RequirementsView },
+  { name: "cost", label: "Cost", View: CostView },
+  { name: "files", label: "Files", View: FilesView },
+  { name: "events", label: "Events", View: EventsView },
+] as const;
+
+function Run(): ReactElement {
+  const route = useRoute();
+  const { connection, refusal } = useRun((store) => `${store.connection} ${store.refusal}`);
+  if (refusal) return <Empty title="This run can't be shown">{refusal}</Empty>;
+  if (connection === "loading") return <p className="empty">Loading…</p>;
+  const current = VIEWS.find(({ name }) => name === route.view) ?? VIEWS[0];
+  const component = route.query.get("component");
+  return (
+    <>
+      <RunHeader />
+      <Attention />
+      <nav className="tabs" aria-label="Views of the run">
+        {VIEWS.map(({ name, label }) => (
+          <Tab
+            key={name}
+            link={linkWith({ ...route, view: name }, { file: undefined })}
+            current={name === current.name}
+          >
+            {label}
+          </Tab>
+        ))}
+        <span className={connection === "live" ? "connection good" : "connection warn"} role="status">
+          {connection === "live" ? "Connected" : "Reconnecting…"}
+        </span>
+      </nav>
+      <div className="stage">
+        <div className="view">
+          <current.View />
+        </div>
+        {component && <ComponentPanel key={component} id={component} />}
+      </div>
+    </>
+  );
+}
+
+export function RunPage({ run }: { run: string }): ReactElement {
+  const [store] = useState(() => new RunStore(run));
+  useEffect(() => {
+    const leaving = new AbortController();
+    void store.follow(leaving.signal);
+    return () => leaving.abort();
+  }, [store]);
+  return (
+    <main className="run">
+      <RunContext value={store}>
+        <Run />
+      </RunContext>
+    </main>
+  );
+}
