@@ -75,6 +75,8 @@ export const RunResult = z.object({
   name: z.string(),
   /** The stored manifest of the whole project. */
   files: Hash,
+  /** The stored manifest of the snapshot that the run started from. */
+  source: Hash.optional(),
   verified: z.boolean(),
   testsPassed: z.number().int(),
   commitMessage: z.string(),

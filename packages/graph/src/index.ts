@@ -1,3 +1,4 @@
+export * from "./adopt.ts";
 export * from "./assess.ts";
 export * from "./edit.ts";
 export * from "./inputs.ts";

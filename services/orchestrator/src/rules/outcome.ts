@@ -80,6 +80,7 @@ function resultOf(draft: Draft, verified: boolean, testsPassed: number, prefix =
     .join("\n\n");
   return {
     name: draft.plan.name,
+    source: draft.get("source").submission.files,
     files: draft.store(canonical(snapshot(draft, verified))),
     verified,
     testsPassed,

@@ -48,7 +48,9 @@ function check({ submission, graph, files }: Start): void {
 }
 
 /** Takes over what the lock and the files show to be built already. */
-function load(draft: Draft, graph: Graph, { lock, files }: Source): void {
+function load(draft: Draft, given: Graph, { lock, files, submission }: Source): void {
+  const merged = (key: "inputs" | "acceptance"): string[] => [...new Set([...given[key], ...(submission[key] ?? [])])];
+  const graph = { ...given, inputs: merged("inputs"), acceptance: merged("acceptance") };
   const { components, ...plan } = graph;
   const assessment = assess(graph, lock, files);
   setPlan(draft, plan, assessment.shared);

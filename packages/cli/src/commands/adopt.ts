@@ -1,0 +1,77 @@
+import { join } from "node:path";
+import { type Component, GRAPH_FILE, type Graph, InputError, LOCK_FILE } from "@planmesh/contracts";
+import {
+  adoptFindings,
+  checkGraph,
+  describeEdit,
+  pathsToInspect,
+  projectOf,
+  relock,
+  renderGraph,
+  renderLock,
+  subjectOf,
+} from "@planmesh/graph";
+import { type Project, readProject, writeWhole } from "@planmesh/repository";
+import type { Sandbox } from "@planmesh/sandbox";
+import { textOf } from "@planmesh/targets";
+import { inspectFiles, verifyComponent } from "@planmesh/verify";
+import { type Context, commandLine } from "../context.ts";
+import { listing } from "../display/summary.ts";
+import { EXIT } from "../exit.ts";
+import { withSandbox } from "../system/sandbox.ts";
+
+/** The graph with what people added. New exports whose declarations don't stand alone are left for them to declare. */
+async function adopted(
+  { graph, files, assessment }: Project,
+  sandbox: Sandbox,
+  signal: AbortSignal,
+): Promise<{ after: Graph; left: string[] }> {
+  const project = projectOf(graph);
+  const inspections = await inspectFiles(sandbox, project, files, pathsToInspect(graph, assessment), signal);
+  const after = adoptFindings(graph, assessment, inspections, (path) => textOf(files, path) ?? "");
+  const left: string[] = [];
+  for (const [id, before] of Object.entries(graph.components)) {
+    const component = after.components[id] as Component;
+    if (component.interface === before.interface) continue;
+    const subject = {
+      ...subjectOf(id, after, (other) => after.components[other], {}),
+      tests: undefined,
+      keep: [],
+      byPerson: true,
+    };
+    const { outcome, account } = await verifyComponent(sandbox, project, files, subject, signal);
+    if (outcome !== "contract-refused") continue;
+    after.components[id] = { ...component, interface: before.interface };
+    left.push(`${id}: ${account}`);
+  }
+  return { after, left };
+}
+
+export async function adopt(context: Context): Promise<number> {
+  const { folder, output, signal } = context;
+  const project = await readProject(folder);
+  const { graph, graphText, lock, assessment } = project;
+  if (!lock) throw new InputError(`The project has not been built. First run: ${commandLine(context, "build")}`);
+  const { after, left } = await withSandbox(context, (sandbox) => adopted(project, sandbox, signal));
+  const problems = checkGraph(after).map(({ message }) => message);
+  if (problems.length > 0)
+    throw new InputError(`The code can't be adopted as it is, and nothing was changed.\n${problems.join("\n")}`);
+
+  const edits = describeEdit(graph, after);
+  if (edits.length > 0) {
+    await writeWhole(join(folder, GRAPH_FILE), renderGraph(after, graphText));
+    await writeWhole(join(folder, LOCK_FILE), renderLock(relock(lock, after, assessment)));
+  }
+  output.answer({ edits, left }, () => [
+    edits.length > 0
+      ? `${GRAPH_FILE} now has your additions. Commit it with them.`
+      : "The graph has all that the code has.",
+    ...listing("Adopted", edits, 100),
+    ...listing(`New exports for you to declare in ${GRAPH_FILE}`, left),
+    ...listing(
+      "Next",
+      edits.length > 0 ? [`${commandLine(context, "build")}   # tests it; no model is asked if it passes`] : [],
+    ),
+  ]);
+  return EXIT.done;
+}

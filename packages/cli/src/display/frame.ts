@@ -1,0 +1,70 @@
+import { type ComponentView, countStates, type RunView } from "@planmesh/client/view";
+import type { ComponentState, TaskKind } from "@planmesh/contracts";
+import type { Line, Span } from "./output.ts";
+import { type Row, treeRows } from "./tree.ts";
+import { counted, describeSpending, duration, firstLine, MARKS } from "./words.ts";
+
+const PROJECT_TASKS: Partial<Record<TaskKind, string>> = {
+  plan: "planning",
+  change: "planning the change",
+  packages: "choosing packages",
+  prepare: "preparing the toolchain",
+  final: "running the whole suite",
+};
+
+const QUIET: readonly ComponentState[] = ["blocked", "waiting", "accepted"];
+
+/** Where the tree is too tall, failures come first, then work in progress, then the rest. */
+function fitting(view: RunView, rows: readonly Row[], room: number): Row[] {
+  if (rows.length <= room) return [...rows];
+  const urgency = ({ id }: Row): number => {
+    const { state } = view.components.get(id) as ComponentView;
+    return state === "failed" ? -2 : QUIET.indexOf(state);
+  };
+  const shown = new Set(rows.toSorted((a, b) => urgency(a) - urgency(b)).slice(0, Math.max(0, room - 1)));
+  return rows.filter((row) => shown.has(row)).map(({ id }) => ({ id, branch: "" }));
+}
+
+function heading(view: RunView, now: number): Line {
+  const open = [...view.tasks.values()].filter(({ finishedAt }) => !finishedAt);
+  const doing =
+    view.status === "running" ? open.flatMap(({ kind }) => PROJECT_TASKS[kind] ?? []).join(", ") : view.status;
+  const end = view.status === "running" ? now : Date.parse(view.updatedAt ?? "");
+  const facts = [doing, duration(end - Date.parse(view.startedAt ?? "") || 0), describeSpending(view.spending)];
+  return [
+    ["bold", view.plan?.name ?? "planmesh"],
+    ["dim", `  ${facts.filter(Boolean).join(" · ")}`],
+  ];
+}
+
+/** The run in at most `height` lines. */
+export function frameOf(view: RunView, height: number, now: number): Line[] {
+  const contracts = new Map([...view.components].map(([id, { contract }]) => [id, contract]));
+  const all = treeRows(view.plan?.root, contracts);
+  const fault = [...view.tasks.values()].find(({ error, finishedAt }) => error && !finishedAt)?.error;
+  const rows = fitting(view, all, height - (fault ? 3 : 2));
+  const width = Math.min(44, Math.max(0, ...rows.map(({ id, branch }) => branch.length + id.length)));
+  const lines = rows.map(({ id, branch }): Line => {
+    const { state, detail } = view.components.get(id) as ComponentView;
+    const [style] = MARKS[state];
+    return [
+      ["dim", branch],
+      MARKS[state],
+      ` ${id.padEnd(width - branch.length)}  `,
+      [style, state],
+      ["dim", detail && ` ${firstLine(detail)}`],
+    ];
+  });
+  if (rows.length < all.length) lines.push([["dim", `  …and ${counted(all.length - rows.length, "more component")}`]]);
+  const counts = countStates(view);
+  const tally = Object.entries(MARKS).flatMap(([state, mark]): Span[] => {
+    const count = counts.get(state as ComponentState);
+    return count ? [mark, ` ${count} ${state}  `] : [];
+  });
+  return [
+    heading(view, now),
+    ...lines,
+    ...(tally.length > 0 ? [tally] : []),
+    ...(fault ? [[["yellow", `! ${firstLine(fault)}`]] as Line] : []),
+  ];
+}

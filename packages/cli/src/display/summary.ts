@@ -1,0 +1,79 @@
+import type { RunView } from "@planmesh/client/view";
+import type { Proposal, Report } from "@planmesh/contracts";
+import { type Context, commandLine, quoted, shownFolder } from "../context.ts";
+import type { Line } from "./output.ts";
+import { counted, describeSpending, duration, indented } from "./words.ts";
+
+const LISTED = 12;
+
+export function listing(title: string, items: readonly string[], most = LISTED): Line[] {
+  if (items.length === 0) return [];
+  const more = items.length > most ? [`  …and ${items.length - most} more`] : [];
+  return ["", [["bold", title]], ...items.slice(0, most).map((item) => indented(item)), ...more];
+}
+
+export function costLine({ startedAt = "", updatedAt = "", spending }: RunView): string {
+  return `${duration(Date.parse(updatedAt) - Date.parse(startedAt))}, ${describeSpending(spending)}`;
+}
+
+export function proposalLines({ summary, edits, rewrites }: Proposal): Line[] {
+  const revised = rewrites.map(({ id, reasons }) => `${id}: ${reasons.join(", ")}`);
+  return [
+    ...listing(summary, edits.length > 0 ? edits : ["The contracts stay as they are."], 60),
+    ...listing("To be revised", revised, 60),
+  ];
+}
+
+/** Why a run rests short of its end, and what to type next. */
+export function restLines(context: Context, view: RunView): Line[] {
+  const line = (words: string): string => commandLine(context, words);
+  const { pause, questions, proposal, failure } = view;
+  if (failure) return ["", [["red", "✗ Not built."], ` ${costLine(view)}.`], "", failure.reason];
+  if (!pause) return ["", `Run ${view.run} is ${view.status}.`];
+  if (proposal) return [...proposalLines(proposal), ...listing("Next", [line("approve"), line("cancel")])];
+  if (questions.length > 0) {
+    const asked = questions.map(
+      ({ question, suggestion }, index) => `${index + 1}. ${question}\n   Suggested: ${suggestion}`,
+    );
+    const placeholders = questions.map((_, index) => `"answer ${index + 1}"`).join(" ");
+    return [
+      ...listing("The planner asks", asked),
+      ...listing("Next", [line(`answer ${placeholders}`), `${line("answer --yes")}   # takes the suggestions`]),
+    ];
+  }
+  const larger =
+    view.limits.maxCost === undefined
+      ? `--max-tokens ${(view.limits.maxTokens ?? 0) * 2}`
+      : `--max-cost ${view.limits.maxCost * 2}`;
+  const next = pause.reason === "budget" ? line(`build ${larger}`) : `${line("build")}   # once that is put right`;
+  return ["", [["yellow", "Paused."], ` ${pause.message}`], ...listing("Next", [next])];
+}
+
+/** What a person needs in order to judge a verified project. */
+export function verifiedLines(context: Context, { requirements, assumptions, warnings, commands }: Report): Line[] {
+  const folder = shownFolder(context);
+  const reviewed = requirements.filter(({ status }) => status === "reviewed");
+  const run = commands.run ? [commands.run] : [];
+  return [
+    `${requirements.length - reviewed.length} of ${counted(requirements.length, "requirement")} shown by named tests.`,
+    ...listing(
+      "Verified by review only",
+      reviewed.map(({ id, text }) => `${id}: ${text}`),
+    ),
+    ...listing(
+      "Assumed",
+      assumptions.map((assumption) => `- ${assumption}`),
+    ),
+    ...listing("Warnings", warnings),
+    ...listing(commands.run ? "Run it" : "Use it", [
+      ...(folder ? [`cd ${quoted(folder)}`] : []),
+      ...commands.install,
+      ...run,
+      `${commands.test}   # its tests`,
+    ]),
+    ...listing("Then", [
+      `${commandLine(context, "accept")}   # if it is right`,
+      `${commandLine(context, 'change "…"')}   # if it is not`,
+    ]),
+  ];
+}

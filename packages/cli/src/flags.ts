@@ -1,0 +1,70 @@
+import { InvalidArgumentError, Option } from "commander";
+
+export interface Flags {
+  C?: string;
+  file?: string;
+  input?: string[];
+  acceptance?: string[];
+  yes?: boolean;
+  json?: boolean;
+  target?: string;
+  model?: string;
+  concurrency?: number;
+  maxTokens?: number;
+  maxCost?: number;
+  sandbox?: string;
+  record?: string;
+  replay?: string;
+  dryRun?: boolean;
+  component?: string;
+  note?: string;
+  format?: string;
+  live?: boolean;
+  run?: string;
+  all?: boolean;
+  side?: string;
+  repeats?: number;
+  baselineCommand?: string;
+  out?: string;
+}
+
+function positive(whole: boolean): (text: string) => number {
+  return (text) => {
+    const value = Number(text.replaceAll("_", ""));
+    if (value > 0 && (whole ? Number.isSafeInteger(value) : Number.isFinite(value))) return value;
+    throw new InvalidArgumentError(`Give a ${whole ? "whole " : ""}number above 0.`);
+  };
+}
+
+function repeatable(path: string, earlier: string[] = []): string[] {
+  return [...earlier, path];
+}
+
+export const OPTIONS: Record<keyof Flags, () => Option> = {
+  C: () => new Option("-C <dir>", "the project's folder"),
+  file: () => new Option("--file <path>", "read the text from a file, or from standard input with -"),
+  input: () => new Option("--input <path>", "a sample file or folder of yours; can repeat").argParser(repeatable),
+  acceptance: () =>
+    new Option("--acceptance <path>", "tests of yours that must pass; can repeat").argParser(repeatable),
+  yes: () => new Option("-y, --yes", "ask nothing: record assumptions, approve plans"),
+  json: () => new Option("--json", "JSON on standard output"),
+  target: () => new Option("--target <name>", "the language; otherwise the planner takes it from the requirement"),
+  model: () => new Option("--model <name>", "the model, or local:NAME_OR_PATH to run one with llama.cpp"),
+  concurrency: () => new Option("--concurrency <n>", "model calls in flight").argParser(positive(true)),
+  maxTokens: () => new Option("--max-tokens <n>", "the run's budget in tokens").argParser(positive(true)),
+  maxCost: () => new Option("--max-cost <usd>", "the run's budget in US dollars").argParser(positive(false)),
+  sandbox: () => new Option("--sandbox <kind>", "where tests run").choices(["bubblewrap", "docker", "none"]),
+  record: () => new Option("--record <dir>", "save the model's replies"),
+  replay: () => new Option("--replay <dir>", "serve saved replies in place of a model").conflicts("record"),
+  dryRun: () => new Option("--dry-run", "list what is stale, and why"),
+  component: () => new Option("--component <id>", "the component that it concerns"),
+  note: () => new Option("--note <text>", "a note, which is kept"),
+  format: () => new Option("--format <name>", "how to draw it").choices(["tree", "mermaid", "dot", "json"]),
+  live: () => new Option("--live", "ask the configured model in place of the recording"),
+  run: () => new Option("--run <run>", "the run that is meant"),
+  all: () => new Option("--all", "every dead letter"),
+  side: () => new Option("--side <name>", "whom to measure").choices(["planmesh", "baseline", "both"]),
+  repeats: () => new Option("--repeats <n>", "runs of each task").argParser(positive(true)),
+  baselineCommand: () => new Option("--baseline-command <command>", "a shell command to stand in for the single agent"),
+  out: () => new Option("--out <dir>", "where results are kept, and resumed from"),
+};

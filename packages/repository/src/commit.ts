@@ -1,0 +1,81 @@
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { isExecutable } from "./disk.ts";
+import type { Git } from "./git.ts";
+
+/** New contents by path; undefined removes the file. */
+export type Changes = Map<string, Uint8Array | undefined>;
+
+const SCRATCH_REF = "refs/planmesh/scratch";
+
+function data(content: Uint8Array | string): Uint8Array[] {
+  const bytes = Buffer.from(content);
+  return [Buffer.from(`data ${bytes.length}\n`), bytes, Buffer.from("\n")];
+}
+
+/**
+ * Makes a commit of exactly these changes on top of `parent`, touching neither the index nor the working tree.
+ * Gives `parent` itself when nothing differs.
+ */
+export async function makeCommit(
+  git: Git,
+  parent: string | undefined,
+  changes: Changes,
+  message: string,
+): Promise<string | undefined> {
+  if (changes.size === 0) return parent;
+  const [prefix, identity] = await Promise.all([git.run(["rev-parse", "--show-prefix"]), git.identity()]);
+  const stream = [
+    Buffer.from(`reset ${SCRATCH_REF}\ncommit ${SCRATCH_REF}\ncommitter ${identity}\n`),
+    ...data(`${message.replaceAll("\0", "")}\n`),
+  ];
+  if (parent) stream.push(Buffer.from(`from ${parent}\n`));
+  for (const [path, content] of changes) {
+    const quoted = JSON.stringify(prefix + path);
+    const mode = (await isExecutable(join(git.folder, path))) ? "100755" : "100644";
+    stream.push(
+      ...(content ? [Buffer.from(`M ${mode} inline ${quoted}\n`), ...data(content)] : [Buffer.from(`D ${quoted}\n`)]),
+    );
+  }
+  await git.run(["fast-import", "--quiet", "--force"], Buffer.concat(stream));
+  const revisions = [SCRATCH_REF, `${SCRATCH_REF}^{tree}`, ...(parent ? [`${parent}^{tree}`] : [])];
+  const [commit, tree, parentTree] = (await git.run(["rev-parse", ...revisions])).split("\n");
+  await git.run(["update-ref", "-d", SCRATCH_REF]);
+  return tree === parentTree ? parent : commit;
+}
+
+/** Moves the current branch, and brings the index up to date for these paths alone. */
+export async function advanceHead(
+  git: Git,
+  from: string | undefined,
+  to: string | undefined,
+  paths: readonly string[],
+): Promise<void> {
+  if (!to || paths.length === 0) return;
+  if (to !== from) await git.run(["update-ref", "-m", "planmesh", "HEAD", to, from ?? ""]);
+  await git.run(["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"], paths.join("\0"));
+}
+
+/**
+ * A run's revision of a file with uncommitted edits, applied to the committed file instead, so that a commit
+ * can hold the revision and not the edits. Undefined when the two touch the same lines.
+ */
+export async function withoutEdits(
+  git: Git,
+  path: string,
+  edited: Uint8Array,
+  revised: Uint8Array,
+): Promise<Uint8Array | undefined> {
+  const committed = await git.attempt(["cat-file", "blob", `HEAD:./${path}`]);
+  if (!committed.ok) return undefined;
+  const scratch = await mkdtemp(join(tmpdir(), "planmesh-merge-"));
+  try {
+    const versions = Object.entries({ committed: committed.output, edited, revised });
+    await Promise.all(versions.map(([name, bytes]) => writeFile(join(scratch, name), bytes)));
+    const merged = await git.attempt(["merge-file", "--stdout", ...versions.map(([name]) => join(scratch, name))]);
+    return merged.ok ? merged.output : undefined;
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
