@@ -13,7 +13,7 @@ import { copyProject, readProject } from "./folders.ts";
 import { stepName } from "./format.ts";
 import { scoreSolution } from "./hidden/score.ts";
 import { patiently } from "./patience.ts";
-import { type Evaluation, RESULTS_VERSION, type SideName, type StepResult } from "./results.ts";
+import { Claim, type Evaluation, RESULTS_VERSION, type SideName, type StepResult } from "./results.ts";
 import { outsideSide } from "./sides/outside.ts";
 import { planmeshSide } from "./sides/planmesh.ts";
 import type { Side } from "./sides/side.ts";
@@ -149,7 +149,9 @@ async function runTrial(options: EvaluationOptions, sandbox: Sandbox, trial: Tri
       onProgress?.(`${label}: running`);
       stored = await attemptStep(options, sandbox, trial, step, earlier);
     }
-    const { claim, seconds } = stored;
+    // Parsing orders the keys, so that a resumed evaluation writes the same text.
+    const claim = Claim.parse(stored.claim);
+    const { seconds } = stored;
     const digest = digestOf([task.module, cases]);
     if (stored.scored?.cases !== digest) {
       const solution = { files: await readProject(join(folder, "project")), entry: claim.entry };

@@ -15,3 +15,4 @@ an unknown command: { args: frobnicate, status: 2 }
 blank text: { args: [add, "  "], status: 2 }
 an unknown priority: { args: add x --priority urgent, status: 2 }
 a damaged file is kept: { files: { todo.json: "{oops" }, args: add x, status: 4, leaves: { todo.json: "{oops" } }
+another file: { files: { todo.json: "{oops" }, args: add x --file other.json, output: "Added #1\n" }

@@ -9,7 +9,6 @@ interface Item {
   due?: string;
 }
 
-const FILE = "todo.json";
 const PRIORITIES = ["high", "normal", "low"];
 
 function fail(status: number, message: string): never {
@@ -17,11 +16,11 @@ function fail(status: number, message: string): never {
   process.exit(status);
 }
 
-function load(): { lastId: number; items: Item[] } {
+function load(file: string): { lastId: number; items: Item[] } {
   try {
-    return existsSync(FILE) ? JSON.parse(readFileSync(FILE, "utf8")) : { lastId: 0, items: [] };
+    return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : { lastId: 0, items: [] };
   } catch {
-    return fail(4, `${FILE} is damaged`);
+    return fail(4, `${file} is damaged`);
   }
 }
 
@@ -40,11 +39,16 @@ function lineOf({ id, closed, priority, text, due }: Item): string {
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { priority: { type: "string" }, due: { type: "string" }, all: { type: "boolean" } },
+  options: {
+    priority: { type: "string" },
+    due: { type: "string" },
+    all: { type: "boolean" },
+    file: { type: "string" },
+  },
 });
 const [command, argument = ""] = positionals;
-const { priority = "normal", due, all } = values;
-const store = load();
+const { priority = "normal", due, all, file = "todo.json" } = values;
+const store = load(file);
 
 if (command === "list") {
   const shown = store.items.filter((item) => all || !item.closed).sort(compare);
@@ -60,4 +64,4 @@ if (command === "list") {
   else store.items.splice(store.items.indexOf(item), 1);
   console.log(`${command === "done" ? "Done" : "Removed"} #${item.id}`);
 } else fail(2, "Unknown command");
-if (command !== "list") writeFileSync(FILE, JSON.stringify(store));
+if (command !== "list") writeFileSync(file, JSON.stringify(store));
