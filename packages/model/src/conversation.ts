@@ -1,5 +1,6 @@
 import type { ModelReply } from "@planmesh/contracts";
 import { type Answer, BadReply, type Conversation, type Question, type Section } from "./asking.ts";
+import { shapeOf } from "./formats/shape.ts";
 import type { ModelSettings } from "./model-settings.ts";
 import { fitPrompt, shorten } from "./prompt.ts";
 import type { ReplySource } from "./reply-sources.ts";
@@ -32,7 +33,7 @@ export function startConversation(
   async function obtain(question: Question<unknown>, attempt: Attempt): Promise<ModelReply | string> {
     const { jsonSchema } = question.format;
     const system = jsonSchema
-      ? `${question.instructions.trimEnd()}\n\nReply with one JSON object that fits this JSON Schema:\n${JSON.stringify(jsonSchema)}`
+      ? `${question.instructions.trimEnd()}\n\nThe JSON object has this type, where ? marks what may be left out:\n${shapeOf(jsonSchema)}`
       : question.instructions;
     let endpointSaid = "";
     for (let overflows = 0; ; overflows++) {

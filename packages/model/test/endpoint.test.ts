@@ -197,7 +197,7 @@ describe("a refused parameter is changed once and remembered", () => {
       undefined,
       undefined,
     ]);
-    expect(calls.every((call) => call.prompt.includes('"done":{"type":"boolean"}'))).toBe(true);
+    expect(calls.every((call) => call.prompt.includes("{done: boolean}"))).toBe(true);
   });
 
   test.each([

@@ -8,7 +8,9 @@ import { bearingOn, passagesOf } from "./relevance.ts";
 
 // The parts that prompts share. Each is bounded, so that a prompt does not grow with the project.
 
-const REQUEST_CHARACTERS = 4_000;
+const REQUEST_CHARACTERS = 5_000;
+/** For the root, and for whoever divides the work: an omission there is an omission everywhere below. */
+const WIDE_REQUEST_CHARACTERS = 40_000;
 const LIST_CHARACTERS = 2_000;
 const SAMPLE_FILES = 8;
 const SOURCE_CHARACTERS = 8_000;
@@ -60,7 +62,7 @@ export async function samplesSection(
 }
 
 /** The user's words, assumptions and conventions: whole while short, else what bears on `query`. */
-export function projectSections(plan: Plan, query: string): Section[] {
+export function projectSections(plan: Plan, query: string, { wide = false } = {}): Section[] {
   const facts = [
     `${plan.name}, in ${plan.target}.`,
     ...labelled("Entry", plan.entry),
@@ -68,8 +70,10 @@ export function projectSections(plan: Plan, query: string): Section[] {
     ...labelled("Packages for tests", plan.devPackages.join(", ")),
     ...labelled("Conventions", bullets(bearingOn(plan.conventions, query, REQUEST_CHARACTERS))),
   ];
-  const whole = plan.request.length <= REQUEST_CHARACTERS;
-  const request = whole ? plan.request : bearingOn(passagesOf(plan.request), query, REQUEST_CHARACTERS).join("\n");
+  const characters = wide ? WIDE_REQUEST_CHARACTERS : REQUEST_CHARACTERS;
+  const whole = plan.request.length <= characters;
+  // A request's opening tends to hold the rules for all the rest.
+  const request = whole ? plan.request : bearingOn(passagesOf(plan.request), query, characters, [0]).join("\n");
   const recent = plan.changes
     .slice(-1)
     .flatMap((change) => bearingOn(passagesOf(change), query, REQUEST_CHARACTERS).join("\n"));
@@ -84,10 +88,6 @@ export function projectSections(plan: Plan, query: string): Section[] {
     { title: "What the user asked for later (the later wins)", text: bullets(changes), expendable: 2 },
     { title: "Assumptions", text: bullets(bearingOn(plan.assumptions, query, LIST_CHARACTERS)), expendable: 3 },
   ];
-}
-
-export function wordsOf({ id, purpose, inline, behaviour, interface: declared }: Contract): string {
-  return [id, purpose, ...inline, declared, ...behaviour].join("\n");
 }
 
 /** A contract in full, with the text of its requirements. */
@@ -145,11 +145,11 @@ export async function componentSections(
   context: TaskContext,
   plan: Plan,
   { component, dependencies }: About,
-  { from = component.files[0] as string, behaviour = true } = {},
+  { from = component.files[0] as string, behaviour = true, wide = component.id === plan.root } = {},
 ): Promise<Section[]> {
   const contract = describeContract(plan, component);
   return [
-    ...projectSections(plan, contract),
+    ...projectSections(plan, contract, { wide }),
     await dependenciesSection(context, plan, dependencies, { from, behaviour }),
     { title: `The component: ${component.id}${component.id === plan.root ? " (the root)" : ""}`, text: contract },
   ];

@@ -1,10 +1,12 @@
-import { type Contract, dependenciesOf, type Graph, requirementText } from "@planmesh/contracts";
+import { type Contract, dependenciesOf, type Graph } from "@planmesh/contracts";
 import type { Section } from "@planmesh/model";
-import { bullets, describeContract, rank, wordsOf } from "@planmesh/worker";
+import { bullets, describeContract, rank } from "@planmesh/worker";
 
 /** The same bounds hold for a graph of any size, so a change costs the same in a large one. */
 const FOUND_BY_SEARCH = 4;
 const OUTLINED = 20;
+/** How near the best match a component must score to be shown in full. */
+const CLOSE_SHARE = 0.4;
 
 /** The part of a graph that the planner of a change gets to see. */
 export class Survey {
@@ -21,16 +23,14 @@ export class Survey {
   }
 
   search(query: string): void {
-    const texts = this.contracts.map((contract) =>
-      [
-        wordsOf(contract),
-        ...contract.files,
-        ...contract.covers.map((id) => `${id} ${requirementText(this.graph.requirements[id] ?? "")}`),
-      ].join("\n"),
+    const texts = this.contracts.map(
+      (contract) => `${contract.id}
+${describeContract(this.graph, contract)}`,
     );
-    const found = rank(texts, query).map((place) => (this.contracts[place] as Contract).id);
-    this.open(found.slice(0, FOUND_BY_SEARCH));
-    this.nearMisses.unshift(...found.slice(FOUND_BY_SEARCH, FOUND_BY_SEARCH + OUTLINED / 4));
+    const found = (leastShare: number): string[] =>
+      rank(texts, query, leastShare).map((place) => (this.contracts[place] as Contract).id);
+    this.open(found(CLOSE_SHARE).slice(0, FOUND_BY_SEARCH));
+    this.nearMisses.unshift(...found(0).slice(0, OUTLINED / 2));
   }
 
   sections(): Section[] {
