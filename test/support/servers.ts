@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type LocalServers, startServers } from "@planmesh/servers";
+import type { LocalServers } from "@planmesh/servers";
 
 export type TestServers = LocalServers;
 
@@ -13,6 +13,7 @@ export function startTestServers(): Promise<TestServers> {
 }
 
 async function fromBinaries(): Promise<TestServers> {
+  const { startServers } = await import("@planmesh/servers");
   const folder = await mkdtemp(join(tmpdir(), "planmesh-servers-"));
   const servers = await startServers({ folder, environment: process.env });
   return {
