@@ -32,6 +32,9 @@ export interface Outgoing<Schema extends z.ZodType> extends Addressing {
   data: z.input<Schema>;
 }
 
+/** A permit's subject ends in the role that asks, so that the server's permissions vouch for that role. */
+export const PERMITS = "planmesh.permit.";
+
 const ERRORS = { invalid: InputError, "not-found": NotFoundError, unavailable: TransientError };
 
 /** One connection to NATS. Whatever passes through it is validated, in both directions. */
@@ -59,7 +62,9 @@ export class Bus {
     options: RequestOptions = {},
   ): Promise<ReplyOf<Name>> {
     const route = ROUTES[name];
-    const subject = route.subject.replace("{run}", () => validate(RunId, options.run));
+    const subject = route.subject.startsWith(PERMITS)
+      ? `${route.subject}.${this.name}`
+      : route.subject.replace("{run}", () => validate(RunId, options.run));
     const payload = encode(
       wrap(this.name, route.subject.replace("{run}.", ""), validate(route.request, data), options),
     );
@@ -75,7 +80,8 @@ export class Bus {
   }
 
   private async exchange(subject: string, payload: Uint8Array): Promise<unknown> {
-    const message = await this.connection.request(subject, payload, { timeout: 10_000 }).catch((error: unknown) => {
+    const asked = this.connection.request(subject, payload, { timeout: 10_000 });
+    const message = await this.unlessReconnected(asked).catch((error: unknown) => {
       if (/permissions/i.test(messageOf(error))) throw new InputError(`This NATS user may not use ${subject}.`);
       throw new TransientError(
         `No orchestrator answered on ${subject} (${messageOf(error)}). Start one with: planmesh serve orchestrator`,
@@ -99,9 +105,11 @@ export class Bus {
   /** For a message that was validated and wrapped earlier, such as one from an outbox. */
   async publishEnvelope(subject: string, envelope: Envelope): Promise<void> {
     const payload = encode(envelope);
-    await this.jetStream.publish(subject, payload, { msgID: envelope.id }).catch((error: unknown) => {
-      throw new TransientError(`JetStream did not store a message on ${subject}: ${messageOf(error)}`);
-    });
+    await this.unlessReconnected(this.jetStream.publish(subject, payload, { msgID: envelope.id })).catch(
+      (error: unknown) => {
+        throw new TransientError(`JetStream did not store a message on ${subject}: ${messageOf(error)}`);
+      },
+    );
   }
 
   /** For whoever is listening now. */
@@ -138,6 +146,19 @@ export class Bus {
   onReconnect(listener: () => void): () => void {
     this.reconnectListeners.add(listener);
     return () => this.reconnectListeners.delete(listener);
+  }
+
+  /** An answer that was awaited over a broken connection never comes, so there is no need to wait for its time-out. */
+  unlessReconnected<Value>(answer: Promise<Value>): Promise<Value> {
+    return new Promise((resolve, reject) => {
+      const stopListening = this.onReconnect(() => reject(new TransientError("the connection to NATS was broken")));
+      answer.then(resolve, reject).finally(stopListening);
+    });
+  }
+
+  /** Names the server that is connected, and changes when it restarts. */
+  get server(): string | undefined {
+    return this.connected ? this.connection.info?.server_id : undefined;
   }
 
   async close(): Promise<void> {

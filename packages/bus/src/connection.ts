@@ -1,13 +1,16 @@
 import { readFileSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
 import { InputError, messageOf } from "@planmesh/contracts";
 import type { Environment } from "@planmesh/settings";
-import { type ConnectionOptions, connect, credsAuthenticator, type NatsConnection } from "nats";
+import { type ConnectionOptions, connect, credsAuthenticator, type NatsConnection, type NatsError } from "nats";
+import type { Logger } from "./logger.ts";
 
 export interface ConnectOptions {
   /** `NATS_URL` and, optionally, `NATS_USER`, `NATS_PASSWORD`, `NATS_TOKEN`, `NATS_CREDS` and `NATS_TLS_*`. */
   environment: Environment;
   /** A service's role. It gets replies on an inbox of its own, and waits for a server that is not up yet. */
   service?: string | undefined;
+  logger?: Logger | undefined;
 }
 
 function parseUrl(text: string): URL {
@@ -33,26 +36,38 @@ function tls(url: URL, environment: Environment): Partial<ConnectionOptions> {
   return { tls: { ...(caFile && { caFile }), ...(certFile && { certFile, keyFile }) } };
 }
 
-export async function openConnection({ environment, service }: ConnectOptions): Promise<NatsConnection> {
+/** A refused password or certificate is not among these, since waiting would not cure it. */
+const NOT_UP_YET =
+  /^(CONNECTION_REFUSED|CONNECTION_TIMEOUT|TIMEOUT|DISCONNECT|AUTHENTICATION_TIMEOUT|ECONN|ENOTFOUND|EAI_|E\w+UNREACH|ETIMEDOUT|EPIPE)/;
+
+export async function openConnection({ environment, service, logger }: ConnectOptions): Promise<NatsConnection> {
   if (!environment.NATS_URL) throw new InputError("NATS_URL is not set. Set it to your NATS server's address.");
   const urls = environment.NATS_URL.split(",").map((part) => parseUrl(part.trim()));
   const first = urls[0] as URL;
-  try {
-    return await connect({
-      servers: urls.map((url) => url.host),
-      name: `planmesh-${service ?? "client"}`,
-      ...(service && { inboxPrefix: `_PLANMESH.${service}`, waitOnFirstConnect: true }),
-      maxReconnectAttempts: -1,
-      reconnectTimeWait: 250,
-      pingInterval: 10_000,
-      timeout: 5_000,
-      noAsyncTraces: true,
-      ...authentication(first, environment),
-      ...tls(first, environment),
-    });
-  } catch (error) {
-    throw new InputError(
-      `Could not connect to NATS at ${first.host}: ${messageOf(error)}. Check NATS_URL and its credentials.`,
-    );
+  for (let waitMs = 100; ; waitMs = Math.min(waitMs * 2, 2_000)) {
+    try {
+      return await connect({
+        servers: urls.map((url) => url.host),
+        name: `planmesh-${service ?? "client"}`,
+        ...(service && { inboxPrefix: `_PLANMESH.${service}` }),
+        maxReconnectAttempts: -1,
+        reconnectTimeWait: 250,
+        reconnectJitterTLS: 100,
+        // A server that is restarted with a wrong password must not end the reconnecting.
+        ignoreAuthErrorAbort: true,
+        pingInterval: 10_000,
+        timeout: 5_000,
+        noAsyncTraces: true,
+        ...authentication(first, environment),
+        ...tls(first, environment),
+      });
+    } catch (error) {
+      const fault = `Could not connect to NATS at ${first.host}: ${messageOf(error)}.`;
+      if (!service || !NOT_UP_YET.test(String((error as NatsError).code))) {
+        throw new InputError(`${fault} Check NATS_URL and its credentials, and with TLS, NATS_TLS_CA.`);
+      }
+      logger?.warn(`${fault} Waiting for it.`);
+      await delay(waitMs);
+    }
   }
 }

@@ -42,7 +42,10 @@ export function consume(bus: Bus, { queue, slots, logger, handle }: ConsumeOptio
   const stopListening = bus.onReconnect(() => pull?.stop());
 
   async function work(message: JsMsg, heartbeatMs: number): Promise<void> {
-    const heartbeat = setInterval(() => bus.connected && message.working(), heartbeatMs);
+    // An acknowledgement names a sequence, which a restarted server may have given to another message.
+    const sender = bus.server;
+    const mayAnswer = (): boolean => sender !== undefined && bus.server === sender && !bus.connection.isClosed();
+    const heartbeat = setInterval(() => mayAnswer() && message.working(), heartbeatMs);
     const abort = new AbortController();
     aborting.add(abort);
     const { streamSequence, timestampNanos, redeliveryCount: count } = message.info;
@@ -56,14 +59,14 @@ export function consume(bus: Bus, { queue, slots, logger, handle }: ConsumeOptio
     );
     clearInterval(heartbeat);
     aborting.delete(abort);
-    if (bus.connection.isClosed()) return;
+    if (!mayAnswer()) return;
     if (disposition === "done") message.ack();
     else message.nak(disposition.retryInMs);
   }
 
   /** Pulls until a pull comes back empty. The consumer is then looked up anew, since it may have been replaced. */
   async function pullWhileFed(): Promise<void> {
-    const consumer = await bus.jetStream.consumers.get(queue.stream, queue.consumer);
+    const consumer = await bus.unlessReconnected(bus.jetStream.consumers.get(queue.stream, queue.consumer));
     const heartbeatMs = millis((await consumer.info(true)).config.ack_wait ?? 0) / 3;
     for (let fed = true; fed && !stopping.signal.aborted; ) {
       if (inHand.size >= slots) {

@@ -18,7 +18,8 @@ export interface Metrics {
 }
 
 export async function createMetrics(): Promise<Metrics> {
-  const client = await import("prom-client");
+  // Once bundled, a CommonJS library has only its default export.
+  const { default: client } = await import("prom-client");
   const registry = new client.Registry();
   client.collectDefaultMetrics({ register: registry });
   const registers = [registry];

@@ -11,13 +11,15 @@ import {
   RunId,
 } from "@planmesh/contracts";
 import type { Msg } from "nats";
-import type { Bus } from "./bus.ts";
+import { type Bus, PERMITS } from "./bus.ts";
 import type { Logger } from "./logger.ts";
 import { encode, MESSAGE_BYTES, open, validate } from "./messages.ts";
 
 export interface Asked {
   /** The run that the subject names; empty where it names none. */
   run: string;
+  /** The role that asks for a permit; empty for other routes. */
+  role: string;
   id: string;
 }
 
@@ -34,12 +36,13 @@ export interface RespondOptions {
 
 const ROUTE_OF = new Map(Object.entries(ROUTES).map(([name, { subject }]) => [subject, name as RouteName]));
 
-function locate(subject: string): { name: RouteName; run: string } {
-  const direct = subject.includes("{run}") ? undefined : ROUTE_OF.get(subject);
-  if (direct) return { name: direct, run: "" };
+function locate(subject: string): { name: RouteName; run: string; role: string } {
+  const end = subject.startsWith(PERMITS) ? subject.lastIndexOf(".") : subject.length;
+  const direct = subject.includes("{run}") ? undefined : ROUTE_OF.get(subject.slice(0, end));
+  if (direct) return { name: direct, run: "", role: subject.slice(end + 1) };
   const [product, group, run, ...verb] = subject.split(".");
   const name = ROUTE_OF.get([product, group, "{run}", ...verb].join("."));
-  if (name) return { name, run: validate(RunId, run) };
+  if (name) return { name, run: validate(RunId, run), role: "" };
   const known = [...ROUTE_OF.keys()].filter((candidate) => candidate.startsWith(`planmesh.${group}.`));
   throw new NotFoundError(`There is no ${subject}. Use one of: ${known.join(", ")}.`);
 }
@@ -54,10 +57,10 @@ export function respond(bus: Bus, { responders, logger, store }: RespondOptions)
   const inHand = new Set<Promise<void>>();
 
   async function answer(message: Msg): Promise<Uint8Array> {
-    const { name, run } = locate(message.subject);
+    const { name, ...asked } = locate(message.subject);
     const { data, id } = open(ROUTES[name].request, message.data);
     const responder = responders[name] as (request: unknown, asked: Asked) => Promise<unknown>;
-    const reply = ROUTES[name].reply.parse(await responder(data, { run, id: id ?? randomUUID() }));
+    const reply = ROUTES[name].reply.parse(await responder(data, { ...asked, id: id ?? randomUUID() }));
     const bytes = Buffer.from(JSON.stringify(reply));
     if (bytes.length <= MESSAGE_BYTES) return bytes;
     if (!("run" in data) || !data.run) throw new InputError("The reply is too large for a message; ask for less.");

@@ -36,6 +36,13 @@ export interface StreamSettings {
   replicas: number;
 }
 
+export interface Occasion {
+  /** Brings what exists in line with the settings. */
+  update: boolean;
+  /** Replaces the consumers. After a crash one may be ahead of its stream, and would skip new messages. */
+  renew: boolean;
+}
+
 async function unlessMissing<Value>(lookUp: Promise<Value>): Promise<Value | undefined> {
   try {
     return await lookUp;
@@ -48,8 +55,14 @@ async function unlessMissing<Value>(lookUp: Promise<Value>): Promise<Value | und
 async function ensureStream(
   manager: JetStreamManager,
   config: Partial<StreamConfig> & { name: string },
+  update: boolean,
 ): Promise<string> {
   const existing = await unlessMissing(manager.streams.info(config.name));
+  if (existing && update) {
+    // A lower limit would discard what is waiting.
+    const room = config.max_msgs && { max_msgs: Math.max(config.max_msgs, existing.state.messages) };
+    await manager.streams.update(config.name, { ...config, ...room });
+  }
   if (existing) return existing.config.description ?? "";
   const description = randomUUID();
   try {
@@ -63,8 +76,15 @@ async function ensureStream(
   }
 }
 
-async function ensureConsumer(manager: JetStreamManager, queue: Queue, leaseMs: number): Promise<void> {
-  if (await unlessMissing(manager.consumers.info(queue.stream, queue.consumer))) return;
+async function ensureConsumer(
+  manager: JetStreamManager,
+  queue: Queue,
+  leaseMs: number,
+  { update, renew }: Occasion,
+): Promise<void> {
+  const existing = await unlessMissing(manager.consumers.info(queue.stream, queue.consumer));
+  if (existing && renew) await unlessMissing(manager.consumers.delete(queue.stream, queue.consumer));
+  else if (existing && (!update || existing.config.ack_wait === nanos(leaseMs))) return;
   await manager.consumers.add(queue.stream, {
     durable_name: queue.consumer,
     filter_subject: queue.subject,
@@ -82,29 +102,26 @@ async function ensureConsumer(manager: JetStreamManager, queue: Queue, leaseMs: 
  * Creates the streams and consumers that are missing. The result names this generation of the streams:
  * when it differs from the one that a task was issued under, the task or its result may be lost.
  */
-export async function ensureStreams(bus: Bus, settings: StreamSettings): Promise<string> {
+export async function ensureStreams(bus: Bus, settings: StreamSettings, occasion: Occasion): Promise<string> {
   const manager = await bus.connection.jetstreamManager({ checkAPI: false });
-  const work = { retention: RetentionPolicy.Workqueue, discard: DiscardPolicy.New, num_replicas: settings.replicas };
+  const work = { retention: RetentionPolicy.Workqueue, discard: DiscardPolicy.New };
   const { submissions, results, letters } = QUEUES;
-  const [, , ...generation] = await Promise.all([
-    ensureStream(manager, {
+  const streams = [
+    {
       name: "PLANMESH_EVENTS",
       subjects: [SUBJECTS.event("*", ">")],
       max_age: nanos(Math.max(settings.retentionMs, 120_000)),
-      num_replicas: settings.replicas,
-    }),
-    ensureStream(manager, {
-      ...work,
-      name: submissions.stream,
-      subjects: [submissions.subject],
-      max_msgs: settings.queuedSubmissions,
-    }),
-    ensureStream(manager, { ...work, name: QUEUES.tasks("coder").stream, subjects: [SUBJECTS.task("*", ">")] }),
-    ensureStream(manager, { ...work, name: results.stream, subjects: [results.subject] }),
-    ensureStream(manager, { ...work, name: letters.stream, subjects: [letters.subject] }),
-  ]);
+    },
+    { ...work, name: submissions.stream, subjects: [submissions.subject], max_msgs: settings.queuedSubmissions },
+    { ...work, name: QUEUES.tasks("coder").stream, subjects: [SUBJECTS.task("*", ">")] },
+    { ...work, name: results.stream, subjects: [results.subject] },
+    { ...work, name: letters.stream, subjects: [letters.subject] },
+  ];
+  const [, , ...generation] = await Promise.all(
+    streams.map((config) => ensureStream(manager, { ...config, num_replicas: settings.replicas }, occasion.update)),
+  );
   const queues = [submissions, results, letters, ...WorkerRole.options.map(QUEUES.tasks)];
-  await Promise.all(queues.map((queue) => ensureConsumer(manager, queue, settings.leaseMs)));
+  await Promise.all(queues.map((queue) => ensureConsumer(manager, queue, settings.leaseMs, occasion)));
   return generation.join();
 }
 

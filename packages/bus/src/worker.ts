@@ -54,7 +54,7 @@ export async function startWorker<Role extends WorkerRole>(options: WorkerOption
   const retryMs = numberSetting(environment, "PLANMESH_RETRY_MS", { min: 1 }) ?? 1_000;
   const worker = `${hostname()}-${randomBytes(2).toString("hex")}`;
   const logger = options.logger.child({ service: role });
-  const bus = await Bus.connect({ environment, service: role });
+  const bus = await Bus.connect({ environment, service: role, logger });
 
   function report(data: TaskReport, delivery: Delivery): Promise<void> {
     const subject = SUBJECTS.result(role, data.run);

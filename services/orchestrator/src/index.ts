@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { Bus, ensureStreams, respond, type Service, type ServiceOptions } from "@planmesh/bus";
-import { messageOf } from "@planmesh/contracts";
+import { Bus, respond, type Service, type ServiceOptions } from "@planmesh/bus";
+import { InputError, messageOf } from "@planmesh/contracts";
 import { numberSetting } from "@planmesh/settings";
 import { Archive } from "./shell/archive.ts";
 import { openInbox } from "./shell/inbox.ts";
@@ -10,6 +10,9 @@ import { createResponders } from "./shell/responders.ts";
 import { keepRoster } from "./shell/roster.ts";
 import { Runs } from "./shell/runs.ts";
 import { Submissions } from "./shell/submissions.ts";
+import { Upkeep } from "./shell/upkeep.ts";
+
+const START_TRIES = 12;
 
 export async function startOrchestrator(options: ServiceOptions): Promise<Service> {
   const { environment, metrics } = options;
@@ -23,38 +26,45 @@ export async function startOrchestrator(options: ServiceOptions): Promise<Servic
   const streams = { leaseMs, retentionMs, queuedSubmissions: maxRuns, replicas };
 
   const redis = await connectRedis(environment, logger);
-  const bus = await Bus.connect({ environment, service: "orchestrator" });
-  let generation = await ensureStreams(bus, streams);
-  const runs = new Runs({ redis, bus, logger, leaseMs, retentionMs, generation: () => generation }, maxRuns);
+  const bus = await Bus.connect({ environment, service: "orchestrator", logger }).catch((error: unknown) => {
+    redis.disconnect();
+    throw error;
+  });
+  const upkeep = new Upkeep(bus, redis, streams);
+  const runs = new Runs({ redis, bus, logger, leaseMs, retentionMs, generation: () => upkeep.generation }, maxRuns);
   const archive = new Archive(redis);
   const submissions = new Submissions(runs, archive);
   const parts = { ...options, logger, bus, runs, submissions, letters: new Letters(redis, runs, submissions) };
-  await runs.sweep(false);
+  // Replicas that start together can get in each other's way, and a NATS cluster needs a moment to elect a leader.
+  for (let tries = 1; ; tries++) {
+    try {
+      await upkeep.pass(runs);
+      break;
+    } catch (error) {
+      if (tries < START_TRIES) await delay(tries * 50);
+      else {
+        await bus.close();
+        redis.disconnect();
+        throw new InputError(
+          `The streams can't be set up: ${messageOf(error)}. NATS needs JetStream, and this user the orchestrator's rights.`,
+        );
+      }
+    }
+  }
 
   const roster = keepRoster(bus);
   metrics?.watchQueues(async () => (await roster()).queues);
   const responders = createResponders(parts, archive, roster);
   const stopResponding = respond(bus, { responders, logger, store: (run, bytes) => archive.write(run, bytes) });
   const inbox = openInbox(parts);
-  await bus.connection.flush();
+  await bus.connection.flush().catch(() => {});
 
-  // A server that comes back may have lost what it had not yet synced to disk.
-  let reconnections = 0;
-  let sweptReconnections = 0;
-  bus.onReconnect(() => {
-    reconnections += 1;
-  });
   const stopping = new AbortController();
   void (async (): Promise<void> => {
     while (await delay(Math.min(leaseMs / 3, 2_000), true, { signal: stopping.signal }).catch(() => false)) {
-      try {
-        const seen = reconnections;
-        generation = await ensureStreams(bus, streams);
-        await runs.sweep(seen > sweptReconnections);
-        sweptReconnections = seen;
-      } catch (error) {
+      await upkeep.pass(runs).catch((error: unknown) => {
         if (!stopping.signal.aborted) logger.warn({ error: messageOf(error) }, "a sweep failed");
-      }
+      });
     }
   })();
 

@@ -1,5 +1,13 @@
 import { batchChunks, fromChunks, toChunks } from "@planmesh/bus";
-import { CHUNK_BYTES, type Chunk, InputError, LIMITS, NotFoundError, type RunEvent } from "@planmesh/contracts";
+import {
+  CHUNK_BYTES,
+  type Chunk,
+  InputError,
+  LIMITS,
+  type Manifest,
+  NotFoundError,
+  type RunEvent,
+} from "@planmesh/contracts";
 import { hashOf } from "@planmesh/contracts/hash";
 import type { Redis } from "ioredis";
 import { keyOf } from "./redis.ts";
@@ -9,10 +17,17 @@ const PAGE_BYTES = 700_000;
 /** How long files wait for the run that they were stored for. */
 const UNCLAIMED_MS = 24 * 60 * 60_000;
 
+/** Gives 0 if the chunks don't fit. A run that has started gets as much room again, for what it writes. */
 const STORE_CHUNKS = `
-for index = 2, #ARGV, 2 do redis.call('HSETNX', KEYS[2], ARGV[index], ARGV[index + 1]) end
-local life = redis.call('PTTL', KEYS[1])
-if life ~= -1 then redis.call('PEXPIRE', KEYS[2], life > 0 and life or ARGV[1]) end`;
+local life, bytes = redis.call('PTTL', KEYS[1]), tonumber(redis.call('HGET', KEYS[2], 'bytes') or 0)
+for index = 3, #ARGV, 2 do
+  if redis.call('HEXISTS', KEYS[2], ARGV[index]) == 0 then bytes = bytes + math.floor(#ARGV[index + 1] * 3 / 4) end
+end
+if bytes > ARGV[2] * (life == -2 and 1 or 2) then return 0 end
+redis.call('HSET', KEYS[2], 'bytes', bytes)
+for index = 3, #ARGV, 2 do redis.call('HSETNX', KEYS[2], ARGV[index], ARGV[index + 1]) end
+if life ~= -1 then redis.call('PEXPIRE', KEYS[2], life > 0 and life or ARGV[1]) end
+return 1`;
 
 export function chunkEntry({ hash, index, count, data }: Chunk): [field: string, value: string] {
   return [`${hash}:${index}`, `${count}:${data}`];
@@ -23,20 +38,30 @@ export class Archive {
   constructor(private readonly redis: Redis) {}
 
   async putChunks(run: string, chunks: readonly Chunk[]): Promise<void> {
-    for (const { hash, count, data } of chunks) {
+    for (const { hash, index, count, data } of chunks) {
+      if (index >= count) throw new InputError(`A file of ${count} parts, counted from 0, has no part ${index}.`);
       if ((count - 1) * CHUNK_BYTES >= LIMITS.fileBytes)
         throw new InputError(`A file is over the limit of ${LIMITS.fileBytes} bytes.`);
       if (count === 1 && hashOf(Buffer.from(data, "base64")) !== hash)
         throw new InputError(`A file does not match its hash, ${hash}.`);
     }
-    await this.redis.eval(
+    const stored = await this.redis.eval(
       STORE_CHUNKS,
       2,
       keyOf(run, "state"),
       keyOf(run, "files"),
       UNCLAIMED_MS,
+      LIMITS.projectBytes,
       ...chunks.flatMap(chunkEntry),
     );
+    if (!stored) throw new InputError(`A project has at most ${LIMITS.projectBytes} bytes. Leave out large files.`);
+  }
+
+  /** The first path whose content was never stored. */
+  async firstAbsent(run: string, files: Manifest): Promise<string | undefined> {
+    const key = keyOf(run, "files");
+    const present = await Promise.all(Object.values(files).map((hash) => this.redis.hexists(key, `${hash}:0`)));
+    return Object.keys(files)[present.indexOf(0)];
   }
 
   async getChunks(run: string, wanted: readonly Pick<Chunk, "hash" | "index">[]): Promise<Chunk[]> {

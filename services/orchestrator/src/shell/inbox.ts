@@ -39,6 +39,10 @@ function unlessExpired(error: unknown): void {
   if (!(error instanceof NotFoundError)) throw error;
 }
 
+function senderOf({ subject }: Delivery): string {
+  return subject.split(".")[2] as string;
+}
+
 /** Takes submissions, results and dead letters off their queues. */
 export function openInbox({ bus, logger, metrics, runs, submissions, letters }: Parts): Consumption[] {
   async function takeSubmission(delivery: Delivery): Promise<void> {
@@ -48,7 +52,7 @@ export function openInbox({ bus, logger, metrics, runs, submissions, letters }: 
 
   async function takeReport(delivery: Delivery): Promise<void> {
     const { data: report } = open(TaskReport, delivery.bytes);
-    const role = delivery.subject.split(".")[2] as string;
+    const role = senderOf(delivery);
     try {
       await runs.apply(report.run, delivery.id, (draft) => onReport(draft, role, report)).catch(unlessExpired);
     } catch (error) {
@@ -63,7 +67,7 @@ export function openInbox({ bus, logger, metrics, runs, submissions, letters }: 
   }
 
   async function takeLetter(delivery: Delivery): Promise<void> {
-    await letters.store(open(DeadLetter, delivery.bytes).data).catch(unlessExpired);
+    await letters.store(open(DeadLetter, delivery.bytes).data, senderOf(delivery)).catch(unlessExpired);
   }
 
   function drain(queue: Queue, slots: number, take: (delivery: Delivery) => Promise<void>): Consumption {

@@ -11,6 +11,7 @@ import {
 import type { Redis } from "ioredis";
 import { lettersOf, settleLetters } from "../rules/commands.ts";
 import { onDeadTask } from "../rules/results.ts";
+import { mayActOn } from "./roles.ts";
 import type { Runs } from "./runs.ts";
 import type { Submissions } from "./submissions.ts";
 
@@ -26,10 +27,14 @@ export class Letters {
     private readonly submissions: Submissions,
   ) {}
 
-  async store(letter: DeadLetter): Promise<void> {
+  async store(letter: DeadLetter, role: string): Promise<void> {
     const { task } = letter;
-    if (task) await this.runs.apply(task.run, letter.id, (draft) => onDeadTask(draft, task, letter));
-    else await this.redis.hset(LOOSE, letter.id, JSON.stringify(letter));
+    if (!task) await this.redis.hset(LOOSE, letter.id, JSON.stringify(letter));
+    else {
+      await this.runs.apply(task.run, letter.id, (draft) => {
+        if (mayActOn(draft, role, task)) onDeadTask(draft, task, letter);
+      });
+    }
   }
 
   async list({ letter, run }: Choice): Promise<DeadLetter[]> {

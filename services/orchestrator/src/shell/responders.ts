@@ -6,6 +6,7 @@ import { reportOf } from "../rules/outcome.ts";
 import { acquirePermit, renewPermit, settlePermit } from "../rules/permits.ts";
 import type { Archive } from "./archive.ts";
 import type { Parts } from "./inbox.ts";
+import { mayActOn } from "./roles.ts";
 
 const LISTED_LETTERS = 200;
 const LISTED_CHARACTERS = 300;
@@ -75,7 +76,10 @@ export function createResponders(
       return { run };
     },
 
-    acquirePermit: (request, { id }) => runs.apply(request.run, id, (draft) => acquirePermit(draft, request)),
+    acquirePermit: (request, { id, role }) =>
+      runs.apply(request.run, id, (draft) =>
+        mayActOn(draft, role, request) ? acquirePermit(draft, request) : { answer: "withdrawn" as const },
+      ),
     renewPermit: async ({ run, permit }, { id }) => ({
       wanted: await runs.apply(run, id, (draft) => renewPermit(draft, permit)),
     }),

@@ -14,6 +14,11 @@ const ACTIVE = "planmesh:active";
 /** A run is indexed just before its first commit, so a missing one is only given up on after this long. */
 const BIRTH_MS = 60_000;
 
+const ADMIT = `
+if redis.call('ZCARD', KEYS[1]) >= tonumber(ARGV[1]) and not redis.call('ZSCORE', KEYS[1], ARGV[3]) then return 0 end
+redis.call('ZADD', KEYS[1], ARGV[2], ARGV[3])
+return 1`;
+
 /** All runs: their stores, and the indexes over them. */
 export class Runs {
   private readonly stores: LRUCache<string, RunStore>;
@@ -33,13 +38,11 @@ export class Runs {
   /** For a rule that starts a run, or may bring an ended one back. */
   async activate(run: string, cause: string, rule: Rule<void>, { create }: { create: boolean }): Promise<void> {
     const { redis } = this.context;
-    const [active, since] = await Promise.all([redis.zcard(ACTIVE), redis.zscore(ACTIVE, run)]);
-    if (create && since === null && active >= this.maxActive) {
-      throw new InputError(
-        `${active} runs are unfinished, which is the limit (PLANMESH_MAX_RUNS). Wait, or cancel some.`,
-      );
-    }
-    await Promise.all([redis.zadd(ACTIVE, Date.now(), run), create && redis.zadd(ALL, "NX", Date.now(), run)]);
+    const isNew = create && !(await redis.exists(keyOf(run, "state")));
+    const index = (): Promise<unknown> =>
+      Promise.all([redis.zadd(ACTIVE, Date.now(), run), create && redis.zadd(ALL, "NX", Date.now(), run)]);
+    if (isNew) await this.admit(run);
+    await index();
     try {
       await this.store(run).apply(cause, rule, create);
     } catch (error) {
@@ -48,7 +51,19 @@ export class Runs {
       throw error;
     }
     // A sweep may have dropped it in between.
-    await redis.zadd(ACTIVE, Date.now(), run);
+    await index();
+  }
+
+  private async admit(run: string): Promise<void> {
+    const takePlace = (): Promise<unknown> =>
+      this.context.redis.eval(ADMIT, 1, ACTIVE, this.maxActive, Date.now(), run);
+    if (await takePlace()) return;
+    const ended = (await this.active()).filter(hasEnded);
+    await Promise.all(ended.map((summary) => this.sweepRun(summary.run, false)));
+    if (await takePlace()) return;
+    throw new InputError(
+      `The limit of ${this.maxActive} unfinished runs (PLANMESH_MAX_RUNS) is reached. Wait, or cancel some.`,
+    );
   }
 
   async summary(run: string): Promise<RunSummary> {
@@ -68,30 +83,32 @@ export class Runs {
 
   /** Expires permits, publishes what an outbox still holds, re-issues lost tasks and tidies the indexes. */
   async sweep(messagesLost: boolean): Promise<void> {
-    const { redis, logger } = this.context;
-    const isOver: Rule<boolean> = ({ run }) => hasEnded(run) && run.reserved.permits === 0;
-    const sweepOne = async (run: string): Promise<void> => {
-      const store = this.store(run);
-      await store.apply("sweep", (draft) => tick(draft, messagesLost));
-      if (!(await store.apply("sweep", isOver)) || !store.flushed) return;
-      await redis.zrem(ACTIVE, run);
-      if (await store.apply("sweep", isOver)) this.stores.delete(run);
-      else await redis.zadd(ACTIVE, Date.now(), run);
-    };
-    const runs = await redis.zrevrange(ACTIVE, 0, -1);
-    await Promise.all(
-      runs.map((run) =>
-        sweepOne(run).catch((error: unknown) => {
-          if (!(error instanceof NotFoundError))
-            logger.warn({ run, error: messageOf(error) }, "a run could not be swept");
-        }),
-      ),
-    );
+    const { redis } = this.context;
+    await Promise.all((await redis.zrevrange(ACTIVE, 0, -1)).map((run) => this.sweepRun(run, messagesLost)));
     for (const index of [ACTIVE, ALL]) {
       const oldest = await redis.zrangebyscore(index, 0, Date.now() - BIRTH_MS, "LIMIT", 0, this.maxActive + 100);
       const present = await Promise.all(oldest.map((run) => redis.exists(keyOf(run, "state"))));
       const expired = oldest.filter((_, place) => !present[place]);
       if (expired.length > 0) await redis.zrem(index, ...expired);
+    }
+  }
+
+  private async sweepRun(run: string, messagesLost: boolean): Promise<void> {
+    const { redis, logger } = this.context;
+    const isOver: Rule<boolean> = (draft) => hasEnded(draft.run) && draft.run.reserved.permits === 0;
+    const store = this.store(run);
+    try {
+      const over = await store.apply("sweep", (draft) => {
+        tick(draft, messagesLost);
+        return isOver(draft);
+      });
+      // A rule is answered before its messages are published, and the next one waits for that.
+      if (!over || !(await store.apply("sweep", isOver)) || !store.flushed) return;
+      await redis.zrem(ACTIVE, run);
+      if (await store.apply("sweep", isOver)) this.stores.delete(run);
+      else await redis.zadd(ACTIVE, Date.now(), run);
+    } catch (error) {
+      if (!(error instanceof NotFoundError)) logger.warn({ run, error: messageOf(error) }, "a run could not be swept");
     }
   }
 

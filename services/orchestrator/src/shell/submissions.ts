@@ -26,6 +26,9 @@ export class Submissions {
   async submit(submission: Submission, id: string): Promise<string> {
     const run = submission.run ?? fingerprint([id, submission]);
     const files = submission.files ? await this.manifest(run, submission.files) : {};
+    const absent = await this.archive.firstAbsent(run, files);
+    if (absent)
+      throw new InputError(`The snapshot names ${absent}, which is not stored. Store it under the run first.`);
     const text = async (path: string): Promise<string | undefined> =>
       files[path] && decodeText(await this.archive.read(run, files[path]));
     const graphText =
