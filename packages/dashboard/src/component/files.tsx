@@ -2,6 +2,7 @@ import type { ComponentView } from "@planmesh/client/view";
 import type { TestResult } from "@planmesh/contracts";
 import { type ReactElement, type ReactNode, use } from "react";
 import { RunContext } from "../data/run-store.ts";
+import { counted } from "../format.ts";
 import { Mark } from "../parts/badges.tsx";
 import { Code, StoredFile } from "../parts/code.tsx";
 import { Empty } from "../parts/notes.tsx";
@@ -51,7 +52,7 @@ export function TestsTab({
       )}
       {evidence.length > 0 && (
         <p className="muted">
-          Tests that count as evidence, since they fail against a module that does nothing: {evidence.length}.
+          Evidence: {counted(evidence.length, "test")} that a module which does nothing would fail.
         </p>
       )}
       <StoredFile run={run} path={contract.tests} hash={hash} />

@@ -54,11 +54,10 @@ const prose = (...texts: string[]): ReactNode =>
 const output = (text: string): ReactNode => text && <pre className="output failure">{text}</pre>;
 
 /** A first version is all additions, so only later ones start open. */
-function Attempt({ diff, round }: EventData<"code.written">): ReactElement {
-  const [open, setOpen] = useState(round > 1);
+function Attempt({ diff }: { diff: string }): ReactElement {
   const lines = diffLines(diff);
   const count = (kind: string): number => lines.filter((line) => line.kind === kind).length;
-  if (lines.length === 0) return <p className="muted">Nothing changed.</p>;
+  const [open, setOpen] = useState(count("same") + count("removed") > 0);
   return (
     <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
@@ -105,7 +104,7 @@ function stepOf({ type, data }: RunEvent): Step | undefined {
     case "planmesh.tests.written": {
       const what = type === "planmesh.code.written" ? "Code" : "Tests";
       const title = data.round > 1 ? `${what} written again, attempt ${data.round}` : `${what} written`;
-      return { Icon: PenLine, tone: "busy", title, body: <Attempt {...data} /> };
+      return { Icon: PenLine, tone: "busy", title, body: data.diff && <Attempt diff={data.diff} /> };
     }
     case "planmesh.tests.ran":
       return testStep(data);
@@ -170,10 +169,14 @@ const StepItem = memo(({ event }: { event: RunEvent }): ReactNode => {
   );
 });
 
-export function HistoryTab({ component: { story } }: { component: ComponentView }): ReactElement {
+export function HistoryTab({ component: { story, state } }: { component: ComponentView }): ReactElement {
+  // A component that is opened because it failed starts at the failure.
+  const [toLastStep] = useState(() => (list: HTMLElement | null): void => {
+    if (state === "failed") list?.lastElementChild?.scrollIntoView({ block: "nearest" });
+  });
   if (story.length === 0) return <Empty title="Nothing has been written or run for it" />;
   return (
-    <ol className="story">
+    <ol className="story" ref={toLastStep}>
       {story.map((event) => (
         <StepItem key={event.sequence} event={event} />
       ))}

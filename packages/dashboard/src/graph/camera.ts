@@ -3,7 +3,9 @@ import { useEffect, useEffectEvent, useRef } from "react";
 import type { Layout, Size } from "./layout.ts";
 
 export const MARGIN = 28;
-const READABLE_ZOOM = 0.55;
+/** A graph that would have to be smaller than this to fit is shown in part, at `READING_ZOOM`. */
+const SMALLEST_ZOOM = 0.55;
+const READING_ZOOM = 0.75;
 const LARGEST_ZOOM = 1.15;
 
 export interface Camera {
@@ -37,7 +39,7 @@ export function useCamera(layout: Layout, window: Size, focus: string | undefine
   });
 
   const follow = useEffectEvent((_change: string): void => {
-    if (!held.current) return void flow.setViewport(at(Math.max(READABLE_ZOOM, whole)));
+    if (!held.current) return void flow.setViewport(at(whole < SMALLEST_ZOOM ? READING_ZOOM : whole));
     const now = flow.getViewport();
     const [left, top] = [now.x + x * now.zoom, now.y + y * now.zoom];
     const inSight = left > 0 && left < window.width && top > 0 && top < window.height;

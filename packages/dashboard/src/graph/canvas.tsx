@@ -1,6 +1,7 @@
 import { Background, Panel, ReactFlow, useReactFlow } from "@xyflow/react";
 import { Maximize, ZoomIn, ZoomOut } from "lucide-react";
-import { type KeyboardEvent, memo, type ReactElement, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { type KeyboardEvent, memo, type ReactElement, use, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { RunContext } from "../data/run-store.ts";
 import { MARGIN, useCamera } from "./camera.ts";
 import { Edges } from "./edges.tsx";
 import { layOut, type Size } from "./layout.ts";
@@ -10,6 +11,8 @@ import { type Branch, descendantsOf, type Forest } from "./tree.ts";
 const NODE_TYPES = { component: NodeCard };
 /** Beyond this many, only the components in the window are drawn. */
 const ALWAYS_DRAWN = 300;
+/** Kept free at the bottom, beyond the margin, for the buttons there. */
+const CONTROLS_PIXELS = 16;
 
 interface CanvasProps {
   forest: Forest;
@@ -31,6 +34,7 @@ function Drawing({
   shape,
 }: CanvasProps & Sizes): ReactElement {
   const flow = useReactFlow();
+  const { components } = use(RunContext).view;
   const [hovered, setHovered] = useState<string>();
   const [walked, setWalked] = useState<{ id: string; selected: string | undefined }>();
   const layout = useMemo(() => layOut(branches, shape), [branches, shape]);
@@ -38,6 +42,7 @@ function Drawing({
   const camera = useCamera(layout, size, cursor);
 
   const nodes = useMemo(() => {
+    const uses = (user: string, used: string): boolean => components.get(user)?.contract.uses.includes(used) ?? false;
     const matching = found && new Set(found);
     const entry = cursor && layout.places.has(cursor) ? cursor : branches[0]?.id;
     const { width, height } = layout.node;
@@ -47,6 +52,7 @@ function Drawing({
         hidden: collapsed ? descendantsOf(forest, id) : [],
         foldable: !matching && (forest.children.get(id)?.length ?? 0) > 0,
         chosen: id === selected,
+        linked: selected !== undefined && (uses(id, selected) || uses(selected, id)),
         faded: matching?.has(id) === false,
         entry: id === entry,
         toggle,
@@ -62,7 +68,7 @@ function Drawing({
         data,
       };
     });
-  }, [layout, forest, branches, found, selected, cursor, toggle]);
+  }, [components, layout, forest, branches, found, selected, cursor, toggle]);
 
   /** The keys of a tree: up and down go through it, left closes or climbs, right opens. */
   function walk(event: KeyboardEvent<HTMLElement>): void {
@@ -140,7 +146,10 @@ export const Canvas = memo((props: CanvasProps): ReactElement => {
   const [width, height] = [innerWidth - 2 * MARGIN, Math.max(240, (size?.height ?? 0) - 2 * MARGIN)];
   const shape = useMemo(() => ({ width, height }), [width, height]);
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(([entry]) => setSize(entry?.contentRect));
+    const observer = new ResizeObserver(
+      ([entry]) =>
+        entry && setSize({ width: entry.contentRect.width, height: entry.contentRect.height - CONTROLS_PIXELS }),
+    );
     observer.observe(frame.current as Element);
     return () => observer.disconnect();
   }, []);

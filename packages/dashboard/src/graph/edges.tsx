@@ -6,7 +6,9 @@ import type { Forest } from "./tree.ts";
 
 /** A curve to the used component: from side to side between chips, and from above or below between cards. */
 function curve(from: Place, to: Place, { compact, node: { width, height } }: Layout): string {
-  if (!compact && Math.abs(to.x - from.x) > 1 && !(from.y === to.y && Math.abs(to.x - from.x) < width * 1.3)) {
+  const [across, down] = [Math.abs(to.x - from.x), Math.abs(to.y - from.y)];
+  const neighbours = across < width * 1.3 && down < height * 1.5;
+  if (!compact && across > width / 3 && !neighbours) {
     const lean = Math.sign(to.x - from.x) * width * 0.25;
     const [x1, x2] = [from.x + width / 2 + lean, to.x + width / 2 - lean];
     const [leaves, arrives] = [to.y + height < from.y ? -1 : 1, to.y > from.y + height ? -1 : 1];

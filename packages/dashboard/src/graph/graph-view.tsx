@@ -83,36 +83,6 @@ export function GraphView(): ReactElement {
             <strong>{counts.get(name) ?? 0}</strong> {name}
           </button>
         ))}
-        <span className="toolbar-end">
-          <span className="legend delegation">delegates</span>
-          <button
-            type="button"
-            className="chip legend use"
-            aria-pressed={allUses}
-            title="Draw every use, or only those of the component in focus"
-            onClick={() => setUsesChosen(!allUses)}
-          >
-            uses
-          </button>
-          <button
-            type="button"
-            className="icon-button"
-            aria-label="Collapse all"
-            title="Collapse all"
-            onClick={() => setFolding({ depth: 1, toggled: new Map() })}
-          >
-            <FoldVertical />
-          </button>
-          <button
-            type="button"
-            className="icon-button"
-            aria-label="Expand all"
-            title="Expand all"
-            onClick={() => setFolding({ depth: Number.POSITIVE_INFINITY, toggled: new Map() })}
-          >
-            <UnfoldVertical />
-          </button>
-        </span>
       </div>
       {branches.length === 0 ? (
         <Empty title="No component matches" />
@@ -126,6 +96,36 @@ export function GraphView(): ReactElement {
             allUses={allUses}
             toggle={toggle}
           />
+          <div className="graph-key">
+            <span className="legend delegation">delegates</span>
+            <button
+              type="button"
+              className="chip legend use"
+              aria-pressed={allUses}
+              title="Draw every use, or only those of the component in focus"
+              onClick={() => setUsesChosen(!allUses)}
+            >
+              uses
+            </button>
+            <button
+              type="button"
+              className="icon-button"
+              aria-label="Collapse all"
+              title="Collapse all"
+              onClick={() => setFolding({ depth: 1, toggled: new Map() })}
+            >
+              <FoldVertical />
+            </button>
+            <button
+              type="button"
+              className="icon-button"
+              aria-label="Expand all"
+              title="Expand all"
+              onClick={() => setFolding({ depth: Number.POSITIVE_INFINITY, toggled: new Map() })}
+            >
+              <UnfoldVertical />
+            </button>
+          </div>
         </ReactFlowProvider>
       )}
     </>

@@ -12,10 +12,12 @@ interface Metrics extends Size {
   /** Between components that are listed one under another. */
   stackGap: number;
   indent: number;
+  /** Among stacked siblings an only child is indented too, or it would look like one of them. */
+  packed?: boolean;
 }
 
 const CARDS: Metrics = { width: 216, height: 76, columnGap: 24, levelGap: 60, stackGap: 12, indent: 28 };
-const CHIPS: Metrics = { width: 148, height: 26, columnGap: 12, levelGap: 22, stackGap: 4, indent: 14 };
+const CHIPS: Omit<Metrics, "width"> = { height: 26, columnGap: 12, levelGap: 22, stackGap: 4, indent: 14 };
 const CARDS_AT_MOST = 30;
 /** A plain tree is the easiest to read, so it is kept until it has to shrink further than this. */
 const PLAIN_ZOOM = 0.85;
@@ -79,7 +81,8 @@ function groupOf(branches: Branch[], room: number, metrics: Metrics): Group {
     room,
     metrics.stackGap,
   );
-  const group: Group = { width: 0, height: 0, stacked: columns.length < branches.length, members: [] };
+  const stacked = columns.length < branches.length || (metrics.packed === true && branches.length === 1);
+  const group: Group = { width: 0, height: 0, stacked, members: [] };
   for (const column of columns) {
     const x = (group.width && group.width + metrics.columnGap) + (group.stacked ? metrics.indent : 0);
     let y = 0;
@@ -147,8 +150,14 @@ function place(layout: Layout, block: Block, left: number, top: number, metrics:
   }
 }
 
-function countOf(branches: Branch[]): number {
-  return branches.reduce((sum, { children }) => sum + 1 + countOf(children), 0);
+function idsOf(branches: Branch[]): string[] {
+  return branches.flatMap(({ id, children }) => [id, ...idsOf(children)]);
+}
+
+/** Wide enough for nine names in ten, so that one long name does not shrink the whole drawing. */
+function chipWidth(ids: string[]): number {
+  const lengths = ids.map(({ length }) => length).sort((a, b) => a - b);
+  return Math.min(240, Math.max(140, 34 + 7.5 * (lengths[Math.floor(ids.length * 0.9)] ?? 0)));
 }
 
 /**
@@ -156,15 +165,16 @@ function countOf(branches: Branch[]): number {
  * lets it be drawn largest, since a row of 150 leaves is unreadable at any zoom. No line of delegation crosses a component.
  */
 export function layOut(roots: Branch[], window: Size): Layout {
-  const count = countOf(roots);
-  const metrics = count > CARDS_AT_MOST ? CHIPS : CARDS;
+  const ids = idsOf(roots);
+  const compact = ids.length > CARDS_AT_MOST;
+  const metrics = compact ? { ...CHIPS, width: Math.round(chipWidth(ids)) } : CARDS;
   const zoomOf = ({ width, height }: Size): number => Math.min(window.width / width, window.height / height);
-  const area = count * (metrics.width + metrics.indent) * (metrics.height + metrics.stackGap);
+  const area = ids.length * (metrics.width + metrics.indent) * (metrics.height + metrics.stackGap);
   const ideal = Math.sqrt((area * window.height) / window.width);
   let best = groupOf(roots, 0, metrics);
   if (zoomOf(best) < PLAIN_ZOOM) {
     for (let room = ideal; room < ideal * 3; room *= 1.04) {
-      const candidate = groupOf(roots, room, metrics);
+      const candidate = groupOf(roots, room, { ...metrics, packed: true });
       if (zoomOf(candidate) > zoomOf(best)) best = candidate;
     }
   }
@@ -172,7 +182,7 @@ export function layOut(roots: Branch[], window: Size): Layout {
   const layout: Layout = {
     width,
     height,
-    compact: metrics === CHIPS,
+    compact,
     node: metrics,
     places: new Map(),
     delegations: new Map(),

@@ -13,6 +13,8 @@ export type ComponentNode = Node<{
   hidden: string[];
   foldable: boolean;
   chosen: boolean;
+  /** It uses the selected component, or is used by it. */
+  linked: boolean;
   /** Shown only as the way to a component that matches the search. */
   faded: boolean;
   /** The one component that the Tab key stops at. The arrow keys reach the others. */
@@ -39,7 +41,7 @@ function Hidden({ ids }: { ids: string[] }): ReactElement {
 export const NodeCard = memo(({ id, data }: NodeProps<ComponentNode>): ReactNode => {
   const component = useRun(({ view }) => view.components.get(id)).view.components.get(id);
   if (!component) return null;
-  const { compact, hidden, foldable, chosen, faded, entry, toggle } = data;
+  const { compact, hidden, foldable, chosen, linked, faded, entry, toggle } = data;
   const { state, detail, contract, story } = component;
   const collapsed = hidden.length > 0;
   const attempts = story.findLast((event) => event.type === "planmesh.code.written")?.data.round ?? 0;
@@ -49,6 +51,7 @@ export const NodeCard = memo(({ id, data }: NodeProps<ComponentNode>): ReactNode
     LOOKS[state].tone,
     compact && "compact",
     chosen && "chosen",
+    linked && "linked",
     faded && "faded",
     collapsed && "collapsed",
   ];
@@ -73,7 +76,7 @@ export const NodeCard = memo(({ id, data }: NodeProps<ComponentNode>): ReactNode
             <span className="clip muted">{contract.purpose}</span>
             <span className="clip muted">
               <span className="toned">{state}</span>
-              {remark && ` · ${remark}`}
+              {remark && `${state === "waiting" || state === "blocked" ? "" : " ·"} ${remark}`}
             </span>
           </>
         )}

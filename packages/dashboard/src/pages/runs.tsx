@@ -1,4 +1,4 @@
-import type { RunSummary } from "@planmesh/contracts";
+import type { Pause, RunSummary } from "@planmesh/contracts";
 import { type ReactElement, useState } from "react";
 import { usePolled } from "../data/queries.ts";
 import { runLink } from "../data/route.ts";
@@ -8,6 +8,13 @@ import { Empty, Loaded } from "../parts/notes.tsx";
 import { Page } from "./page.tsx";
 
 const PAGE_SIZE = 50;
+const WAITS: Record<Pause["reason"], string> = {
+  questions: "for your answers",
+  approval: "for your approval",
+  budget: "for a larger budget",
+  configuration: "for a fix to its configuration",
+  "dead-letters": "on dead letters",
+};
 
 function RunRow({ summary }: { summary: RunSummary }): ReactElement {
   const { run, title, kind, status, accepted, pause, components, spending, startedAt, endedAt } = summary;
@@ -19,7 +26,7 @@ function RunRow({ summary }: { summary: RunSummary }): ReactElement {
         </a>
         <span className="clip muted small">
           {kind} · {run}
-          {pause && ` · ${pause.message}`}
+          {pause && ` · waits ${WAITS[pause.reason]}`}
         </span>
       </td>
       <td>

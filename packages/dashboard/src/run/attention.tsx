@@ -10,7 +10,7 @@ import { Points } from "../parts/notes.tsx";
 
 function Notice({ title, tone, children }: { title: string; tone: Tone; children: ReactNode }): ReactElement {
   return (
-    <section className={`notice ${tone}`} aria-label={title}>
+    <section className={`notice ${tone}${tone === "busy" ? "" : " brief"}`} aria-label={title}>
       <h2>{title}</h2>
       {children}
     </section>
@@ -64,7 +64,16 @@ function Approval({ run, proposal }: { run: string; proposal: Proposal }): React
 }
 
 function Stopped({ view: { run, pause, failure, limits } }: { view: RunView }): ReactElement {
-  const text = <p className="prose">{pause?.message ?? failure?.reason}</p>;
+  const [headline, ...rest] = (pause?.message ?? failure?.reason ?? "").trim().split("\n");
+  const text =
+    rest.length === 0 ? (
+      <p className="prose">{headline}</p>
+    ) : (
+      <details>
+        <summary>{headline}</summary>
+        <pre className="output">{rest.join("\n")}</pre>
+      </details>
+    );
   if (pause?.reason === "dead-letters") {
     return (
       <Notice title="The run waits on dead letters" tone="warn">

@@ -1,6 +1,6 @@
 import { countStates } from "@planmesh/client/view";
 import { useMutation } from "@tanstack/react-query";
-import { BadgeCheck, Download, MessageSquarePlus, Square } from "lucide-react";
+import { BadgeCheck, CircleStop, Download, MessageSquarePlus } from "lucide-react";
 import type { ReactElement } from "react";
 import { command, download } from "../data/api.ts";
 import { go, runLink } from "../data/route.ts";
@@ -23,7 +23,7 @@ function Actions(): ReactElement {
       {(status === "running" || status === "paused") && (
         <Ask
           label="Cancel"
-          Icon={Square}
+          Icon={CircleStop}
           title="Cancel this run?"
           verb="Cancel the run"
           send={() => command(run, "cancel", {})}

@@ -1,6 +1,6 @@
 import { countStates } from "@planmesh/client/view";
 import type { Report, RequirementEvidence } from "@planmesh/contracts";
-import { type ReactElement, useState } from "react";
+import { memo, type ReactElement, useState } from "react";
 import { useStaged } from "../data/queries.ts";
 import { useRun } from "../data/run-store.ts";
 import { counted } from "../format.ts";
@@ -11,6 +11,7 @@ import { matches, Search } from "../parts/search.tsx";
 
 /** A report costs work in proportion to the graph, so a running build asks for this many at most. */
 const REPORTS_PER_RUN = 25;
+const ROWS_AT_FIRST = 200;
 
 function RequirementRow({ requirement }: { requirement: RequirementEvidence }): ReactElement {
   return (
@@ -44,7 +45,8 @@ function RequirementRow({ requirement }: { requirement: RequirementEvidence }): 
   );
 }
 
-function Evidence({ report }: { report: Report }): ReactElement {
+const Evidence = memo(({ report }: { report: Report }): ReactElement => {
+  const [rows, setRows] = useState(ROWS_AT_FIRST);
   const [search, setSearch] = useState("");
   const { requirements, commands } = report;
   const tested = requirements.filter(({ status }) => status === "tested").length;
@@ -69,11 +71,18 @@ function Evidence({ report }: { report: Report }): ReactElement {
           </tr>
         </thead>
         <tbody>
-          {shown.map((requirement) => (
+          {shown.slice(0, rows).map((requirement) => (
             <RequirementRow key={requirement.id} requirement={requirement} />
           ))}
         </tbody>
       </table>
+      {shown.length > rows && (
+        <p>
+          <button type="button" className="button" onClick={() => setRows(rows * 2)}>
+            Show more of the {shown.length}
+          </button>
+        </p>
+      )}
       <Points title="Assumptions" items={report.assumptions} />
       <Points title="Your acceptance tests" items={report.acceptance} />
       <section>
@@ -82,7 +91,7 @@ function Evidence({ report }: { report: Report }): ReactElement {
       </section>
     </>
   );
-}
+});
 
 function LiveReport(): ReactElement {
   const { view } = useRun();

@@ -9,6 +9,9 @@ import { matches, Search } from "../parts/search.tsx";
 import { parallelism, type Span, scheduleOf, type Track } from "./schedule.ts";
 
 const LANE_PIXELS = 18;
+/** With more rows than this, the bars are thin and have no labels. */
+const ROOMY_ROWS = 30;
+const THIN_LANE_PIXELS = 8;
 const TICKS_AT_MOST = 8;
 const TICK_SECONDS = [0.1, 0.25, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1_800, 3_600];
 const LEGEND = { planner: "plan", coder: "write", runner: "run", debugger: "diagnose", reviewer: "review" };
@@ -21,10 +24,10 @@ function ticksOf(totalMs: number): number[] {
   return Array.from({ length: Math.ceil((totalMs * 0.96) / stepMs) }, (_, index) => index * stepMs);
 }
 
-function TaskBar({ span, totalMs }: { span: Span; totalMs: number }): ReactElement {
+function TaskBar({ span, totalMs, lanePixels }: { span: Span; totalMs: number; lanePixels: number }): ReactElement {
   const { task, issuedMs, startedMs, endedMs, critical, lane } = span;
   const description = [
-    `${task.kind}: ${formatDuration(endedMs - startedMs)}${task.finishedAt ? "" : " so far"}`,
+    `${task.kind}${task.component ? ` of ${task.component}` : ""}: ${formatDuration(endedMs - startedMs)}${task.finishedAt ? "" : " so far"}`,
     startedMs > issuedMs && `queued for ${formatDuration(startedMs - issuedMs)}`,
     critical && "on the critical path",
     task.error,
@@ -34,7 +37,8 @@ function TaskBar({ span, totalMs }: { span: Span; totalMs: number }): ReactEleme
   const between = (from: number, to: number): object => ({
     left: percent(from, totalMs),
     width: percent(to - from, totalMs),
-    top: 4 + lane * LANE_PIXELS,
+    top: 4 + lane * lanePixels,
+    height: lanePixels - 2,
   });
   const classes = ["task", ROLE_OF[task.kind], critical && "critical", !task.finishedAt && "open"];
   return (
@@ -47,10 +51,7 @@ function TaskBar({ span, totalMs }: { span: Span; totalMs: number }): ReactEleme
         aria-label={description}
         title={description}
       >
-        <span>
-          {task.kind}
-          {task.error && " (fault)"}
-        </span>
+        <span>{lanePixels === LANE_PIXELS && `${task.kind}${task.error ? " (fault)" : ""}`}</span>
       </span>
     </>
   );
@@ -62,20 +63,23 @@ export function TimelineView(): ReactElement {
   const [search, setSearch] = useState("");
   const [onlyCritical, setOnlyCritical] = useState(false);
   const { tracks, spans, totalMs, pausedMs } = scheduleOf(view, events, now);
-  const levels = parallelism(spans);
+  // Whether an unfinished task is still queued is not known, so only finished ones count as work.
+  const worked = spans.filter(({ task }) => task.startedAt);
+  const levels = parallelism(worked);
   const peak = levels.reduce((most, [, tasks]) => Math.max(most, tasks), 0);
-  const workMs = spans.reduce((sum, { startedMs, endedMs }) => sum + endedMs - startedMs, 0);
+  const workMs = worked.reduce((sum, { startedMs, endedMs }) => sum + endedMs - startedMs, 0);
   const ticks = ticksOf(totalMs);
   const shown = tracks.filter(
     (track) =>
       matches(search, track.component ?? "project") && (!onlyCritical || track.spans.some(({ critical }) => critical)),
   );
+  const lanePixels = shown.length > ROOMY_ROWS ? THIN_LANE_PIXELS : LANE_PIXELS;
   const row = ({ component, spans: own }: Track): ReactElement => (
     <div className="track">
       {component ? <ComponentLink id={component} /> : <span className="muted">Whole project</span>}
       <div className="lanes" style={{ backgroundSize: `${percent(ticks[1] ?? totalMs, totalMs)} 100%` }}>
         {own.map((span) => (
-          <TaskBar key={span.task.id} span={span} totalMs={totalMs} />
+          <TaskBar key={span.task.id} span={span} totalMs={totalMs} lanePixels={lanePixels} />
         ))}
       </div>
     </div>
@@ -90,7 +94,7 @@ export function TimelineView(): ReactElement {
           aria-pressed={onlyCritical}
           onClick={() => setOnlyCritical(!onlyCritical)}
         >
-          <span className="swatch critical" /> Critical path
+          <span className="swatch critical" /> Only the critical path
         </button>
         <span className="muted">
           {formatNumber(spans.length)} tasks · {formatDuration(workMs)} of work in {formatDuration(totalMs)}
@@ -117,6 +121,16 @@ export function TimelineView(): ReactElement {
           </svg>
         </div>
         <div className="track">
+          <span className="muted small">Critical path</span>
+          <div className="path-lane">
+            {spans
+              .filter(({ critical }) => critical)
+              .map((span) => (
+                <TaskBar key={span.task.id} span={{ ...span, lane: 0 }} totalMs={totalMs} lanePixels={LANE_PIXELS} />
+              ))}
+          </div>
+        </div>
+        <div className="track">
           <span />
           <div className="axis muted small">
             {ticks.map((ms) => (
@@ -127,7 +141,11 @@ export function TimelineView(): ReactElement {
           </div>
         </div>
       </div>
-      <Rows label="Tasks of each component" items={shown} heightOf={({ lanes }) => lanes * LANE_PIXELS + 7}>
+      <Rows
+        label="Tasks of each component"
+        items={shown}
+        heightOf={({ lanes }) => Math.max(23, lanes * lanePixels + 7)}
+      >
         {row}
       </Rows>
     </>
