@@ -50,8 +50,7 @@ export function subjectOf(
     id,
     files: component.files,
     tests: component.tests,
-    // A command may export nothing, and still has a hollow module.
-    interface: component.owner ? "" : component.interface || "\n",
+    interface: component.owner ? "" : component.interface,
     covers: component.covers.filter((covered) => needsTest(plan.requirements[covered])),
     drivesEntry: id === plan.root && plan.entry !== undefined && !component.owner,
     edges: Object.fromEntries(dependenciesOf(component).map((other) => [other, filesOf(other)[0] as string])),

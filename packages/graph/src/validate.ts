@@ -54,8 +54,11 @@ function* shapeProblems(plan: Plan, id: string, component: Component): Generator
   } else if (!tests && (!owner || covers.some((covered) => needsTest(plan.requirements[covered])))) {
     yield ["tests", 'needs "tests": the path of its test file.'];
   }
-  if (!owner && !component.interface.trim() && !(id === plan.root && plan.entry)) {
-    yield ["interface", 'needs an "interface": the declarations of what it exports.'];
+  if (!owner && !component.interface.trim()) {
+    yield [
+      "interface",
+      'needs an "interface": the declarations of what it exports, even if they say that it is nothing.',
+    ];
   }
   for (const message of profileOf(plan.target).checkPaths(component)) yield ["files", `has a wrong path: ${message}`];
   for (const path of filesOf(component).filter((path) => isWithin(path, [...plan.inputs, ...plan.acceptance]))) {

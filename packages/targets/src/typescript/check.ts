@@ -108,9 +108,9 @@ async function checkTypesOf(
   };
 }
 
-async function parseFile(files: Files, path: string, faults: string[]): Promise<Source | undefined> {
+function parseFile(files: Files, path: string, faults: string[]): Source | undefined {
   const text = textOf(files, path);
-  return keepParsed(text === undefined ? `${path}: the file is missing` : await parseSource(path, text), faults);
+  return keepParsed(text === undefined ? `${path}: the file is missing` : parseSource(path, text), faults);
 }
 
 function keepParsed(parsed: Source | string, faults: string[]): Source | undefined {
@@ -129,12 +129,10 @@ export async function check(workspace: Workspace, subject: Subject): Promise<Sta
   const contract =
     declared === "" || interfaceIsCode
       ? undefined
-      : keepParsed(await parseSource("interface", subject.interface), faults.interface);
-  const parsed = await Promise.all(
-    subject.files.filter(isTypeScript).map((path) => parseFile(files, path, faults.code)),
-  );
+      : keepParsed(parseSource("interface", subject.interface), faults.interface);
+  const parsed = subject.files.filter(isTypeScript).map((path) => parseFile(files, path, faults.code));
   const code = parsed.filter((source) => source !== undefined);
-  const tests = subject.tests === undefined ? undefined : await parseFile(files, subject.tests, faults.tests);
+  const tests = subject.tests === undefined ? undefined : parseFile(files, subject.tests, faults.tests);
 
   let typeFaults: StaticCheck["faults"] | undefined;
   if (faults.code.length + faults.interface.length === 0)

@@ -82,7 +82,7 @@ function* symbolsOf(
   }
 }
 
-async function passagesOf({ name, version, files }: InstalledPackage): Promise<Passage[]> {
+function passagesOf({ name, version, files }: InstalledPackage): Passage[] {
   const source = `${name} ${version}`;
   const owner = name.replace(/^@types\//, "");
   const readme: Passage[] = [];
@@ -92,7 +92,7 @@ async function passagesOf({ name, version, files }: InstalledPackage): Promise<P
       if (owner === name) readme.push(...readmePassages(source, text));
       continue;
     }
-    const parsed = await parseSource(path, text);
+    const parsed = parseSource(path, text);
     if (typeof parsed === "string") continue;
     for (const [symbol, declaration, comment] of symbolsOf(parsed, parsed.tree.program.body, owner)) {
       const known = symbols.get(symbol);
@@ -115,7 +115,7 @@ export async function passages(workspace: Workspace): Promise<Passage[]> {
   const names = chosenPackages(workspace);
   if (names.length === 0) return [];
   const key = [(await toolchainOf(workspace)).key, ...names].join(" ");
-  const found = remembered.get(key) ?? (await Promise.all((await readPackages(workspace)).map(passagesOf))).flat();
+  const found = remembered.get(key) ?? (await readPackages(workspace)).flatMap(passagesOf);
   remembered.set(key, found);
   for (const oldKey of [...remembered.keys()].slice(0, -REMEMBERED_TOOLCHAINS)) remembered.delete(oldKey);
   return found;

@@ -60,7 +60,7 @@ export async function inspect({ files }: Workspace, paths: readonly string[]): P
   const inspections = new Map<string, Inspection>();
   for (const path of paths.filter(isTypeScript)) {
     const text = textOf(files, path);
-    const source = text === undefined ? undefined : await parseSource(path, text);
+    const source = text === undefined ? undefined : parseSource(path, text);
     if (typeof source !== "object") continue;
     const specifiers = importsIn(source).flatMap(({ specifier }) => specifier ?? []);
     const imported = specifiers.flatMap((specifier) => resolveImport(files, path, specifier) ?? []);

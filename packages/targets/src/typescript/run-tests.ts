@@ -50,7 +50,7 @@ function named(results: readonly Titled[]): TestResult[] {
 export async function runTests(workspace: Workspace, paths: readonly string[], timeMs: number): Promise<TestRun> {
   const files = new Map([...workspace.files].filter(([path]) => !path.startsWith(`${RUN_FOLDER}/`)));
   for (const path of paths) {
-    const source = await parseSource(path, textOf(files, path) ?? "");
+    const source = parseSource(path, textOf(files, path) ?? "");
     if (typeof source !== "string" && files.has(path)) files.set(path, bytesOf(markTableTitles(source)));
   }
   const key = randomBytes(32).toString("hex");

@@ -1,3 +1,4 @@
+import { parse } from "@babel/parser";
 import type { File, Node } from "@babel/types";
 import { messageOf } from "@planmesh/contracts";
 
@@ -14,8 +15,7 @@ export interface Edit {
 }
 
 /** The parsed file, or its syntax error as a line. Slips that a parser can read past are left for the compiler. */
-export async function parseSource(path: string, text: string): Promise<Source | string> {
-  const { parse } = await import("@babel/parser");
+export function parseSource(path: string, text: string): Source | string {
   try {
     const tree = parse(text, {
       sourceType: "module",
@@ -30,6 +30,8 @@ export async function parseSource(path: string, text: string): Promise<Source | 
     });
     return { path, text, tree };
   } catch (error) {
+    // Text that nests too deeply overflows the stack. Anything else is no fault of the file.
+    if (!(error instanceof SyntaxError || error instanceof RangeError)) throw error;
     const line = (error as { loc?: { line: number } }).loc?.line ?? 1;
     return `${path}:${line}: syntax error: ${messageOf(error).replace(/ \(\d+:\d+\)$/, "")}`;
   }
