@@ -1,11 +1,16 @@
-// Builds dist/: the command, the client and the dashboard. With --types, also the client's declarations.
-import { chmod, readFile } from "node:fs/promises";
+// Builds dist/: the command, the client and the dashboard. With --package it starts clean, and adds the
+// client's declarations and the libraries' licences.
+import { chmod, readFile, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { buildDashboard } from "../../packages/dashboard/build.mjs";
+import { writeDeclarations } from "./declarations.mjs";
+import { notices } from "./notices.mjs";
 
 const root = resolve(import.meta.dirname, "../..");
 const dist = join(root, "dist");
+
+const forPackage = process.argv.includes("--package");
 
 const textFiles = {
   name: "text-files",
@@ -20,8 +25,9 @@ const textFiles = {
   },
 };
 
+if (forPackage) await rm(dist, { recursive: true, force: true });
 // Libraries are bundled too: one file loads several times faster than their hundreds.
-await build({
+const { metafile } = await build({
   absWorkingDir: root,
   entryPoints: { planmesh: "packages/cli/src/main.ts", client: "packages/client/src/index.ts" },
   outdir: dist,
@@ -42,3 +48,7 @@ await build({
 });
 await chmod(join(dist, "planmesh.js"), 0o755);
 await buildDashboard(join(dist, "dashboard"));
+if (forPackage) {
+  await writeFile(join(dist, "licenses.txt"), await notices(metafile, root));
+  await writeDeclarations(root, join(dist, "types"));
+}

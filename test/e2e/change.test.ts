@@ -218,7 +218,7 @@ test("adopt brings in a file, an import and an export, and the user's component 
 test("check fails on wrong code, on gutted tests and on a graph that is ahead", async () => {
   for (const [path, from, to, message] of [
     ["src/tally/c2.py", "return 3", "return 4", "assert 4 == 3"],
-    ["tests/test_c2.py", /assert .*/g, "pass", "R2"],
+    ["tests/test_c2.py", /assert .*/g, "pass", "no test asserts anything"],
     ["planmesh.yaml", "own() == 3", "own() == 4", "c2: its behaviour changed"],
   ] as const) {
     const { expectStatus, folder } = await changing();

@@ -186,7 +186,7 @@ test("tests that pass against the hollow module are refused, and a revision that
     },
   });
   await run("build");
-  expect(prompts("tests", "c0")[1]).toMatch(/Why it is revised[\s\S]*R0/);
+  expect(prompts("tests", "c0")[1]).toMatch(/Why it is revised[\s\S]*functions do nothing/);
   expect(prompts("code", "c0")[2]).toMatch(/return 41[\s\S]*has lost total, main/);
 });
 

@@ -82,8 +82,12 @@ export const ChangeTask = z.object({
 });
 export type ChangeTask = z.infer<typeof ChangeTask>;
 
+/** It works already, and is being revised for the user's latest change. */
+const forChange = z.boolean().default(false);
+
 const writing = {
   ...about,
+  forChange,
   /** The files to revise. Empty for a first or a fresh write. */
   current: Manifest,
   /** Why it is written again. */
@@ -117,6 +121,7 @@ export type DiagnoseTask = z.infer<typeof DiagnoseTask>;
 export const ReviewTask = z.object({
   kind: z.literal("review"),
   ...about,
+  forChange,
   code: Manifest,
   warnings: z.array(z.string()),
 });

@@ -1,10 +1,14 @@
 import { Component, Graph } from "@planmesh/contracts";
 import { canonical } from "@planmesh/contracts/hash";
+import { diff3Merge } from "node-diff3";
 import { Document, isMap, isNode, isScalar, isSeq, type Node, parseDocument, visit, type YAMLMap } from "yaml";
 import { plainValue } from "./parse.ts";
 
 type Fields = Record<string, unknown>;
 
+const LAYOUT = { lineWidth: 0, flowCollectionPadding: false };
+/** Merging lines takes time that grows faster than the text. */
+const MERGED_CHARACTERS = 200_000;
 const ONE_LINE_LISTS = new Set(["files", "covers", "uses"]);
 
 function isFields(value: unknown): value is Fields {
@@ -92,16 +96,51 @@ class Revision {
   }
 }
 
-/** The text of `planmesh.yaml`. Given its earlier text, it keeps that text's comments and order. */
-export function renderGraph(graph: Graph, earlier?: string): string {
-  const document: Document = earlier === undefined ? new Document({}) : parseDocument(earlier);
-  const before = earlier === undefined ? {} : writtenGraph(Graph.parse(plainValue(document)));
-  const after = writtenGraph(graph);
-  if (earlier !== undefined && canonical(before) === canonical(after)) return earlier;
-  // A value that is shared by an alias could not change for one component alone.
-  visit(document, { Alias: (_key, alias) => alias.resolve(document)?.clone() as Node });
+/** The written form of what a text holds. */
+function contentOf(document: Document): Fields {
+  return writtenGraph(Graph.parse(plainValue(document)));
+}
+
+/**
+ * The YAML library lays out all that it writes in its own way. This takes back the person's layout wherever
+ * the content stayed, so that the diff shows only the change.
+ */
+function withLayoutOf(original: string, normalised: string, revised: string): string {
+  if (original === normalised || original.length > MERGED_CHARACTERS) return revised;
+  const regions = diff3Merge(original.split("\n"), normalised.split("\n"), revised.split("\n"));
+  return regions.flatMap(({ ok, conflict }) => ok ?? conflict?.b ?? []).join("\n");
+}
+
+function reviseDocument(document: Document, before: Fields, after: Fields): string {
   const revision = new Revision(document);
   document.contents = revision.revise("", document.contents, before, after);
   if (revision.orphans.length > 0) document.comment = [document.comment ?? [], revision.orphans].flat().join("\n");
-  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+  return document.toString({ ...LAYOUT, verifyAliasOrder: false });
+}
+
+function holds(text: string, content: Fields): boolean {
+  try {
+    return canonical(contentOf(parseDocument(text))) === canonical(content);
+  } catch {
+    return false;
+  }
+}
+
+/** The text of `planmesh.yaml`. Given its earlier text, it keeps that text's comments, order and layout. */
+export function renderGraph(graph: Graph, earlier?: string): string {
+  const after = writtenGraph(graph);
+  if (earlier === undefined) return reviseDocument(new Document({}), {}, after);
+  const document = parseDocument(earlier);
+  const before = contentOf(document);
+  if (canonical(before) === canonical(after)) return earlier;
+  const normalised = document.toString(LAYOUT);
+  let revised = reviseDocument(document.clone(), before, after);
+  if (!holds(revised, after)) {
+    // A value that aliases share has changed for only some of them, so each gets a copy of its own.
+    visit(document, { Alias: (_key, alias) => alias.resolve(document)?.clone() as Node });
+    revised = reviseDocument(document, before, after);
+  }
+  const merged = withLayoutOf(earlier, normalised, revised);
+  const hashes = (text: string): number => text.split("#").length;
+  return merged === revised || (holds(merged, after) && hashes(merged) === hashes(revised)) ? merged : revised;
 }

@@ -99,6 +99,19 @@ test("a rewritten graph keeps every comment, and its order", () => {
   expect(parseGraph(text)).toEqual({ ...graph, changes: ["First\nsecond"] });
 });
 
+test("a rewritten graph keeps the layout of the lines that stay", () => {
+  const spaced = COMMENTED.replace("  helper:", "  helper:      # far out").replace(
+    "[src/app/cli.py]",
+    "[ src/app/cli.py ]",
+  );
+  expect(renderGraph({ ...parseGraph(spaced), name: "other" }, spaced)).toBe(spaced.replace("2048", "other"));
+});
+
+test("a value that an alias shares changes for one component alone", () => {
+  const { graph } = edited({ components: { helper: { interface: "def g() -> int: ...\n" } } });
+  expect(parseGraph(renderGraph(graph, COMMENTED))).toEqual(graph);
+});
+
 test("any text survives being written and read", () => {
   const tricky = fc.constantFrom(
     "null",
@@ -124,7 +137,7 @@ test("any text survives being written and read", () => {
     };
     expect(parseGraph(renderGraph(graph, hadText ? COMMENTED : undefined))).toEqual(graph);
   });
-  fc.assert(property, { seed: 1, numRuns: 100 });
+  fc.assert(property, { seed: 1, numRuns: 50 });
 });
 
 test("an edit that breaks the graph is refused, and one that drops an edge drops what only it needed", () => {

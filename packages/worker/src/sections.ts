@@ -8,10 +8,17 @@ import { bearingOn, passagesOf } from "./relevance.ts";
 
 // The parts that prompts share. Each is bounded, so that a prompt does not grow with the project.
 
-const REQUEST_CHARACTERS = 5_000;
-/** For the root, and for whoever divides the work: an omission there is an omission everywhere below. */
-const WIDE_REQUEST_CHARACTERS = 40_000;
-const LIST_CHARACTERS = 2_000;
+/** How much of the user's words a prompt holds, in characters. */
+const REACHES = {
+  /** For the root, and for whoever divides the work: an omission there is an omission everywhere below. */
+  wide: { request: 40_000, lists: 4_000, examples: 4_000 },
+  usual: { request: 5_000, lists: 2_000, examples: 4_000 },
+  /** For a change to what works already: only what bears on the change. */
+  narrow: { request: 2_000, lists: 500, examples: 500 },
+};
+export type Reach = keyof typeof REACHES;
+
+const CONVENTION_CHARACTERS = 5_000;
 const SAMPLE_FILES = 8;
 const SOURCE_CHARACTERS = 8_000;
 
@@ -62,22 +69,22 @@ export async function samplesSection(
 }
 
 /** The user's words, assumptions and conventions: whole while short, else what bears on `query`. */
-export function projectSections(plan: Plan, query: string, { wide = false } = {}): Section[] {
+export function projectSections(plan: Plan, query: string, reach: Reach = "usual"): Section[] {
+  const { request: characters, lists } = REACHES[reach];
   const facts = [
     `${plan.name}, in ${plan.target}.`,
     ...labelled("Entry", plan.entry),
     ...labelled("Packages", plan.packages.join(", ")),
     ...labelled("Packages for tests", plan.devPackages.join(", ")),
-    ...labelled("Conventions", bullets(bearingOn(plan.conventions, query, REQUEST_CHARACTERS))),
+    ...labelled("Conventions", bullets(bearingOn(plan.conventions, query, CONVENTION_CHARACTERS))),
   ];
-  const characters = wide ? WIDE_REQUEST_CHARACTERS : REQUEST_CHARACTERS;
   const whole = plan.request.length <= characters;
   // A request's opening tends to hold the rules for all the rest.
   const request = whole ? plan.request : bearingOn(passagesOf(plan.request), query, characters, [0]).join("\n");
   const recent = plan.changes
     .slice(-1)
-    .flatMap((change) => bearingOn(passagesOf(change), query, REQUEST_CHARACTERS).join("\n"));
-  const changes = [...bearingOn(plan.changes.slice(0, -1), query, LIST_CHARACTERS), ...recent];
+    .flatMap((change) => bearingOn(passagesOf(change), query, REACHES.usual.request).join("\n"));
+  const changes = [...bearingOn(plan.changes.slice(0, -1), query, lists), ...recent];
   return [
     { title: "The project", text: facts.join("\n") },
     {
@@ -86,7 +93,7 @@ export function projectSections(plan: Plan, query: string, { wide = false } = {}
       expendable: 3,
     },
     { title: "What the user asked for later (the later wins)", text: bullets(changes), expendable: 2 },
-    { title: "Assumptions", text: bullets(bearingOn(plan.assumptions, query, LIST_CHARACTERS)), expendable: 3 },
+    { title: "Assumptions", text: bullets(bearingOn(plan.assumptions, query, lists)), expendable: 3 },
   ];
 }
 
@@ -113,24 +120,24 @@ export function describeContract(plan: Plan, contract: Contract): string {
   ].join("\n");
 }
 
-/** What the file `from` may import. With `behaviour`, also what each of them promises. */
-export async function dependenciesSection(
+/** What the file `from` may import, with those of their examples that are in `examples`. */
+async function dependenciesSection(
   context: TaskContext,
   plan: Plan,
   dependencies: readonly Contract[],
-  { from, behaviour }: { from: string; behaviour: boolean },
+  { from, examples }: { from: string; examples: readonly string[] },
 ): Promise<Section> {
-  const sources = await readTexts(
-    context,
-    Object.fromEntries(dependencies.flatMap(({ id, source }) => (source ? [[id, source]] : []))),
-  );
+  const undeclared = Object.fromEntries(dependencies.flatMap(({ id, source }) => (source ? [[id, source]] : [])));
+  const sources = await readTexts(context, undeclared);
   const described = dependencies.map((dependency) =>
     [
       `### ${dependency.id}: ${dependency.purpose}`,
       profileOf(plan.target).importHint(from, dependency.files[0] as string),
       (sources.get(dependency.id)?.slice(0, SOURCE_CHARACTERS) ?? dependency.interface).trimEnd(),
-      ...(behaviour && dependency.behaviour.length > 0 ? [bullets(dependency.behaviour)] : []),
-    ].join("\n"),
+      bullets(dependency.behaviour.filter((example) => examples.includes(example))),
+    ]
+      .filter(Boolean)
+      .join("\n"),
   );
   return { title: "Components that it may import", text: described.join("\n\n"), expendable: 1 };
 }
@@ -138,20 +145,43 @@ export async function dependenciesSection(
 export interface About {
   component: Contract;
   dependencies: readonly Contract[];
+  /** It works already, and is being revised for the user's latest change. */
+  forChange?: boolean;
+}
+
+export interface Emphasis {
+  /** The file whose imports are spelt out. The default is the module. */
+  from?: string | undefined;
+  /** How many of its dependencies' examples are shown. */
+  examples?: "none" | "some" | "all";
+  reach?: Reach;
 }
 
 /** The project, the dependencies and the component itself, in that order: the most widely shared text first. */
 export async function componentSections(
   context: TaskContext,
   plan: Plan,
-  { component, dependencies }: About,
-  { from = component.files[0] as string, behaviour = true, wide = component.id === plan.root } = {},
+  { component, dependencies, forChange }: About,
+  emphasis: Emphasis = {},
 ): Promise<Section[]> {
+  const isRoot = component.id === plan.root;
+  const {
+    from = component.files[0] as string,
+    examples = "some",
+    reach = forChange ? "narrow" : isRoot ? "wide" : "usual",
+  } = emphasis;
   const contract = describeContract(plan, component);
+  const query = (forChange && plan.changes.at(-1)) || contract;
+  const room = { none: 0, some: REACHES[reach].examples, all: Number.POSITIVE_INFINITY }[examples];
+  const shown = bearingOn(
+    dependencies.flatMap(({ behaviour }) => behaviour),
+    query,
+    room,
+  );
   return [
-    ...projectSections(plan, contract, { wide }),
-    await dependenciesSection(context, plan, dependencies, { from, behaviour }),
-    { title: `The component: ${component.id}${component.id === plan.root ? " (the root)" : ""}`, text: contract },
+    ...projectSections(plan, query, reach),
+    await dependenciesSection(context, plan, dependencies, { from, examples: shown }),
+    { title: `The component: ${component.id}${isRoot ? " (the root)" : ""}`, text: contract },
   ];
 }
 

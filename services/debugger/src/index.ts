@@ -18,7 +18,7 @@ async function diagnose(input: DiagnoseTask, assignment: Assignment): Promise<Ta
   const diagnosis = await assignment.ask({
     instructions: DIAGNOSE,
     sections: [
-      ...(await componentSections(assignment, plan, input)),
+      ...(await componentSections(assignment, plan, input, { examples: "all" })),
       { title: "Its code", text: await blocks(input.code) },
       { title: "Its tests", text: await blocks(input.tests), expendable: 1 },
       { title: "The user's own tests", text: await blocks(input.acceptance), expendable: 1 },

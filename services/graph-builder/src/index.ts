@@ -22,7 +22,7 @@ async function decompose(input: DecomposeTask, assignment: Assignment): Promise<
   const decomposition = await assignment.ask({
     instructions: [DECOMPOSE, CONTRACT_ADVICE, profileOf(plan.target).guides.planning].join("\n"),
     sections: [
-      ...(await componentSections(assignment, plan, input, { wide: true })),
+      ...(await componentSections(assignment, plan, input, { reach: "wide" })),
       { title: "Other existing components", text: neighbours.join("\n\n"), expendable: 4 },
       await samplesSection(assignment, "The user's own tests; what they import must exist", input.acceptance, 4_000),
       { title: "Depth", text: input.childrenMaySplit ? "" : "This is the last level: no child can be split." },

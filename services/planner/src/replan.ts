@@ -33,7 +33,7 @@ export async function replan(input: ReplanTask, assignment: Assignment): Promise
   const edit = await assignment.ask({
     instructions: [REPLAN, EDIT, CONTRACT_ADVICE, profileOf(plan.target).guides.planning].join("\n"),
     sections: [
-      ...(await componentSections(assignment, plan, input)),
+      ...(await componentSections(assignment, plan, input, { examples: "all" })),
       { title: "Components that use it", text: users.join("\n\n"), expendable: 4 },
       { title: TROUBLES[input.cause], text: bullets(input.findings) },
       ...refusalSections(input.refusal),

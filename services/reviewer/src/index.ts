@@ -17,7 +17,7 @@ async function review(input: ReviewTask, assignment: Assignment): Promise<TaskRe
   const verdict = await assignment.ask({
     instructions: REVIEW,
     sections: [
-      ...(await componentSections(assignment, plan, input, { behaviour: false })),
+      ...(await componentSections(assignment, plan, input, { examples: "none" })),
       { title: "Its code", text: fileBlocks(await readTexts(assignment, input.code)) },
       { title: "Noted by the checks", text: bullets(input.warnings) },
     ],

@@ -53,6 +53,14 @@ export function isPrepared(draft: Draft): boolean {
   return draft.steering.prepared === packagesKey(draft);
 }
 
+/** Its contract names a package, or it is the only place where one could be used. A failure brings documentation in any case. */
+export function needsDocs(draft: Draft, id: string): boolean {
+  const words = (text: string): string[] => text.toLowerCase().match(/[a-z][a-z0-9]+/g) ?? [];
+  const { purpose, inline, interface: declared, behaviour, notes } = draft.get("contract", id);
+  const mentioned = new Set([purpose, declared, ...inline, ...behaviour, ...notes].flatMap(words));
+  return draft.plan.packages.flatMap(words).some((word) => draft.run.components.total === 1 || mentioned.has(word));
+}
+
 export function docsKey(draft: Draft, id: string): string {
   return fingerprint([inputsNow(draft, id, "code"), packagesKey(draft)]);
 }

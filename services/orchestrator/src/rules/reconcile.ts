@@ -6,6 +6,7 @@ import {
   hasReview,
   inputsNow,
   isPrepared,
+  needsDocs,
   outdated,
   reasonsToWrite,
   reviewKey,
@@ -65,7 +66,7 @@ function writingJobs(draft: Draft, id: string): Wanted | undefined {
   const { packages, devPackages } = draft.plan;
   if (packages.length + devPackages.length === 0) return wanted;
   if (!isPrepared(draft)) return {};
-  return packages.length === 0 || docs?.key === docsKey(draft, id) ? wanted : { docs: docsKey(draft, id) };
+  return !needsDocs(draft, id) || docs?.key === docsKey(draft, id) ? wanted : { docs: docsKey(draft, id) };
 }
 
 function wantedJobs(draft: Draft, id: string): Wanted {

@@ -63,6 +63,12 @@ function sharedFiles(draft: Draft, filesOrFolders: readonly string[]): Manifest 
   return filesWithin(draft.get("shared").files, filesOrFolders);
 }
 
+/** Once a revision has gone wrong, its prompts get the usual context again. */
+function isForChange(draft: Draft, id: string): boolean {
+  const { baseline, repairs, replans } = draft.get("progress", id);
+  return draft.run.kind === "change" && baseline !== undefined && repairs.total + replans === 0;
+}
+
 function writing(draft: Draft, id: string, side: Side): Omit<Extract<TaskInput, { kind: "tests" }>, "kind" | "keep"> {
   const progress = draft.get("progress", id);
   const [fix, written] = [progress.fixes[side], progress[side]];
@@ -70,6 +76,7 @@ function writing(draft: Draft, id: string, side: Side): Omit<Extract<TaskInput, 
   const reasons = written ? reasonsToWrite(draft, id, side) : (fix?.reasons ?? []);
   return {
     ...about(draft, id),
+    forChange: isForChange(draft, id),
     current: fix?.fresh && !byPerson ? {} : (written?.files ?? {}),
     reasons: byPerson
       ? [...reasons, "A person has edited this by hand: keep what they wrote wherever you can."]
@@ -142,7 +149,13 @@ function componentInput(draft: Draft, kind: TaskKind, id: string): TaskInput {
         stronger: rungOf(failure?.repairs ?? progress.repairs).strategy === "stronger",
       };
     case "review":
-      return { kind, ...about(draft, id), code: currentFiles(draft, id, "code"), warnings: progress.warnings };
+      return {
+        kind,
+        ...about(draft, id),
+        forChange: isForChange(draft, id),
+        code: currentFiles(draft, id, "code"),
+        warnings: progress.warnings,
+      };
     default:
       return verifying(draft, id);
   }
