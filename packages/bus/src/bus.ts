@@ -35,6 +35,12 @@ export interface Outgoing<Schema extends z.ZodType> extends Addressing {
 /** A permit's subject ends in the role that asks, so that the server's permissions vouch for that role. */
 export const PERMITS = "planmesh.permit.";
 
+const PATIENCE_MS = 15_000;
+const BUSY_PATIENCE_MS = 60_000;
+
+/** Somebody listens on the subject, so an orchestrator is there, and busy or stuck. */
+class Unanswered extends TransientError {}
+
 const ERRORS = { invalid: InputError, "not-found": NotFoundError, unavailable: TransientError };
 
 /** One connection to NATS. Whatever passes through it is validated, in both directions. */
@@ -68,12 +74,14 @@ export class Bus {
     const payload = encode(
       wrap(this.name, route.subject.replace("{run}.", ""), validate(route.request, data), options),
     );
-    const deadline = Date.now() + (options.patienceMs ?? 15_000);
+    const startMs = Date.now();
     for (let waitMs = 25; ; waitMs = Math.min(waitMs * 2, 1_000)) {
       try {
         return validate(route.reply, await this.exchange(subject, payload)) as ReplyOf<Name>;
       } catch (error) {
-        if (!(error instanceof TransientError) || Date.now() > deadline || this.connection.isClosed()) throw error;
+        const patienceMs = options.patienceMs ?? (error instanceof Unanswered ? BUSY_PATIENCE_MS : PATIENCE_MS);
+        const isOver = Date.now() - startMs >= patienceMs || this.connection.isClosed();
+        if (!(error instanceof TransientError) || isOver) throw error;
         await delay(waitMs, undefined, { signal: options.signal });
       }
     }
@@ -83,7 +91,7 @@ export class Bus {
     const asked = this.connection.request(subject, payload, { timeout: 10_000 });
     const message = await this.unlessReconnected(asked).catch((error: unknown) => {
       if (/permissions/i.test(messageOf(error))) throw new InputError(`This NATS user may not use ${subject}.`);
-      throw new TransientError(
+      throw new (this.connected && messageOf(error) === "TIMEOUT" ? Unanswered : TransientError)(
         `No orchestrator answered on ${subject} (${messageOf(error)}). Start one with: planmesh serve orchestrator`,
       );
     });

@@ -66,11 +66,17 @@ export class Runs {
     );
   }
 
-  async summary(run: string): Promise<RunSummary> {
+  async find(run: string): Promise<Run | undefined> {
     const [version, text] = await this.context.redis.hmget(keyOf(run, "state"), "version", "run:");
-    if (!version) throw new NotFoundError(`There is no run ${run}. List them with: planmesh runs`);
+    if (!version) return undefined;
     if (Number(version) !== STATE_VERSION) throw newerState(run, version);
-    return summaryOf(JSON.parse(text ?? "") as Run);
+    return JSON.parse(text ?? "") as Run;
+  }
+
+  async summary(run: string): Promise<RunSummary> {
+    const found = await this.find(run);
+    if (!found) throw new NotFoundError(`There is no run ${run}. List them with: planmesh runs`);
+    return summaryOf(found);
   }
 
   async list(offset: number, limit: number): Promise<RunSummary[]> {

@@ -17,6 +17,9 @@ import type { Runs } from "./runs.ts";
 
 /** Turns submissions into runs, reading what the rules need of the snapshot. */
 export class Submissions {
+  /** A large graph takes a while to read, and a client that asks again meanwhile must not add to that. */
+  private readonly underWay = new Map<string, Promise<void>>();
+
   constructor(
     private readonly runs: Runs,
     private readonly archive: Archive,
@@ -25,6 +28,15 @@ export class Submissions {
   /** A run with no name gets one from the message's id, so a message that is delivered twice starts one run. */
   async submit(submission: Submission, id: string): Promise<string> {
     const run = submission.run ?? fingerprint([id, submission]);
+    const key = fingerprint([run, submission]);
+    const starting = this.underWay.get(key) ?? this.start(run, submission, id).finally(() => this.underWay.delete(key));
+    this.underWay.set(key, starting);
+    await starting;
+    return run;
+  }
+
+  private async start(run: string, submission: Submission, id: string): Promise<void> {
+    if ((await this.runs.find(run))?.submitted === fingerprint(submission)) return;
     const files = submission.files ? await this.manifest(run, submission.files) : {};
     const absent = await this.archive.firstAbsent(run, files);
     if (absent)
@@ -40,7 +52,6 @@ export class Submissions {
     await this.runs.activate(run, id, (draft) => start(draft, { submission, files, graphText, graph, lock }), {
       create: true,
     });
-    return run;
   }
 
   /** Starts a run on the result of an earlier one, with that one's limits unless others are given. */
