@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Moon, Plus, Sun, Unplug } from "lucide-react";
 import { type ReactElement, type ReactNode, useLayoutEffect } from "react";
-import { call } from "./data/api.ts";
+import { ApiError, call } from "./data/api.ts";
 import { POLL_MS, usePolled } from "./data/queries.ts";
 import { type Route, useRoute } from "./data/route.ts";
 import { Stored, useStored } from "./data/stored.ts";
@@ -14,6 +14,7 @@ import { WorkersPage } from "./pages/workers.tsx";
 import { Tab } from "./parts/links.tsx";
 import { RunPage } from "./run/run-page.tsx";
 
+const LETTERS_MS = 5_000;
 const chosenTheme = new Stored("planmesh.theme");
 
 function ThemeSwitch(): ReactElement {
@@ -36,11 +37,14 @@ function ThemeSwitch(): ReactElement {
 }
 
 function Outage(): ReactNode {
-  const { error } = useQuery({
+  const health = useQuery({
     queryKey: ["health"],
     queryFn: async () => (await call("health", { signal: AbortSignal.timeout(8_000) })).text(),
     refetchInterval: POLL_MS,
   });
+  // Only an orchestrator can list the letters, so this shows that none is running.
+  const asked = usePolled("letters", LETTERS_MS).error;
+  const error = health.error ?? (asked instanceof ApiError && asked.status === 503 && asked);
   return (
     error && (
       <p className="outage warn" role="alert">
@@ -52,7 +56,7 @@ function Outage(): ReactNode {
 }
 
 function Menu({ page }: { page: string }): ReactElement {
-  const letters = usePolled<"letters">("letters", 5_000).data?.letters.length ?? 0;
+  const letters = usePolled<"letters">("letters", LETTERS_MS).data?.letters.length ?? 0;
   return (
     <>
       <nav aria-label="Planmesh">
@@ -94,7 +98,7 @@ export function App(): ReactElement {
         {signedIn && <Menu page={route.page} />}
         <ThemeSwitch />
       </header>
-      <Outage />
+      {signedIn && <Outage />}
       {signedIn ? pageOf(route) : <SignInPage />}
     </>
   );

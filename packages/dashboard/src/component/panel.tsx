@@ -23,7 +23,7 @@ const TABS = [
 function Details({ component }: { component: ComponentView }): ReactElement {
   const route = useRoute();
   const { run, result } = useRun(({ view }) => view.result).view;
-  const { id, contract, spending, detail } = component;
+  const { id, contract, spending } = component;
   const current = TABS.find(({ name }) => name === route.query.get("tab")) ?? TABS[0];
   const regenerate = async (typed: Typed): Promise<void> =>
     go(runLink(await command(run, "regen", { component: id, note: typed("note") }), "graph", { component: id }));
@@ -31,7 +31,6 @@ function Details({ component }: { component: ComponentView }): ReactElement {
     <>
       <div className="panel-about">
         {contract.purpose && <p>{contract.purpose}</p>}
-        {detail && <p className="muted">{firstLine(detail)}</p>}
         <div className="sheet-head">
           <span className="muted small">
             {counted(spending.calls, "model call")} · {formatTokens(spending)} tokens · {formatUsd(spending.costUsd)}
@@ -71,6 +70,7 @@ export function ComponentPanel({ id }: { id: string }): ReactElement {
       <header>
         <h2 className="clip">{id}</h2>
         {component && <Badge standing={component.state} />}
+        <span className="clip muted">{firstLine(component?.detail ?? "")}</span>
         <button
           type="button"
           className="icon-button"
