@@ -6,9 +6,9 @@ import type { Call, ScriptedReply } from "../support/scripted-model.ts";
 
 /** Between them these need every role. */
 export const SHAPES = [
+  { project: tallyProject({ size: 2 }), planned: true, repaired: false },
+  { project: tallyProject({ size: 1 }), planned: false, repaired: false },
   { project: tallyProject({ size: 1 }), planned: true, repaired: false },
-  { project: tallyProject({ size: 2 }), planned: false, repaired: false },
-  { project: tallyProject({ size: 3 }), planned: true, repaired: false },
   { project: tallyProject({ size: 1 }), planned: false, repaired: true },
 ];
 

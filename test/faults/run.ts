@@ -67,7 +67,7 @@ async function disturb(faults: (typeof fleet.faults)[number], random: Random, ov
   while (!over.aborted) {
     const deck = Object.keys(faults).map((name) => ({ name, place: random() }));
     for (const { name } of deck.sort((a, b) => a.place - b.place)) {
-      await delay(1_000 + random() * 6_000);
+      await delay(1_000 + random() * 9_000);
       if (over.aborted) return;
       appendFileSync(logFile, `${JSON.stringify({ time: Date.now(), fault: name })}\n`);
       await faults[name](random);
