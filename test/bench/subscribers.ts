@@ -1,7 +1,7 @@
-// Do 100 subscribers, and one that never reads, slow a build or grow the gateway?
+// Do 100 subscribers, and one that never reads, slow a build or grow the gateway? Linux only.
 //   npm run build && npx tsx test/bench/subscribers.ts [COMPONENTS] [ROUNDS]
 // `planmesh up` is the worst case: its gateway shares one process with the orchestrator and the workers.
-import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { request } from "node:http";
 import { availableParallelism, cpus, loadavg } from "node:os";
 import { json } from "node:stream/consumers";
@@ -37,11 +37,18 @@ async function count(response) {
   return events;
 }
 
-const residentMb = () =>
-  Number(execFileSync("ps", ["-o", "rss=", "-p", String(up.child.pid)], { encoding: "utf8" })) / 1024;
+const about = (file) => readFileSync(`/proc/${up.child.pid}/${file}`, "utf8");
+const residentMb = () => Number(/VmRSS:\s*(\d+)/.exec(about("status"))[1]) / 1024;
+
+/** Of the one process, without the tests that it starts. Other load on the machine moves this less than the clock. */
+function cpuSeconds() {
+  const [userTicks, systemTicks] = about("stat").split(") ")[1].split(" ").slice(11, 13).map(Number);
+  return (userTicks + systemTicks) / 100;
+}
 
 /** One subscriber is always there, to see the end. */
 async function build(crowded) {
+  const cpuBefore = cpuSeconds();
   const { run } = await json(await open("runs", { graph: project.yaml }));
   const stream = () => open(`runs/${run}/stream`);
   const stalled = crowded ? await stream() : undefined;
@@ -49,7 +56,12 @@ async function build(crowded) {
   const { status, startedAt, endedAt, sequence } = await json(await open(`runs/${run}`));
   if (status !== "succeeded" || counts.some((events) => events !== sequence))
     throw new Error(`Run ${run} is ${status}, with ${sequence} events. Subscribers got: ${counts}`);
-  const measured = { seconds: (Date.parse(endedAt) - Date.parse(startedAt)) / 1_000, mb: residentMb(), sequence };
+  const measured = {
+    seconds: (Date.parse(endedAt) - Date.parse(startedAt)) / 1_000,
+    cpu: cpuSeconds() - cpuBefore,
+    mb: residentMb(),
+    sequence,
+  };
   stalled?.destroy();
   return measured;
 }
@@ -64,6 +76,7 @@ try {
   }
   const summary = (side) => ({
     "median s": median(side.map(({ seconds }) => seconds)),
+    "median CPU s": Number(median(side.map(({ cpu }) => cpu)).toFixed(2)),
     "each, s": side.map(({ seconds }) => seconds.toFixed(1)).join(" "),
     "memory after each, MB": side.map(({ mb }) => mb.toFixed(0)).join(" "),
   });

@@ -6,6 +6,7 @@ import { buffer } from "node:stream/consumers";
 import { createLogger } from "@planmesh/bus";
 import { ROUTES } from "@planmesh/contracts";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { stringify } from "yaml";
 import { read, removeTemporaryFolders, runPython, temporaryFolder } from "../../../test/support/cli.ts";
 import { tallyProject } from "../../../test/support/projects.ts";
 import { type ScriptedModel, startScriptedModel } from "../../../test/support/scripted-model.ts";
@@ -179,10 +180,11 @@ test("100 subscribers of a live run, each resuming from its own place, get every
 
 test("a subscriber that does not read holds one batch, holds up nobody, and loses nothing", async () => {
   const { graph } = tallyProject({ size: 200 });
-  for (const component of Object.values(graph.components)) component.notes = ["x".repeat(38_000)];
+  // 7.6 MB of events, which is more than the sockets themselves hold. A block scalar is the quickest to parse.
+  for (const component of Object.values(graph.components)) component.notes = [`${"x".repeat(38_000)}\n`];
   const run = await system.client.submit(
     { planOnly: true },
-    new Map([["planmesh.yaml", Buffer.from(JSON.stringify(graph))]]),
+    new Map([["planmesh.yaml", Buffer.from(stringify(graph, { blockQuote: "literal" }))]]),
   );
   let written: ServerResponse;
   const watch = ({ response }) => {
