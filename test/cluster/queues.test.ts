@@ -57,6 +57,18 @@ test("a late or repeated result changes nothing", async () => {
   expect(await report(2)).toHaveLength(1);
 });
 
+test("a runner spends nothing on a task that is no longer wanted", async () => {
+  const { start, submit, until, client, depth, log } = await useCluster();
+  await start("orchestrator");
+  const run = await submit(1);
+  await until(run, "task.issued", 3);
+  await client.command(run, "cancel", {});
+  expect(await depth("runner")).toMatchObject({ waiting: 1 });
+  await start("runner");
+  await expect.poll(() => depth("runner"), patiently).toMatchObject({ waiting: 0, working: 0 });
+  expect(log()).not.toContain("task finished");
+});
+
 test("a retry waits for its delay, which does not shorten the lease", async () => {
   const times: number[] = [];
   const { start, submit, until, connect } = await useCluster((call) =>

@@ -77,6 +77,11 @@ export async function startWorker<Role extends WorkerRole>(options: WorkerOption
 
   async function perform(task: Task, delivery: Delivery, signal: AbortSignal): Promise<void> {
     const { run, attempt, component } = task;
+    // The other roles learn this from their first permit.
+    if (role === "runner") {
+      const { wanted } = await bus.request("checkTask", task, { run, signal });
+      if (!wanted) throw new TaskWithdrawn();
+    }
     const started = new Date();
     const warnings: string[] = [];
     const input = task.input.kind === "stored" ? await bus.files.readJson(run, task.input.hash, TaskInput) : task.input;

@@ -173,6 +173,12 @@ export const ROUTES = {
     z.object({ wanted: z.boolean() }),
   ),
   settlePermit: route("permit.settle", "Reports a request's usage and reply.", Settlement, Done),
+  checkTask: route(
+    "permit.check",
+    "Says whether this attempt of a task is still wanted.",
+    TaskReference,
+    z.object({ wanted: z.boolean() }),
+  ),
 } as const;
 
 export type RouteName = keyof typeof ROUTES;

@@ -57,6 +57,22 @@ export async function advanceHead(
   await git.run(["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"], paths.join("\0"));
 }
 
+/** Both sides' changes to `base`; undefined when they touch the same lines. */
+async function merge(
+  git: Git,
+  versions: { ours: Uint8Array; base: Uint8Array; theirs: Uint8Array },
+): Promise<Buffer | undefined> {
+  const scratch = await mkdtemp(join(tmpdir(), "planmesh-merge-"));
+  try {
+    await Promise.all(Object.entries(versions).map(([name, bytes]) => writeFile(join(scratch, name), bytes)));
+    const paths = ["ours", "base", "theirs"].map((name) => join(scratch, name));
+    const merged = await git.attempt(["merge-file", "--stdout", ...paths]);
+    return merged.ok ? merged.output : undefined;
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
 /**
  * A run's revision of a file with uncommitted edits, applied to the committed file instead, so that a commit
  * can hold the revision and not the edits. Undefined when the two touch the same lines.
@@ -66,16 +82,10 @@ export async function withoutEdits(
   path: string,
   edited: Uint8Array,
   revised: Uint8Array,
-): Promise<Uint8Array | undefined> {
-  const committed = await git.attempt(["cat-file", "blob", `HEAD:./${path}`]);
-  if (!committed.ok) return undefined;
-  const scratch = await mkdtemp(join(tmpdir(), "planmesh-merge-"));
-  try {
-    const versions = Object.entries({ committed: committed.output, edited, revised });
-    await Promise.all(versions.map(([name, bytes]) => writeFile(join(scratch, name), bytes)));
-    const merged = await git.attempt(["merge-file", "--stdout", ...versions.map(([name]) => join(scratch, name))]);
-    return merged.ok ? merged.output : undefined;
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+): Promise<{ content: Uint8Array; keepsEdits: boolean } | undefined> {
+  const { ok, output: committed } = await git.attempt(["cat-file", "blob", `HEAD:./${path}`]);
+  const content = ok ? await merge(git, { ours: committed, base: edited, theirs: revised }) : undefined;
+  // A revision that undoes an edit merges cleanly too. Making the edits again shows whether it kept them.
+  const rejoined = content && (await merge(git, { ours: content, base: committed, theirs: edited }));
+  return content && { content, keepsEdits: rejoined?.equals(revised) ?? false };
 }

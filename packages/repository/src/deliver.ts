@@ -9,6 +9,8 @@ export interface Delivery {
   folder: string;
   /** The files on disk as the run found them. */
   base: Manifest;
+  /** The content of one of those, by its hash. */
+  readFound(hash: string): Promise<Uint8Array>;
   result: Files;
   message: string;
   /** Where the result goes if it can't go into the working tree. */
@@ -80,14 +82,15 @@ export async function deliver(delivery: Delivery): Promise<Delivered> {
   if (midOperation) obstacles.push("a merge is under way");
   const partly = new Set<string>();
   for (const path of revised.filter((other) => !edited.includes(other))) {
-    const [current, next] = [onDisk.get(path), result.get(path)];
     if (await isObstructed(folder, path)) obstacles.push(`a link or a folder is in the way of ${path}`);
-    if (!current || now[path] === wanted[path] || path === LOCK_FILE || !(uncommitted.has(path) || staged.has(path)))
-      continue;
-    const separated = next && !staged.has(path) ? await withoutEdits(git, path, current, next) : undefined;
-    if (separated) changes.set(path, separated);
+    const [found, next] = [base[path], result.get(path)];
+    if (!found || !now[path] || path === LOCK_FILE || !(uncommitted.has(path) || staged.has(path))) continue;
+    const separated =
+      next && !staged.has(path) ? await withoutEdits(git, path, await delivery.readFound(found), next) : undefined;
+    const isWritten = now[path] === wanted[path];
+    if (separated && (separated.keepsEdits || isWritten)) changes.set(path, separated.content);
     else obstacles.push(`${path} has uncommitted edits where the run changed it`);
-    partly.add(path);
+    if (!separated || !next || Buffer.compare(separated.content, next) !== 0) partly.add(path);
   }
 
   const commit = await makeCommit(git, head, changes, message);

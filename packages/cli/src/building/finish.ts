@@ -18,6 +18,7 @@ export async function deliverResult(
   return deliver({
     folder: context.folder,
     base,
+    readFound: (hash) => client.file(run, hash),
     result: await client.result(run),
     message: result.commitMessage,
     branch: `planmesh/${run}`,

@@ -1,6 +1,6 @@
 import { type Client, emptyView } from "@planmesh/client";
 import { InputError, Manifest, type RunResult } from "@planmesh/contracts";
-import { hasProject, Journal } from "@planmesh/repository";
+import { hasProject, Journal, readGraph } from "@planmesh/repository";
 import { blockedLines, deliverResult } from "../building/finish.ts";
 import { exitOf, followRun } from "../building/follow.ts";
 import { freeFolder, isVacant } from "../building/request.ts";
@@ -54,13 +54,19 @@ async function baseOf(folder: string, client: Client, run: string, { source }: R
   return Manifest.parse(JSON.parse(Buffer.from(await client.file(run, source)).toString()));
 }
 
+/** In local mode `-C` names the system's folder, which may hold another project than the run's. */
+async function destination({ folder, cwd, flags, environment }: Context, { name, source }: RunResult): Promise<string> {
+  const isSameProject = source !== undefined && hasProject(folder) && (await readGraph(folder)).graph.name === name;
+  const isChosen = flags.C !== undefined && Boolean(environment.NATS_URL);
+  return isSameProject || isChosen || isVacant(folder) ? folder : freeFolder(cwd, name, () => false);
+}
+
 export function pull(given: Context, [run = ""]: string[]): Promise<number> {
   return withSystem(given, "joining", async ({ client }) => {
     const { result, status } = await client.query("status", { run });
     if (!result)
       throw new InputError(`Run ${run} is ${status} and has no result. See: ${commandLine(given, `watch ${run}`)}`);
-    const fits = given.flags.C !== undefined || isVacant(given.folder) || (result.source && hasProject(given.folder));
-    const context = fits ? given : { ...given, folder: freeFolder(given.folder, result.name, () => false) };
+    const context = { ...given, folder: await destination(given, result) };
     const { folder, output } = context;
     const delivered = await deliverResult(context, client, run, result, await baseOf(folder, client, run, result));
     output.answer({ run, folder, verified: result.verified, ...delivered }, () =>

@@ -1,9 +1,10 @@
 import { type Asked, batchChunks, type Responders } from "@planmesh/bus";
-import { InputError, type ReplyOf } from "@planmesh/contracts";
+import { InputError, NotFoundError, type ReplyOf } from "@planmesh/contracts";
 import { accept, answer, approve, cancelRun, once, resume } from "../rules/commands.ts";
 import type { Rule } from "../rules/decide.ts";
 import { reportOf } from "../rules/outcome.ts";
 import { acquirePermit, renewPermit, settlePermit } from "../rules/permits.ts";
+import { currentTask } from "../rules/results.ts";
 import type { Archive } from "./archive.ts";
 import type { Parts } from "./inbox.ts";
 import { mayActOn } from "./roles.ts";
@@ -80,6 +81,11 @@ export function createResponders(
       runs.apply(request.run, id, (draft) =>
         mayActOn(draft, role, request) ? acquirePermit(draft, request) : { answer: "withdrawn" as const },
       ),
+    checkTask: async (task, { id }) => ({
+      wanted: await runs
+        .apply(task.run, id, (draft) => currentTask(draft, task) !== undefined)
+        .catch((error: unknown) => (error instanceof NotFoundError ? false : Promise.reject(error))),
+    }),
     renewPermit: async ({ run, permit }, { id }) => ({
       wanted: await runs.apply(run, id, (draft) => renewPermit(draft, permit)),
     }),
