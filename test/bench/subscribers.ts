@@ -32,7 +32,7 @@ async function count(response) {
     const frames = (rest + chunk).split("\n\n");
     rest = frames.pop();
     events += frames.filter((frame) => frame.startsWith("id: ")).length;
-    if (/"type":"planmesh\.run\.(succeeded|failed|paused)"/.test(frames.at(-1) ?? "")) break;
+    if (/"type":"planmesh\.run\.(succeeded|failed|paused)"/.test(frames.join())) break;
   }
   return events;
 }
@@ -63,6 +63,7 @@ async function build(crowded) {
     sequence,
   };
   stalled?.destroy();
+  console.error(crowded ? "crowded" : "quiet", measured);
   return measured;
 }
 
