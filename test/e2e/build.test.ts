@@ -93,6 +93,21 @@ test("a planner that only asks is made to plan", async () => {
   expect(prompts("plan")).toHaveLength(6);
 });
 
+test("a sentence used as a requirement's id is numbered, and a plan that does not fit is told where", async () => {
+  const { expectStatus, folder, prompts } = await workbench({
+    size: 1,
+    from: "nothing",
+    async script(call, project) {
+      const plan = JSON.parse((await project.reply(call)) as string);
+      const root = { ...plan.root, id: call.round === 1 ? "the root" : "c0" };
+      return JSON.stringify({ ...plan, root, requirements: { "It adds up": "exactly" } });
+    },
+  });
+  await expectStatus(0, "plan", REQUEST);
+  expect(prompts("plan")[1]).toContain("root.id: an id is 1 to 64 letters");
+  expect(parse(read(folder, "planmesh.yaml")).requirements).toEqual({ R1: "It adds up: exactly" });
+});
+
 test("plan stops at the graph, and a build follows what a person made of it", async () => {
   const { run, folder } = await workbench({ size: 2, from: "nothing" });
   expect((await run("plan", REQUEST, "--yes")).calls).toEqual(["decompose c0", "plan"]);

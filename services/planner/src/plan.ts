@@ -1,4 +1,12 @@
-import { type InputFor, PackageChoice, PlanDraft, Questions, type TaskResult } from "@planmesh/contracts";
+import {
+  Id,
+  type InputFor,
+  PackageChoice,
+  PlanDraft,
+  Questions,
+  Requirement,
+  type TaskResult,
+} from "@planmesh/contracts";
 import { jsonReply } from "@planmesh/model";
 import { profileOf, TARGET_NAMES } from "@planmesh/targets";
 import {
@@ -23,9 +31,20 @@ function targetGuides(target: string | undefined): string {
   return [`Take the target that the user names, or else the one that suits the job.`, ...guides].join("\n\n");
 }
 
+/** Weak models use a sentence as a requirement's id, and do so again when told not to. Code can number them. */
+function numbered(requirements: Record<string, Requirement>): Record<string, Requirement> {
+  if (Object.keys(requirements).every((id) => Id.safeParse(id).success)) return requirements;
+  const withKey = ([key, it]: [string, Requirement]): Requirement =>
+    typeof it === "string" && !Id.safeParse(key).success ? `${key}: ${it}` : it;
+  return Object.fromEntries(Object.entries(requirements).map((entry, index) => [`R${index + 1}`, withKey(entry)]));
+}
+
 export async function plan(input: Input<"plan">, assignment: Assignment): Promise<TaskResult> {
   const { request, target, mayAsk, answers, refusal } = input;
-  const Draft = PlanDraft.extend({ target: z.enum(target ? [target] : TARGET_NAMES) });
+  const Draft = PlanDraft.extend({
+    target: z.enum(target ? [target] : TARGET_NAMES),
+    requirements: z.record(z.string(), Requirement).transform(numbered),
+  });
   const reply = await assignment.ask({
     instructions: [PLAN, CONTRACT_ADVICE, targetGuides(target), ...(mayAsk ? [ASK] : [])].join("\n"),
     sections: [

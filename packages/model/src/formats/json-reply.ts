@@ -39,7 +39,7 @@ export function jsonReply<Schema extends z.ZodType>(
     const result = exact.success ? exact : schema.safeParse(JSON.parse(json, (_key, value) => value ?? undefined));
     if (!result.success) {
       const issues = (exact.error ?? result.error).issues.slice(0, PROBLEMS_AT_MOST);
-      const lines = issues.map((issue) => `- ${issue.path.join(".") || "the object"}: ${issue.message}`);
+      const lines = issues.flatMap(describe);
       return { problem: `The JSON does not fit the schema:\n${lines.join("\n")}` };
     }
     if (example !== undefined && isDeepStrictEqual(result.data, exampleValue)) {
@@ -66,6 +66,15 @@ export function jsonReply<Schema extends z.ZodType>(
   }
 
   return { parse, jsonSchema };
+}
+
+/** Of a union, the choice that came nearest is explained; of a key, why it is not valid. */
+function describe(issue: z.core.$ZodIssue): string[] {
+  const below = (inner: z.core.$ZodIssue): string[] => describe({ ...inner, path: [...issue.path, ...inner.path] });
+  const depth = (issues: z.core.$ZodIssue[]): number => Math.max(0, ...issues.map(({ path }) => path.length));
+  if (issue.code === "invalid_key") return issue.issues.flatMap(below);
+  const [nearest] = issue.code === "invalid_union" ? issue.errors.toSorted((a, b) => depth(b) - depth(a)) : [];
+  return nearest?.flatMap(below) ?? [`- ${issue.path.join(".") || "the object"}: ${issue.message}`];
 }
 
 /** Mends trailing commas, comments, quotes and raw line breaks. It is given only objects that are already closed. */

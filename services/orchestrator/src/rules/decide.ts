@@ -5,6 +5,7 @@ import type { Draft } from "./draft.ts";
 import { isPrepared, packagesKey } from "./freshness.ts";
 import { type Wanted, wantJobs } from "./jobs.ts";
 import { fail, succeed } from "./outcome.ts";
+import { announce } from "./position.ts";
 import { reconcileComponents } from "./reconcile.ts";
 import { hasEnded, pause } from "./status.ts";
 
@@ -43,7 +44,6 @@ function proceed(draft: Draft): void {
     if (reserved.permits === 0) pause(draft, halt);
     return;
   }
-  dispatch(draft);
   const { issued, deadLetters } = draft.run;
   if (issued.model + issued.runner > deadLetters) return;
   if (deadLetters === 0) conclude(draft);
@@ -57,8 +57,11 @@ function proceed(draft: Draft): void {
 export function decide<Reply>(draft: Draft, rule: Rule<Reply>): Reply {
   const reply = rule(draft);
   if (draft.changes.size === 0 || hasEnded(draft.run)) return reply;
-  reconcileComponents(draft);
+  const affected = reconcileComponents(draft);
+  for (const id of new Set([...affected, ...dispatch(draft)])) announce(draft, id);
+  // The project's own tasks depend on the tallies, which are only now up to date.
   wantJobs(draft, undefined, projectJobs(draft));
+  for (const id of dispatch(draft)) announce(draft, id);
   proceed(draft);
   return reply;
 }

@@ -36,7 +36,10 @@ function hasRoom(run: Run, lane: Lane): boolean {
   return lane === "running" ? run.issued.runner < RUNNER_WINDOW : run.issued.model < concurrencyOf(run);
 }
 
-export function dispatch(draft: Draft): void {
+/** Issues queued tasks as far as the run's windows allow, and gives the components that they are for. */
+export function dispatch(draft: Draft): string[] {
+  const started: string[] = [];
+  if (draft.run.status !== "running" || draft.run.halt) return started;
   for (const lane of LANES) {
     while (hasRoom(draft.run, lane) && draft.run.queues[lane].head < draft.run.queues[lane].tail) {
       const { queues } = draft.run;
@@ -52,8 +55,10 @@ export function dispatch(draft: Draft): void {
       draft.patch("task", id, { round });
       countIssued(draft, task.kind, 1);
       issue(draft, id);
+      if (task.component !== undefined) started.push(task.component);
     }
   }
+  return started;
 }
 
 export function reissue(draft: Draft, ...statuses: ("issued" | "parked" | "dead")[]): void {

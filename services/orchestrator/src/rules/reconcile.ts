@@ -1,4 +1,4 @@
-import { type ComponentState, dependenciesOf } from "@planmesh/contracts";
+import { dependenciesOf } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
 import type { Draft } from "./draft.ts";
 import {
@@ -15,9 +15,8 @@ import {
 import { currentFiles, usersOf } from "./graph-state.ts";
 import { type Wanted, wantJobs } from "./jobs.ts";
 import type { Progress } from "./state.ts";
-import { count } from "./status.ts";
 
-function dependencies(draft: Draft, id: string): [string, Progress][] {
+export function dependencies(draft: Draft, id: string): [string, Progress][] {
   return dependenciesOf(draft.get("contract", id)).map((other) => [other, draft.get("progress", other)]);
 }
 
@@ -89,40 +88,11 @@ function wantedJobs(draft: Draft, id: string): Wanted {
   return wanted;
 }
 
-function position(draft: Draft, id: string): { state: ComponentState; detail: string } {
-  const { jobs, failed, sound, stopped, fixes, replan, accusation } = draft.get("progress", id);
-  const at = (state: ComponentState, detail = ""): { state: ComponentState; detail: string } => ({ state, detail });
-  const writing = [jobs.code && "code", jobs.tests && "tests"].filter(Boolean).join(" and ");
-  if (failed) return at("failed");
-  if (jobs.decompose || jobs.replan) return at("planning", replan ? "re-planning" : "splitting");
-  if (jobs.docs) return at("writing", "reading documentation");
-  if (jobs.tests && accusation) return at("repairing", "a test for a reported fault");
-  if (writing) return at(fixes.code || fixes.tests ? "repairing" : "writing", writing);
-  if (jobs.diagnose) return at("diagnosing");
-  if (jobs.verify) return at("testing");
-  if (jobs.review) return at("reviewing");
-  if (sound && hasReview(draft, id)) return at("accepted");
-  const awaited = dependencies(draft, id).find(([, below]) => (stopped ? below.stopped : !below.sound))?.[0];
-  if (stopped) return at("blocked", `by ${awaited}`);
-  return at("waiting", awaited && draft.run.kind !== "plan" ? `for ${awaited}` : "");
-}
-
-function announce(draft: Draft, component: string): void {
-  const before = draft.get("progress", component);
-  const { state, detail } = position(draft, component);
-  if (state === before.state && detail === before.detail) return;
-  draft.patch("progress", component, { state, detail });
-  count(draft, before.state, state);
-  if (state === "accepted") draft.emit("component.accepted", { component, evidence: before.suite?.evidence ?? [] });
-  else if (state === "failed") draft.emit("component.failed", { component, account: before.failed ?? "" });
-  else draft.emit("component.moved", { component, state, detail });
-}
-
 /**
  * Compares what each touched component has with what it needs, and opens or withdraws its tasks to match.
- * No rule starts a task directly, so no order of messages can leave ready work unstarted.
+ * No rule starts a task directly, so no order of messages can leave ready work unstarted. Gives those that it looked at.
  */
-export function reconcileComponents(draft: Draft): void {
+export function reconcileComponents(draft: Draft): Set<string> {
   const affected = new Set<string>();
   for (const id of draft.touched) {
     draft.touched.delete(id);
@@ -131,8 +101,6 @@ export function reconcileComponents(draft: Draft): void {
     affected.add(id);
     if (derive(draft, id)) for (const user of usersOf(draft, id)) draft.touched.add(user);
   }
-  for (const id of affected) {
-    wantJobs(draft, id, wantedJobs(draft, id));
-    announce(draft, id);
-  }
+  for (const id of affected) wantJobs(draft, id, wantedJobs(draft, id));
+  return affected;
 }
