@@ -93,19 +93,22 @@ test("a planner that only asks is made to plan", async () => {
   expect(prompts("plan")).toHaveLength(6);
 });
 
-test("a sentence used as a requirement's id is numbered, and a plan that does not fit is told where", async () => {
+test("a sentence as a requirement's id is numbered, a test file is supplied, and a plan that does not fit is told where", async () => {
   const { expectStatus, folder, prompts } = await workbench({
     size: 1,
     from: "nothing",
     async script(call, project) {
       const plan = JSON.parse((await project.reply(call)) as string);
-      const root = { ...plan.root, id: call.round === 1 ? "the root" : "c0" };
+      const root = { ...plan.root, tests: null, id: call.round === 1 ? "the root" : "c0" };
       return JSON.stringify({ ...plan, root, requirements: { "It adds up": "exactly" } });
     },
   });
   await expectStatus(0, "plan", REQUEST);
   expect(prompts("plan")[1]).toContain("root.id: an id is 1 to 64 letters");
-  expect(parse(read(folder, "planmesh.yaml")).requirements).toEqual({ R1: "It adds up: exactly" });
+  expect(parse(read(folder, "planmesh.yaml"))).toMatchObject({
+    requirements: { R1: "It adds up: exactly" },
+    components: { c0: { tests: "tests/test_c0.py" } },
+  });
 });
 
 test("plan stops at the graph, and a build follows what a person made of it", async () => {

@@ -7,14 +7,17 @@ import {
   requirementText,
 } from "@planmesh/contracts";
 import { canonical } from "@planmesh/contracts/hash";
+import { profileOf } from "@planmesh/targets";
 import { checkGraph, didYouMean, reachable } from "./validate.ts";
 
 function defined<Value>(entries: Record<string, Value | null | undefined>): Record<string, Value> {
   return Object.fromEntries(Object.entries(entries).filter(([, value]) => value != null)) as Record<string, Value>;
 }
 
-export function componentFrom({ id: _id, split: _split, kind, ...fields }: NewComponent): Component {
-  return Component.parse(defined({ ...fields, kind: kind === "types" ? kind : undefined }));
+/** A model that names no test file gets the usual one. */
+export function componentFrom({ id: _id, split: _split, kind, ...fields }: NewComponent, target: string): Component {
+  if (kind === "types") return Component.parse(defined({ ...fields, kind }));
+  return Component.parse({ ...fields, tests: fields.tests ?? profileOf(target).testsFor(fields.files[0] as string) });
 }
 
 function editComponent(before: Component | undefined, edit: ComponentEdit): Component {

@@ -21,6 +21,8 @@ export interface TargetProfile {
   supportFiles(paths: readonly string[]): string[];
   isModule(path: string): boolean;
   isTest(path: string): boolean;
+  /** The usual path of a module's test file. */
+  testsFor(module: string): string;
   /** The top-level names that a file defines, found without running anything. */
   definedNames(path: string, text: string): string[];
   /** The shell commands that a person types in a fresh clone. `run` is absent for a library. */

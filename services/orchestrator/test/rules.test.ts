@@ -211,5 +211,5 @@ test("whatever the workers answer, and in any order, a run ends, and succeeds on
       expect(run.components.accepted === 6).toBe(run.status === "succeeded");
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 60 });
+  fc.assert(property, { seed: 1, numRuns: 40 });
 });

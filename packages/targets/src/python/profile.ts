@@ -112,6 +112,7 @@ export const pythonProfile: TargetProfile = {
   supportFiles,
   isModule,
   isTest,
+  testsFor: (module) => module.replace(/^(.*\/)?/, "tests/test_"),
   definedNames,
   commands: ({ entry }) => ({
     install: ["python3 -m venv .venv", ". .venv/bin/activate", `pip install -r ${LOCK} -e .`],

@@ -56,6 +56,7 @@ export const typescriptProfile: TargetProfile = {
   supportFiles: () => [],
   isModule,
   isTest,
+  testsFor: (module) => module.replace(/^(.*\/)?/, "tests/").replace(/\.\w+$/, ".test.ts"),
   definedNames: (path, text) =>
     isModule(path) || isTest(path)
       ? [...new Set([...text.matchAll(DEFINITION)].flatMap((match) => match[1] ?? []))]

@@ -41,7 +41,7 @@ export function commitPlan(draft: Draft, { root, entry, ...drafted }: PlanDraft)
     entry: entry || undefined,
     root: root.id,
   });
-  const contract = componentFrom({ ...root, covers: Object.keys(plan.requirements) });
+  const contract = componentFrom({ ...root, covers: Object.keys(plan.requirements) }, plan.target);
   const problems = checkGraph({ ...plan, components: { [root.id]: contract } }).map(({ message }) => message);
   if (contract.covers.length === 0) problems.push("There are no requirements.");
   problems.push(...takenPaths([contract], files));
@@ -93,7 +93,9 @@ export function commitDecomposition(draft: Draft, id: string, step: Decompositio
   const refused = stepProblems(draft, id, { ...step, covers });
   if (refused.length > 0) return refused;
 
-  const children = Object.fromEntries(step.children.map((child) => [child.id, componentFrom(child)]));
+  const children = Object.fromEntries(
+    step.children.map((child) => [child.id, componentFrom(child, draft.plan.target)]),
+  );
   const delegates = {
     ...before.delegates,
     ...Object.fromEntries(step.children.map((child) => [child.id, child.purpose])),
