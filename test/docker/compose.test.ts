@@ -10,7 +10,7 @@ import { parseEnv, promisify } from "node:util";
 import { MODEL_ROLES } from "@planmesh/contracts";
 import { hashOf } from "@planmesh/contracts/hash";
 import { freePort } from "@planmesh/servers";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { LIFETIME_LABEL } from "../../packages/sandbox/src/docker/containers.ts";
 import { writeCertificates } from "../cluster/certificates.ts";
 import { projectWithInput } from "../cluster/large-input.ts";
@@ -50,6 +50,7 @@ async function docker(words: string, more = {}) {
   return (await promisify(execFile)("docker", words.split(" "), options)).stdout.trim();
 }
 const compose = (words: string, more = {}) => docker(`compose --env-file ${envFile} ${words}`, more);
+const showLogs = async () => console.error(await compose("logs --tail 10"));
 const secrets = () => parseEnv(readFileSync(envFile, "utf8"));
 const asClient = () => ({ NATS_URL: `nats://client:${secrets().PLANMESH_NATS_CLIENT_PASSWORD}@127.0.0.1:${natsPort}` });
 
@@ -69,8 +70,13 @@ beforeAll(async () => {
   await compose("up --wait --scale coder=8 --scale runner=4 --scale orchestrator=2", {
     ...model.environment,
     OPENAI_BASE_URL: `http://host.docker.internal:${relay.address().port}/v1`,
+  }).catch(async (error) => {
+    await showLogs();
+    throw error;
   });
 });
+
+beforeEach(({ onTestFailed }) => onTestFailed(showLogs));
 
 afterAll(async () => {
   await compose("down --volumes");
