@@ -1,4 +1,5 @@
-// Writes a sample of each stored format, from a build that is killed half-way: `npx tsx test/formats/capture.ts DIR`.
+// Writes a sample of each stored format, from a build that is killed half-way:
+//   node --import tsx --import ./infra/build/text-loader.mjs test/formats/capture.ts DIR
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Redis } from "ioredis";
@@ -55,6 +56,7 @@ for (const { child } of [build, system.services]) child.kill("SIGKILL");
 
 const redis = new Redis(system.redisUrl);
 const readers = {
+  string: (key) => redis.get(key),
   hash: (key) => redis.hgetall(key),
   list: (key) => redis.lrange(key, 0, -1),
   zset: (key) => redis.zrange(key, 0, -1, "WITHSCORES"),

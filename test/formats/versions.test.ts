@@ -31,7 +31,8 @@ describe.each(readdirSync(FIXTURES))("formats of %s", (version) => {
     write(bench.folder, ".planmesh/last-run.json", JSON.stringify(fixture("last-run.json")));
     await withRedis(bench.folder, async (redis) => {
       for (const { key, type, value } of fixture("redis.json")) {
-        if (type === "hash") await redis.hset(key, value);
+        if (type === "string") await redis.set(key, value);
+        else if (type === "hash") await redis.hset(key, value);
         else await (type === "list" ? redis.rpush(key, ...value) : redis.zadd(key, ...value.toReversed()));
       }
     });

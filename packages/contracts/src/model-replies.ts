@@ -70,6 +70,8 @@ export const ComponentEdit = z.object({
   interface: z.string().optional(),
   behaviour: z.array(z.string()).optional(),
   addBehaviour: z.array(z.string()).optional(),
+  /** The opening words of each example to take out. */
+  dropBehaviour: z.array(z.string().min(1)).optional(),
   split: z.boolean().optional(),
 });
 export type ComponentEdit = z.infer<typeof ComponentEdit>;

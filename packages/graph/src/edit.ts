@@ -21,8 +21,9 @@ export function componentFrom({ id: _id, split: _split, kind, ...fields }: NewCo
 }
 
 function editComponent(before: Component | undefined, edit: ComponentEdit): Component {
-  const { split: _split, kind, notes = [], addBehaviour = [], delegates, ...replaced } = edit;
-  const behaviour = [...(replaced.behaviour ?? before?.behaviour ?? []), ...addBehaviour];
+  const { split: _split, kind, notes = [], addBehaviour = [], dropBehaviour = [], delegates, ...replaced } = edit;
+  const stays = (example: string): boolean => !dropBehaviour.some((opening) => example.startsWith(opening));
+  const behaviour = [...(replaced.behaviour ?? before?.behaviour ?? []).filter(stays), ...addBehaviour];
   return Component.parse({
     ...before,
     ...defined(replaced),
@@ -39,7 +40,14 @@ function editProblems(graph: Graph, edit: GraphEdit): string[] {
     if (before?.owner && (fields === null || Object.keys(fields).some((key) => key !== "covers"))) {
       return [`"${id}" is the user's own, and can't be changed. Work around it.`];
     }
-    if (before || fields?.files) return [];
+    const matches = (opening: string): number =>
+      before?.behaviour.filter((example) => example.startsWith(opening)).length ?? 0;
+    const unclear = (fields?.dropBehaviour ?? []).filter((opening) => matches(opening) !== 1);
+    if (before || fields?.files)
+      return unclear.map(
+        (opening) =>
+          `${matches(opening)} examples of "${id}" start with "${opening}". Give the opening of exactly one.`,
+      );
     return [`There is no component "${id}".${didYouMean(id, Object.keys(graph.components))} A new one needs "files".`];
   });
 }

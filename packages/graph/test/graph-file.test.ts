@@ -150,6 +150,13 @@ test("an edit that breaks the graph is refused, and one that drops an edge drops
   ).toEqual(["cli"]);
 });
 
+test("an edit takes out one example by its opening", () => {
+  const dropping = (opening) =>
+    edited({ components: { cli: { dropBehaviour: [opening], addBehaviour: ["f() == 3"] } } });
+  expect(dropping("f() == 1").graph.components.cli.behaviour).toEqual(["f() == 2", "f() == 3"]);
+  expect(dropping("f()").problems).toEqual([expect.stringContaining('2 examples of "cli" start with')]);
+});
+
 test("a lock that mixes two builds is untested, and a newer or conflicted one is refused", () => {
   const entry = (passed) => ({ passed, reviewed: true });
   const base = makeLock({ a: entry(false), b: entry(false) }, "e", "partial");

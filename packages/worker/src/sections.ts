@@ -14,7 +14,9 @@ const REACHES = {
   wide: { request: 40_000, lists: 4_000, examples: 4_000 },
   usual: { request: 5_000, lists: 2_000, examples: 4_000 },
   /** For a change to what works already: only what bears on the change. */
-  narrow: { request: 2_000, lists: 500, examples: 500 },
+  narrow: { request: 2_000, lists: 500, examples: 1_500 },
+  /** For whoever plans that change, and must see each assumption that it could overturn. */
+  overturning: { request: 2_000, lists: 4_000, examples: 0 },
 };
 export type Reach = keyof typeof REACHES;
 

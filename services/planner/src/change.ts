@@ -23,7 +23,7 @@ export async function planChange(input: ChangeTask, assignment: Assignment): Pro
     const reply = await assignment.ask({
       instructions: [CHANGE, EDIT, CONTRACT_ADVICE, profileOf(graph.target).guides.planning].join("\n"),
       sections: [
-        ...projectSections(graph, input.text, "narrow"),
+        ...projectSections(graph, input.text, "overturning"),
         ...survey.sections(),
         {
           title: `The change${input.component ? `, which the user says concerns ${input.component}` : ""}`,

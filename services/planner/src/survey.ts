@@ -23,12 +23,14 @@ export class Survey {
   }
 
   search(query: string): void {
-    const texts = this.contracts.map(
+    // The root speaks of everything, and would outscore the component that does the work.
+    const candidates = this.contracts.filter(({ id }) => id !== this.graph.root);
+    const texts = candidates.map(
       (contract) => `${contract.id}
 ${describeContract(this.graph, contract)}`,
     );
     const found = (leastShare: number): string[] =>
-      rank(texts, query, leastShare).map((place) => (this.contracts[place] as Contract).id);
+      rank(texts, query, leastShare).map((place) => (candidates[place] as Contract).id);
     this.open(found(CLOSE_SHARE).slice(0, FOUND_BY_SEARCH));
     this.nearMisses.unshift(...found(0).slice(0, OUTLINED / 2));
   }
