@@ -74,6 +74,7 @@ test("open questions end the command with 3, and answers reach the planner", asy
   });
   expect((await expectStatus(3, "build", REQUEST)).text).toContain("1. Which base?\n     Suggested: Ten");
   expect((await expectStatus(3, "build")).calls).toEqual([]);
+  expect((await expectStatus(2, "build", "--target", "typescript")).text).toContain("began with another --target");
   expect((await run("status")).stdout).toContain("Which sign?");
   expect((await expectStatus(2, "answer", "a", "b", "c")).text).toContain("3 answers to 2 questions");
   await run("answer", "Sixteen");

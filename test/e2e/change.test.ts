@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
 import { parse } from "yaml";
-import { edit, git, read, runPython, write } from "../support/cli.ts";
+import { edit, git, read, runPython, temporaryFolder, write } from "../support/cli.ts";
 import { builtProject, is, type Script, signal, workbench } from "../support/workbench.ts";
 
 const SHAPE = { size: 3 };
@@ -101,6 +101,7 @@ test("a bug that no test shows is not called fixed", async () => {
   expect((await expectStatus(1, "change", "It feels wrong", "--yes")).text).toContain(
     "No test reproduces the reported bug",
   );
+  expect((await expectStatus(1, "build")).calls).toEqual(["tests c0"]);
 });
 
 test("tests of untouched requirements must stay", async () => {
@@ -210,6 +211,11 @@ test("adopt brings in a file, an import and an export, and the user's component 
   expect((await run("build")).calls).toEqual([]);
   await run("check");
 
+  const graph = read(folder, "planmesh.yaml");
+  edit(folder, "planmesh.yaml", "    owner: user\n", "    owner: user\n    covers: [R1]\n");
+  expect((await run("build", "--dry-run")).stdout).toContain("extra: no test names R1");
+  write(folder, "planmesh.yaml", graph);
+
   edit(folder, "src/tally/extra.py", "return 2", "return 3");
   expect(await expectStatus(1, "build")).toMatchObject({ calls: [], text: expect.stringContaining("It is yours") });
   expect(read(folder, "src/tally/extra.py")).toContain("return 3");
@@ -225,4 +231,42 @@ test("check fails on wrong code, on gutted tests and on a graph that is ahead", 
     edit(folder, path, from, to);
     expect(await expectStatus(1, "check")).toMatchObject({ calls: [], stdout: expect.stringContaining(message) });
   }
+});
+
+test("a refused command leaves the unfinished change as it was, and an edit says that it was not made", async () => {
+  const { run, expectStatus, folder } = await changing();
+  await expectStatus(3, "change", "Raise");
+  expect((await expectStatus(2, "build", "--acceptance", "tests")).text).toContain(
+    "Give only files that no component owns",
+  );
+  const outside = temporaryFolder({ "test_c1.py": "# Another" });
+  expect((await expectStatus(2, "build", "--acceptance", `${outside}/test_c1.py`)).text).toContain(
+    "has another one there",
+  );
+  expect((await expectStatus(3, "build")).calls).toEqual([]);
+  edit(folder, "planmesh.yaml", /^/, "# Edited\n");
+  expect((await run("build")).text).toContain("Ask again with: planmesh change Raise");
+});
+
+test("a change keeps a test that a person added, and gives no other component a file that they edited", async () => {
+  const renamed = {
+    purpose: "c2",
+    files: ["src/tally/c2.py"],
+    tests: "tests/test_c9.py",
+    covers: ["R2"],
+    interface: "def own() -> int: ...",
+  };
+  const renaming = { summary: "Rename", components: { c2: null, c9: renamed, c0: { delegates: { c9: "c2" } } } };
+  const mine = "\n\ndef test_mine():\n    assert c1.own() > 0\n";
+  const { run, folder, prompts } = await changing(RAISE, (call, project) => {
+    if (is(call, "change", undefined, 1)) return JSON.stringify(renaming);
+    if (is(call, "tests", "c1", 2)) return project.tests(call).replace("</file>", `${mine}</file>`);
+  });
+  write(folder, "tests/test_c1.py", read(folder, "tests/test_c1.py") + mine);
+  edit(folder, "src/tally/c2.py", "return 3", "return 1 + 2");
+  git(folder, "commit", "-am", "Mine");
+  await run("change", "Raise", "--yes");
+  expect(prompts("change")[1]).toContain("src/tally/c2.py exists already and is the user's");
+  expect(prompts("tests", "c1")[1]).toMatch(/Why it is revised[\s\S]*test_mine/);
+  expect(read(folder, "tests/test_c1.py")).toContain("test_mine");
 });

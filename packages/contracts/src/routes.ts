@@ -97,7 +97,7 @@ export const ROUTES = {
     "Continues a paused or failed run. Limits that are given replace the run's own.",
     z.strictObject({
       ...RunLimits.shape,
-      yes: z.boolean().optional(),
+      ...RunOptions.pick({ yes: true, model: true }).shape,
       workersLost: z.boolean().optional().describe("Every worker that held a task is known to be gone."),
     }),
     Done,

@@ -6,6 +6,8 @@ import {
   InputError,
   LOCK_FILE,
   type Manifest,
+  namesRequirement,
+  needsTest,
 } from "@planmesh/contracts";
 import { canonical } from "@planmesh/contracts/hash";
 import { differences, environmentOf, type Inputs, inputsOf, type Side } from "./inputs.ts";
@@ -75,6 +77,14 @@ function assessComponent(graph: Graph, id: string, locked: Built | undefined, fi
     assessed.rewrite = [...new Set([...assessed.rewrite, ...stale])];
     assessed.recheck.push(...edited.map((path) => `${path} was edited`));
     same[side] = stale.length === 0 && edited.length === 0;
+  }
+  const isShown = (covered: string): boolean =>
+    !needsTest(graph.requirements[covered]) ||
+    (locked?.suite?.names.some((name) => namesRequirement(name, covered)) ?? false);
+  const unshown = same.tests && locked?.suite ? component.covers.filter((covered) => !isShown(covered)) : [];
+  if (unshown.length > 0) {
+    assessed.recheck.push(`no test names ${unshown.join(", ")}`);
+    same.tests = false;
   }
   if (same.tests && locked?.suite) assessed.suite = locked.suite;
   if (same.code && locked?.warnings) assessed.warnings = locked.warnings;

@@ -56,6 +56,18 @@ async function stagedOnly(git: Git): Promise<Set<string>> {
 }
 
 /**
+ * The commit that brought in the lock, or the plan, that the run started from. A branch on a later one would
+ * undo, without a conflict, whatever people have committed to the run's files since.
+ */
+async function startingPoint(git: Git, { base, readFound }: Delivery): Promise<string | undefined> {
+  const path = base[LOCK_FILE] ? LOCK_FILE : GRAPH_FILE;
+  const blob = base[path] && (await git.run(["hash-object", "--stdin"], await readFound(base[path])));
+  const commits = (await git.run(["log", "--format=%H", "--", path])).split("\n").filter(Boolean);
+  for (const commit of commits) if ((await git.ask("rev-parse", `${commit}:./${path}`)) === blob) return commit;
+  return commits[0] ?? git.head();
+}
+
+/**
  * Writes a run's result into the working tree and commits it, provided that the files are still as the run
  * found them and that no uncommitted text would be overwritten. Otherwise it leaves a branch. A delivery that
  * was cut short can be made again.
@@ -93,7 +105,8 @@ export async function deliver(delivery: Delivery): Promise<Delivered> {
     if (!separated || !next || Buffer.compare(separated.content, next) !== 0) partly.add(path);
   }
 
-  const commit = await makeCommit(git, head, changes, message);
+  const contested = edited.some((path) => changes.has(path));
+  const commit = await makeCommit(git, contested && head ? await startingPoint(git, delivery) : head, changes, message);
   const untouched = paths.filter(
     (path) => uncommitted.has(path) && now[path] && (!changes.has(path) || partly.has(path)),
   );

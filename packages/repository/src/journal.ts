@@ -12,6 +12,11 @@ const LastRun = z.object({
   run: RunId,
   /** The fingerprint of what was asked for, so that asking again continues it. */
   asked: z.string(),
+  flags: z.array(z.string()).default([]),
+  planOnly: z.boolean().default(false),
+  /** The user's words, for a change. */
+  change: z.string().optional(),
+  /** The files on disk that its snapshot holds. */
   base: Manifest,
   /** Nothing is left to continue or to deliver. */
   closed: z.boolean(),

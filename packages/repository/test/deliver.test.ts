@@ -42,6 +42,15 @@ test.each([
   expect(git(folder, "log", "--format=%s")).toBe("Start");
 });
 
+test("merging the branch keeps what a person committed during the run", async () => {
+  const folder = repository();
+  const finish = await run(folder, { "src/a.py": TEXT.replace("one", "ONE") });
+  write(folder, "src/a.py", `${TEXT}mine\n`);
+  git(folder, "commit", "-am", "Mine");
+  git(folder, "merge", (await finish()).branch, "-m", "Merge");
+  expect(read(folder, "src/a.py")).toBe(`${TEXT.replace("one", "ONE")}mine\n`);
+});
+
 test("text that is only staged is safe too", async () => {
   const folder = repository();
   write(folder, "src/a.py", "staged");

@@ -3,15 +3,13 @@ import {
   DEFAULT_CONCURRENCY,
   InputError,
   LIMITS,
-  type Manifest,
   MODEL_ROLES,
   NotFoundError,
   type RunLimits,
-  type Submission,
   WorkerRole,
 } from "@planmesh/contracts";
 import { checkReachable, modelSettings, requireModels } from "@planmesh/model";
-import { type Files, Journal, type LastRun } from "@planmesh/repository";
+import { Journal, type LastRun } from "@planmesh/repository";
 import { findHolder } from "@planmesh/servers";
 import { numberSetting } from "@planmesh/settings";
 import type { Context } from "../context.ts";
@@ -21,14 +19,7 @@ import { type System, withSystem } from "../system/system.ts";
 import { askPerson, canAsk } from "./ask.ts";
 import { finish } from "./finish.ts";
 import { followRun } from "./follow.ts";
-
-export interface NewRun {
-  submission: Submission;
-  files: Files;
-  /** The files on disk that the snapshot holds. */
-  base: Manifest;
-  asked: string;
-}
+import type { NewRun } from "./new-run.ts";
 
 export interface Drive {
   /** The folder's last run, to continue. */
@@ -76,27 +67,36 @@ async function begin(
 ): Promise<{ last: LastRun; shownUntil: number }> {
   const { flags } = context;
   const limits = { ...(isOwn && { concurrency: DEFAULT_CONCURRENCY }), ...limitsOf(context) };
+  const model = isOwn ? undefined : flags.model;
   const earlier = plan.continued ?? journal.last();
   const standing =
     earlier && !earlier.closed ? await client.query("status", { run: earlier.run }).catch(unlessMissing) : undefined;
   if (plan.continued && standing && standing.status !== "cancelled") {
     await plan.decide?.(client, standing.run);
-    await client.command(standing.run, "resume", { ...limits, ...(flags.yes && { yes: true }), workersLost: isOwn });
+    await client.command(standing.run, "resume", {
+      ...limits,
+      ...(flags.yes && { yes: true }),
+      model,
+      workersLost: isOwn,
+    });
     return { last: plan.continued, shownUntil: standing.sequence };
   }
   if (!plan.fresh)
     throw new InputError('There is no run to continue here. Start one with: planmesh build "what you want"');
+  const { submission, files, ...remembered } = await plan.fresh();
+  const last = { ...remembered, run: newRunName(), closed: false };
+  // It is remembered first, so that a crash can leave no run that the folder does not know of.
+  await journal.remember(last);
+  await client
+    .submit({ ...submission, ...limits, run: last.run, yes: flags.yes, model }, files)
+    .catch(async (error: unknown) => {
+      if (error instanceof InputError) await journal.remember(earlier ?? { ...last, closed: true });
+      throw error;
+    });
   if (standing?.status === "running" || standing?.status === "paused") {
     context.output.tell(`Run ${standing.run} was unfinished, and is cancelled in favour of this one.`);
     await client.command(standing.run, "cancel", {});
   }
-  const { submission, files, base, asked } = await plan.fresh();
-  const last = { run: newRunName(), asked, base, closed: false };
-  await journal.remember(last);
-  await client.submit(
-    { ...submission, ...limits, run: last.run, yes: flags.yes, model: isOwn ? undefined : flags.model },
-    files,
-  );
   return { last, shownUntil: 0 };
 }
 

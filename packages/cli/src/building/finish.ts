@@ -99,7 +99,11 @@ export async function finish(
       : `Your files are as they were; what was built is on the branch ${delivered?.branch}.`;
     const failed = [...view.components.values()].find(({ state }) => state === "failed");
     const next = [...(failed ? [commandLine(context, `show ${failed.id}`)] : []), `${again}   # tries again`];
-    if (delivered?.branch) next.push(`${commandLine(context, "cancel")}   # gives it up`);
+    if (delivered?.branch)
+      next.push(
+        `git merge ${delivered.branch}   # takes the attempt, for you to correct`,
+        `${commandLine(context, "cancel")}   # gives it up`,
+      );
     output.say(...(delivered ? [kept] : []), ...listing("Next", next));
   }
   return exitOf(view);

@@ -1,67 +1,30 @@
-import { existsSync } from "node:fs";
 import { GRAPH_FILE, InputError, type Submission } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
-import { didYouMean, isWithin } from "@planmesh/graph";
-import {
-  hasProject,
-  Journal,
-  type LastRun,
-  manifestOf,
-  type Project,
-  readFiles,
-  readProject,
-  targetPaths,
-} from "@planmesh/repository";
-import { profileOf, TARGET_NAMES } from "@planmesh/targets";
-import type { Drive, NewRun } from "../building/drive.ts";
-import { freeFolder, isVacant, nameFor, requestText, userFiles } from "../building/request.ts";
-import { type Context, commandLine, shownFolder } from "../context.ts";
+import { didYouMean } from "@planmesh/graph";
+import { hasProject, Journal, type Project, readGraph, readProject } from "@planmesh/repository";
+import type { Drive } from "../building/drive.ts";
+import { firstRun, runOn, unfinishedRun } from "../building/new-run.ts";
+import { freeFolder, isVacant, nameFor, requestText } from "../building/request.ts";
+import { type Context, commandLine, quoted, shownFolder } from "../context.ts";
 import { verifiedLines } from "../display/summary.ts";
 import { EXIT } from "../exit.ts";
 import { projectReport, staleLines, staleness } from "../standing.ts";
 
 /** A build with nothing to do loads none of what a run needs. */
 async function drive(context: Context, plan: Drive): Promise<number> {
-  return (await import("../building/drive.ts")).drive(context, plan);
+  const status = await (await import("../building/drive.ts")).drive(context, plan);
+  const onlyPlanned = status === EXIT.done && plan.continued?.planOnly && context.command === "build";
+  return onlyPlanned ? buildProject(context) : status;
 }
 
-/** The folder's unfinished run, unless the project has been edited since it began. */
-export async function unfinishedRun(folder: string, project?: Project): Promise<LastRun | undefined> {
-  const last = new Journal(folder).last();
-  if (!last || last.closed) return undefined;
-  if (!project) return last.base[GRAPH_FILE] ? undefined : last;
-  return fingerprint(project.manifest) === fingerprint(last.base) ? last : undefined;
-}
-
-async function runOn(context: Context, project: Project, submission: Submission): Promise<NewRun> {
-  const { files, inputs, acceptance } = await userFiles(context);
-  const base = { ...manifestOf(await readFiles(context.folder, files.keys())), ...project.manifest };
-  const asked = fingerprint(submission);
-  return {
-    submission: { ...submission, inputs, acceptance },
-    files: new Map([...project.files, ...files]),
-    base,
-    asked,
-  };
-}
-
-async function firstRun(context: Context, text: string): Promise<NewRun> {
-  const { folder, flags, command } = context;
-  const { files, inputs, acceptance } = await userFiles(context);
-  const targets = flags.target ? [flags.target] : TARGET_NAMES;
-  const candidates = existsSync(folder) ? await Promise.all(targets.map((target) => targetPaths(folder, target))) : [];
-  const present = await readFiles(folder, [...candidates.flat(), ...files.keys()]);
-  const sources = targets.flatMap((target) => profileOf(target).sourceFolders);
-  const foreign = [...present.keys()].find(
-    (path) => !isWithin(path, [...sources, ...files.keys(), "README.md", ".gitignore"]),
-  );
-  if (foreign) {
-    throw new InputError(
-      `${folder} has a ${foreign} already, and a new build overwrites nothing. Choose another folder with -C; or describe that project in a ${GRAPH_FILE}.`,
-    );
-  }
-  const submission = { text, target: flags.target, inputs, acceptance, planOnly: command === "plan" };
-  return { submission, files: new Map([...files, ...present]), base: manifestOf(present), asked: fingerprint(text) };
+function mentionDroppedChange(context: Context, { graph }: Project): void {
+  const { change: text, closed } = new Journal(context.folder).last() ?? {};
+  if (!text || closed || graph.changes.includes(text)) return;
+  const again = commandLine(context, `change ${quoted(text)}`);
+  context.output.tell([
+    ["yellow", "Your last change was not made,"],
+    ` and the project has been edited since. Ask again with: ${again}`,
+  ]);
 }
 
 export async function buildProject(context: Context): Promise<number> {
@@ -72,7 +35,8 @@ export async function buildProject(context: Context): Promise<number> {
       `This project's target is ${project.graph.target}. For ${flags.target}, start a new one with -C.`,
     );
   }
-  const continued = await unfinishedRun(folder, project);
+  const continued = await unfinishedRun(context, project);
+  if (!continued) mentionDroppedChange(context, project);
   const stale = staleness(project);
   if (flags.dryRun) {
     const note = continued ? [`Run ${continued.run} is unfinished, and a build would continue it.`] : [];
@@ -110,8 +74,9 @@ export async function buildRequirement(context: Context, text: string, answers?:
     );
   }
   const fresh = await firstRun(context, text);
-  const unfinished = await unfinishedRun(folder);
-  const continued = unfinished?.asked === fresh.asked ? unfinished : undefined;
+  const unfinished = await unfinishedRun(context);
+  const continued =
+    unfinished?.asked === fresh.asked && (unfinished.planOnly || !fresh.planOnly) ? unfinished : undefined;
   return drive(context, { continued, needsModel: true, fresh: async () => fresh, answers });
 }
 
@@ -123,9 +88,13 @@ export async function build(context: Context, words: string[]): Promise<number> 
     );
   }
   if (text !== undefined) return buildRequirement(placed(context, text), text);
-  const continued =
-    hasProject(context.folder) || context.flags.dryRun ? undefined : await unfinishedRun(context.folder);
-  return continued ? drive(context, { continued, needsModel: false }) : buildProject(context);
+  const last = hasProject(context.folder) || context.flags.dryRun ? undefined : new Journal(context.folder).last();
+  if (!last || last.closed || last.base[GRAPH_FILE]) return buildProject(context);
+  const continued = await unfinishedRun(context);
+  if (continued) return drive(context, { continued, needsModel: false });
+  throw new InputError(
+    "The unfinished run began with another --target, --input or --acceptance. Leave those out to continue it, or give the requirement again to start anew.",
+  );
 }
 
 export async function plan(context: Context, words: string[]): Promise<number> {
@@ -134,15 +103,29 @@ export async function plan(context: Context, words: string[]): Promise<number> {
   return buildRequirement(placed(context, text), text);
 }
 
+/** Tests that a person has edited are frozen first, so that a revision can be held to keeping them. */
+async function withTestsFrozen(context: Context): Promise<Project> {
+  const project = await readProject(context.folder);
+  const components = [...project.assessment.components.values()];
+  const unfrozen = components.some(({ tests, suite }) => tests?.author === "person" && !suite);
+  if (!unfrozen || !project.lock || (await unfinishedRun(context, project))) return project;
+  context.output.tell("Some tests were edited by hand, so the project is built as it stands first.");
+  const plain = { ...context, flags: { ...context.flags, input: undefined, acceptance: undefined } };
+  const status = await drive(plain, { needsModel: false, fresh: () => runOn(plain, project, {}) });
+  if (status !== EXIT.done)
+    throw new InputError(`The ${context.command} was not begun. Get the build to pass, and ask again.`);
+  return readProject(context.folder);
+}
+
 /** Asking for the same thing again continues the run that was begun for it. */
 export async function revise(context: Context, submission: Pick<Submission, "change" | "regen">): Promise<number> {
-  const project = await readProject(context.folder);
-  const ids = Object.keys(project.graph.components);
+  const ids = Object.keys((await readGraph(context.folder)).graph.components);
   const named = (submission.change ?? submission.regen)?.component;
   if (named !== undefined && !ids.includes(named))
     throw new InputError(`There is no component "${named}".${didYouMean(named, ids)}`);
+  const project = await withTestsFrozen(context);
   const fresh = await runOn(context, project, submission);
-  const unfinished = await unfinishedRun(context.folder, project);
+  const unfinished = await unfinishedRun(context, project);
   const continued = unfinished?.asked === fresh.asked ? unfinished : undefined;
   return drive(context, { continued, needsModel: true, fresh: async () => fresh });
 }

@@ -5,6 +5,7 @@ import { approveChange } from "./editing.ts";
 import { NO_REPAIRS, touchAll } from "./graph-state.ts";
 import { cancel } from "./outcome.ts";
 import { lapsePermits } from "./permits.ts";
+import { accuse } from "./repair.ts";
 import { applyResult } from "./results.ts";
 import { carryOn, hasEnded } from "./status.ts";
 
@@ -58,6 +59,7 @@ function forgive(draft: Draft): void {
   draft.steer({ refusal: undefined, packageChoices: 0 });
   for (const id of draft.ids("contract").filter((other) => draft.get("progress", other).failed)) {
     draft.advance(id, { failed: undefined, repairs: NO_REPAIRS, replans: 0, unusableReviews: 0, refusal: undefined });
+    if (draft.get("progress", id).accusation) accuse(draft, id, "user", []);
   }
   touchAll(draft);
 }
@@ -67,7 +69,7 @@ export function resume(draft: Draft, request: ReceivedOf<"resume">): void {
   if (status === "cancelled") throw new InputError(`Run ${run} was cancelled. Start a new one.`);
   if (status === "succeeded") return;
   const yes = request.yes ?? draft.run.yes;
-  draft.patchRun({ limits: { ...limits, ...RunLimits.parse(request) }, yes });
+  draft.patchRun({ limits: { ...limits, ...RunLimits.parse(request) }, yes, model: request.model ?? draft.run.model });
   if (request.workersLost) lapsePermits(draft, Number.POSITIVE_INFINITY);
   if (questions.length > 0 || proposal) {
     if (yes && proposal) approve(draft);

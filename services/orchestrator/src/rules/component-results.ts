@@ -26,7 +26,8 @@ export function onWritten(draft: Draft, id: string, result: Extract<TaskResult, 
 }
 
 /** No test that follows the contract fails, so the code is not at fault. */
-function acquit(draft: Draft, id: string, { by, reports }: Accusation): void {
+function acquit(draft: Draft, id: string, accusation: Accusation): void {
+  const { by, reports } = accusation;
   const { root } = draft.plan;
   if (by === "dependents") {
     const verdict = "No test that follows this component's contract shows the fault, so the contracts must disagree.";
@@ -40,7 +41,7 @@ function acquit(draft: Draft, id: string, { by, reports }: Accusation): void {
     draft.emit("warning.raised", { message: `No test failed on the old code for this report: ${reports.join(" ")}` });
   } else {
     const advice = "Report it again with the exact input, what happens and what should.";
-    draft.advance(id, { failed: `No test reproduces the reported bug: ${reports.join(" ")}\n${advice}` });
+    draft.advance(id, { accusation, failed: `No test reproduces the reported bug: ${reports.join(" ")}\n${advice}` });
   }
 }
 

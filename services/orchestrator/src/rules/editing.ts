@@ -1,6 +1,6 @@
-import { type Graph, type GraphEdit, LIMITS, type Proposal } from "@planmesh/contracts";
+import { type Graph, type GraphEdit, LIMITS, type Manifest, type Proposal } from "@planmesh/contracts";
 import { canonical } from "@planmesh/contracts/hash";
-import { applyEdit, describeEdit, inputsOf, pathsOf, staleness, visibleFrom } from "@planmesh/graph";
+import { applyEdit, describeEdit, filesOf, inputsOf, pathsOf, staleness, visibleFrom } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
 import { reasonsToWrite } from "./freshness.ts";
 import { define, graphOf, parentOf, remove, setPlan, touchAll, usersOf } from "./graph-state.ts";
@@ -11,20 +11,35 @@ import { pause } from "./status.ts";
 
 const PROPOSAL_LINES = 200;
 
+/** A file that holds a person's text outlives its component's claim to it, as a file that nobody owns. */
+function sharedAfter(draft: Draft, after: Graph): Manifest {
+  const released = draft.ids("contract").flatMap((id) => {
+    const { code, tests } = draft.get("progress", id);
+    const kept = after.components[id] ? filesOf(after.components[id]) : [];
+    const edited = [code, tests].flatMap((written) =>
+      written && written.author !== "model" ? Object.entries(written.files) : [],
+    );
+    return edited.filter(([path]) => !kept.includes(path));
+  });
+  return { ...draft.get("shared").files, ...Object.fromEntries(released) };
+}
+
 function tryEdit(draft: Draft, edit: GraphEdit): { before: Graph; after: Graph } | { problems: string[] } {
   const before = graphOf(draft);
   const edited = applyEdit(before, edit);
   if ("problems" in edited) return edited;
-  const problems = takenPaths(Object.values(edited.graph.components), draft.get("shared").files);
+  const problems = takenPaths(Object.values(edited.graph.components), sharedAfter(draft, edited.graph));
   return problems.length > 0 ? { problems } : { before, after: edited.graph };
 }
 
-function install(draft: Draft, { components, ...plan }: Graph, edit: GraphEdit): void {
+function install(draft: Draft, graph: Graph, edit: GraphEdit): void {
+  const { components, ...plan } = graph;
+  const shared = sharedAfter(draft, graph);
   for (const id of draft.ids("contract").filter((known) => !components[known])) remove(draft, id);
   for (const [id, contract] of Object.entries(components)) {
     if (canonical(contract) !== canonical(draft.contract(id))) define(draft, id, contract, { best: undefined });
   }
-  setPlan(draft, plan);
+  setPlan(draft, plan, shared);
   for (const [id, fields] of Object.entries(edit.components)) {
     if (!fields?.split || !components[id] || components[id].kind) continue;
     let depth = 0;
@@ -35,9 +50,9 @@ function install(draft: Draft, { components, ...plan }: Graph, edit: GraphEdit):
 
 /** Ends a re-plan. Rejected code is never left as it is: if its contract stands, the findings go to the coder. */
 export function closeReplan(draft: Draft, id: string): void {
-  const { replan, baseline, split } = draft.get("progress", id);
+  const { replan, split } = draft.get("progress", id);
   const { cause, findings } = replan as NonNullable<Progress["replan"]>;
-  draft.advance(id, { replan: undefined, baseline: cause === "rejected" ? baseline : undefined });
+  draft.advance(id, { replan: undefined });
   const stands = !split && reasonsToWrite(draft, id, "code").length === 0 && draft.get("contract", id).kind !== "types";
   if (cause === "rejected") orderFix(draft, id, "code", { reasons: findings });
   else if (cause === "stuck" && stands) orderFix(draft, id, "code", { reasons: findings, fresh: true });

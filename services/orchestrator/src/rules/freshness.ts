@@ -65,14 +65,17 @@ export function docsKey(draft: Draft, id: string): string {
   return fingerprint([inputsNow(draft, id, "code"), packagesKey(draft)]);
 }
 
-/** The tests that a revision must keep: those of untouched requirements, and all of them while a bug is being shown. */
+/**
+ * The tests that a revision must keep: those of untouched requirements; in a file that a person has edited,
+ * also those that name no requirement; and all of them while a bug is being shown.
+ */
 export function testsToKeep(draft: Draft, id: string): string[] {
-  const { baseline, accusation } = draft.get("progress", id);
+  const { baseline, accusation, tests } = draft.get("progress", id);
   const now = inputsNow(draft, id, "tests");
   const covered = Object.entries(baseline?.inputs ?? {}).filter(([name]) => name.startsWith("covers "));
   const untouched = (baseline?.names ?? []).filter((test) => {
     const named = covered.filter(([name]) => namesRequirement(test, name.slice("covers ".length)));
-    return named.length > 0 && named.every(([name, was]) => now[name] === was);
+    return (named.length > 0 || tests?.author !== "model") && named.every(([name, was]) => now[name] === was);
   });
   return [...new Set([...untouched, ...(accusation?.keep ?? [])])];
 }

@@ -69,11 +69,8 @@ export function define(draft: Draft, id: string, contract: Component, progress: 
   draft.emit("component.defined", { component: id, contract });
 }
 
-/** Its files go with it, except those that hold a person's text. */
 export function remove(draft: Draft, id: string): void {
-  const { code, tests, state } = draft.get("progress", id);
-  const kept = [code, tests].filter((written) => written && written.author !== "model");
-  setShared(draft, Object.assign({}, draft.get("shared").files, ...kept.map((written) => written?.files)));
+  const { state } = draft.get("progress", id);
   wantJobs(draft, id, {});
   link(draft, id, draft.contract(id), undefined);
   for (const table of ["contract", "progress"] as const) draft.set(table, id, undefined);

@@ -19,14 +19,16 @@ export interface Fault {
 
 /** Gives up on a component, keeping its best attempt. */
 export function stop(draft: Draft, id: string, headline: string, account: string): void {
-  const { best, diagnoses } = draft.get("progress", id);
+  const { best, diagnoses, accusation } = draft.get("progress", id);
   const { owner } = draft.get("contract", id);
   const advice = owner
     ? "It is yours, so Planmesh does not change it. Fix it, then run: planmesh build"
     : `Correct its contract in planmesh.yaml or fix it by hand, then run planmesh build; or try: planmesh regen ${id} --note "…"`;
   const failed = [headline, account, ...diagnoses.slice(-1).map((last) => `Last diagnosis: ${last}`), advice];
   const { passed: _passed, ...attempt } = best ?? {};
-  const closed = { failure: undefined, replan: undefined, accusation: undefined, passedKey: undefined, fixes: {} };
+  // What the user asked for, a bug's test or an ordered write, is still owed if the run is resumed.
+  const owed = accusation?.by === "user" ? accusation : undefined;
+  const closed = { failure: undefined, replan: undefined, accusation: owed, passedKey: undefined };
   draft.advance(id, { ...attempt, ...closed, failed: failed.filter(Boolean).join("\n") });
 }
 

@@ -8,7 +8,7 @@ import {
   type Submission,
 } from "@planmesh/contracts";
 import { canonical, fingerprint } from "@planmesh/contracts/hash";
-import { assess, didYouMean, isWithin } from "@planmesh/graph";
+import { assess, checkGraph, didYouMean, isWithin } from "@planmesh/graph";
 import { profileOf } from "@planmesh/targets";
 import type { Draft } from "./draft.ts";
 import { reviewKey, suiteKey, verifyKey } from "./freshness.ts";
@@ -51,6 +51,11 @@ function check({ submission, graph, files }: Start): void {
 function load(draft: Draft, given: Graph, { lock, files, submission }: Source): void {
   const merged = (key: "inputs" | "acceptance"): string[] => [...new Set([...given[key], ...(submission[key] ?? [])])];
   const graph = { ...given, inputs: merged("inputs"), acceptance: merged("acceptance") };
+  const problems =
+    graph.inputs.length + graph.acceptance.length > given.inputs.length + given.acceptance.length
+      ? checkGraph(graph)
+      : [];
+  if (problems.length > 0) throw new InputError(`Give only files that no component owns.\n${problems[0]?.message}`);
   const { components, ...plan } = graph;
   const assessment = assess(graph, lock, files);
   setPlan(draft, plan, assessment.shared);
