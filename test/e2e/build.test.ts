@@ -18,6 +18,7 @@ test("a requirement is split recursively and built, at three calls a component",
   expect(runPython(folder, "tally.c0")).toBe(String(project.total));
   expect(git(folder, "status", "--porcelain")).toBe("");
   expect(git(folder, "log", "--format=%s")).toBe("Build tally");
+  expect(prompts("tests", "c3")[0]).toContain("Import the component like this: from tally.c3 import");
   expect(prompts("tests", "c3")[0]).not.toContain("return 4");
   expect(prompts("code", "c3")[0]).not.toContain("c4");
 
