@@ -205,7 +205,8 @@ test("adopt brings in a file, an import and an export, and the user's component 
   expect((await expectStatus(1, "check")).stdout).toContain("extra");
 
   await run("adopt");
-  const { c1, extra } = parse(read(folder, "planmesh.yaml")).components;
+  const { c1, extra, ...others } = parse(read(folder, "planmesh.yaml")).components;
+  expect(Object.keys(others)).toEqual(["c0", "c2"]);
   expect(extra).toMatchObject({ owner: "user", files: ["src/tally/extra.py"], tests: "tests/test_extra.py" });
   expect(c1).toMatchObject({ uses: ["extra"], interface: expect.stringMatching(/import Path\ndef home\(\) -> Path/) });
   expect((await run("build")).calls).toEqual([]);

@@ -3,12 +3,14 @@ import { type Inspection, profileOf } from "@planmesh/targets";
 import type { Assessment } from "./assess.ts";
 import { inputsOf } from "./inputs.ts";
 import type { Lock } from "./lock.ts";
-import { isWithin } from "./validate.ts";
+import { filesOf, isWithin } from "./validate.ts";
 
 /** Source files that people added. */
 function addedPaths(graph: Graph, { shared }: Assessment): string[] {
   const profile = profileOf(graph.target);
-  const support = new Set(profile.supportFiles(Object.keys(shared)));
+  const support = new Set(
+    profile.supportFiles([...Object.keys(shared), ...Object.values(graph.components).flatMap(filesOf)]),
+  );
   const given = [...graph.inputs, ...graph.acceptance];
   return Object.keys(shared).filter(
     (path) => (profile.isModule(path) || profile.isTest(path)) && !support.has(path) && !isWithin(path, given),
