@@ -1,5 +1,5 @@
 // Needs Docker with Compose on this Linux machine, pytest, and a built dist/.
-import { execFile, execFileSync } from "node:child_process";
+import { execFile, execFileSync, spawn, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { chmodSync, readdirSync, readFileSync } from "node:fs";
@@ -134,17 +134,23 @@ test("every container is healthy and not root, and holds only the secrets, ports
 });
 
 test("a bare publish builds a project with its tests in containers, and pull gives one that passes them", async () => {
-  const since = Date.now() / 1_000;
+  // The engine remembers too few events to be asked afterwards.
+  const watcher = spawn("docker", ["events", "-f", "event=start", "-f", `label=${LIFETIME_LABEL}`]);
+  onTestFinished(() => void watcher.kill());
+  let sandboxes = "";
+  watcher.stdout.on("data", (text) => {
+    sandboxes += text;
+  });
   const events = await publishAndWatch({ run: "bare", text: REQUEST, yes: true });
   expect(events.at(-1)).toMatchObject({ type: "planmesh.run.succeeded", data: { result: { verified: true } } });
   expect(events.map(({ sequence }) => sequence)).toEqual(events.map((_, index) => index + 1));
-  const filters = `-f event=start -f label=${LIFETIME_LABEL}`;
-  const sandboxes = await docker(`events --since ${since} --until ${Date.now() / 1_000} ${filters}`);
-  expect(sandboxes.split("\n").length).toBeGreaterThan(5);
+  await expect.poll(() => sandboxes.split("\n").length, { timeout: 60_000 }).toBeGreaterThan(6);
 
   const cwd = temporaryFolder();
   expect(await planmesh(["pull", "bare"], { cwd, environment: asClient() })).toMatchObject({ status: 0 });
-  expect(String(execFileSync("python3", ["-m", "pytest", "-q"], { cwd }))).toContain("11 passed");
+  // The path stands in for installing the project, which its test of the entry point needs.
+  const env = { ...process.env, PYTHONPATH: "src" };
+  expect(spawnSync("python3", ["-m", "pytest", "-q"], { cwd, env, encoding: "utf8" }).stdout).toContain("\n11 passed");
   expect(runPython(cwd, "tally.c0")).toBe(`${project.total}`);
   expect(model.calls[0].headers.authorization).toContain(key);
   expect(JSON.stringify(events) + (await compose("logs"))).not.toContain(key);
