@@ -1,19 +1,16 @@
 import { Component, dependenciesOf, type Graph, Id } from "@planmesh/contracts";
 import { type Inspection, profileOf } from "@planmesh/targets";
 import type { Assessment } from "./assess.ts";
-import { inputsOf } from "./inputs.ts";
+import { EMPTY_FILE, inputsOf } from "./inputs.ts";
 import type { Lock } from "./lock.ts";
-import { filesOf, isWithin } from "./validate.ts";
+import { isWithin } from "./validate.ts";
 
-/** Source files that people added. */
+/** Source files that people added. Empty ones, such as `__init__.py`, have nothing to adopt. */
 function addedPaths(graph: Graph, { shared }: Assessment): string[] {
   const profile = profileOf(graph.target);
-  const support = new Set(
-    profile.supportFiles([...Object.keys(shared), ...Object.values(graph.components).flatMap(filesOf)]),
-  );
   const given = [...graph.inputs, ...graph.acceptance];
   return Object.keys(shared).filter(
-    (path) => (profile.isModule(path) || profile.isTest(path)) && !support.has(path) && !isWithin(path, given),
+    (path) => (profile.isModule(path) || profile.isTest(path)) && shared[path] !== EMPTY_FILE && !isWithin(path, given),
   );
 }
 

@@ -1,5 +1,5 @@
 import { type Component, dependenciesOf, type Manifest, type Plan, requirementText } from "@planmesh/contracts";
-import { fingerprint } from "@planmesh/contracts/hash";
+import { fingerprint, hashOf } from "@planmesh/contracts/hash";
 
 /** What a file was written from: a fingerprint for each part, so that a difference names its reason. */
 export type Inputs = Record<string, string>;
@@ -55,7 +55,7 @@ export function differences(before: Inputs, now: Inputs): string[] {
   });
 }
 
-const EMPTY_FILE = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
+export const EMPTY_FILE = hashOf("");
 
 /** What every test run depends on besides components: the packages, and the files that no component owns. */
 export function environmentOf(plan: Plan, shared: Manifest): string {
