@@ -106,7 +106,7 @@ test("a sentence as a requirement's id is numbered, a test file is supplied, and
     },
   });
   await expectStatus(0, "plan", REQUEST);
-  expect(prompts("plan")[1]).toContain("root.id: an id is 1 to 64 letters");
+  expect(prompts("plan")[1]).toContain("root.id: an id is 1 to 64 ASCII letters");
   expect(parse(read(folder, "planmesh.yaml"))).toMatchObject({
     requirements: { R1: "It adds up: exactly" },
     components: { c0: { tests: "tests/test_c0.py" } },

@@ -40,6 +40,7 @@ test("the first build and the changes run as the manual gives them", async () =>
   const unfinished = stdout.match(/^status \w+ (?!0$)\d+$/gm);
   expect(unfinished, stdout + stderr).toEqual(["status build 3", "status change 3"]);
   expect(read(cwd, "todo/planmesh.yaml")).toMatch(/due date[\s\S]*greeting:\n {4}owner: user/);
+  expect(stdout).toContain("Adopted\n  + component greeting: Added by hand.\n\n");
   expect(git(join(cwd, "todo"), "tag")).toMatch(/^accepted\//);
 }, 400_000);
 

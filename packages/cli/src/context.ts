@@ -33,10 +33,16 @@ export function shownFolder({ cwd, folder }: Context): string {
   return near.startsWith("..") ? folder : near;
 }
 
-/** A command as the user would type it from where they are. */
+/** A command as the user would type it from where they are. One that starts workers gets this one's flags for them. */
 export function commandLine(context: Context, words: string): string {
-  const folder = shownFolder(context);
-  return `${context.environment.PLANMESH_COMMAND ?? "planmesh"} ${words}${folder && ` -C ${quoted(folder)}`}`;
+  const { model, sandbox, record, replay } = context.flags;
+  const working = /^(build|answer|approve|change)\b/.test(words)
+    ? { "--model": model, "--sandbox": sandbox, "--record": record, "--replay": replay }
+    : {};
+  const flags = Object.entries({ ...working, "-C": shownFolder(context) }).flatMap(([flag, value]) =>
+    value ? [flag, quoted(value)] : [],
+  );
+  return [context.environment.PLANMESH_COMMAND ?? "planmesh", words, ...flags].join(" ");
 }
 
 function settingsOf(flags: Flags): Environment {

@@ -30,8 +30,8 @@ export type Component = z.infer<typeof Component>;
 
 /** Everything in `planmesh.yaml` but the components. */
 export const Plan = z.strictObject({
-  version: z.literal(GRAPH_VERSION),
-  name: z.string().regex(/^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/, "a name is 1 to 64 letters, digits, ., - or _"),
+  version: z.literal(GRAPH_VERSION, `write it as ${GRAPH_VERSION}, with no quotes`),
+  name: z.string().regex(/^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/, "a name is 1 to 64 ASCII letters, digits, ., - or _"),
   target: z.string().describe("The language of the project."),
   request: z.string().max(LIMITS.requirementCharacters).default("").describe("The user's words, untouched."),
   changes: texts("Later requests, verbatim, oldest first; the later wins."),

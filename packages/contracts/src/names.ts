@@ -5,7 +5,10 @@ export const RunId = z.string().regex(/^[A-Za-z0-9_-]{1,64}$/, "a run's name is 
 /** A component or requirement id. Ids are keys of plain objects, so the names that every object has are refused. */
 export const Id = z
   .string()
-  .regex(/^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$/, "an id is 1 to 64 letters, digits, - or _, and starts with no - or _")
+  .regex(
+    /^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$/,
+    "an id is 1 to 64 ASCII letters, digits, - or _, and starts with no - or _",
+  )
   .refine((id) => !(id in Object.prototype), "this word is reserved; choose another id");
 
 /** SHA-256 in hexadecimal. */

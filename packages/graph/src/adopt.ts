@@ -49,7 +49,7 @@ export function adoptFindings(
   graph: Graph,
   assessment: Assessment,
   found: ReadonlyMap<string, Inspection>,
-  textOf: (path: string) => string,
+  sources: { current(path: string): string; generated: ReadonlyMap<string, string> },
 ): Graph {
   const profile = profileOf(graph.target);
   const components = { ...graph.components };
@@ -77,10 +77,13 @@ export function adoptFindings(
     const uses = imported.filter((other) => other !== id && !dependenciesOf(component).includes(other));
     for (const name of inspections.flatMap((inspection) => inspection.packages)) packages.add(name);
 
-    const declared = profile.definedNames(module, component.interface);
+    // What a model wrote beside the interface is nobody's addition.
+    const declared = [component.interface, sources.generated.get(id) ?? ""].flatMap((text) =>
+      profile.definedNames(module, text),
+    );
     const exported = component.owner && !component.interface ? [] : [...(found.get(module)?.declarations ?? [])];
     const declarations = exported.flatMap(([name, text]) => (declared.includes(name) ? [] : [text.trimEnd()]));
-    const imports = importsFor(declarations.join("\n"), component.interface, textOf(module));
+    const imports = importsFor(declarations.join("\n"), component.interface, sources.current(module));
     const grown =
       declarations.length > 0
         ? `${[component.interface.trimEnd(), ...imports, ...declarations].join("\n")}\n`

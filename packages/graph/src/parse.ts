@@ -1,4 +1,5 @@
 import { Component, GRAPH_FILE, GRAPH_VERSION, Graph, InputError, LIMITS, messageOf } from "@planmesh/contracts";
+import { pastingHint } from "@planmesh/settings";
 import { type Document, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
 import { checkGraph, didYouMean, type Problem } from "./validate.ts";
@@ -77,7 +78,8 @@ export function parseGraph(text: string): Graph {
     refuse(problems.map(({ path, message }) => ({ offset: offsetOf(document, path), message })));
 
   const [syntax] = document.errors;
-  if (syntax) refuse([{ offset: syntax.pos[0], message: `This is not valid YAML: ${syntax.message}.` }]);
+  if (syntax)
+    refuse([{ offset: syntax.pos[0], message: `This is not valid YAML: ${syntax.message}.${pastingHint(text)}` }]);
   const version = document.get("version");
   if (Number(version) > GRAPH_VERSION) {
     const message = `Version ${version} comes from a newer Planmesh; this one reads ${GRAPH_VERSION}. Upgrade Planmesh.`;

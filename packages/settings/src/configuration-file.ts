@@ -3,6 +3,7 @@ import { type Document, isMap, isScalar, LineCounter, parseDocument } from "yaml
 import { z } from "zod";
 import { type Environment, roleKey } from "./environment.ts";
 import { nearest } from "./nearest.ts";
+import { pastingHint } from "./pasted-text.ts";
 
 /** Each field becomes the environment key of the same words. Keys have no field, since this file gets committed. */
 const RoleFields = z.strictObject({
@@ -34,15 +35,16 @@ export function parseConfiguration(text: string, path: string): Environment {
   const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const at = (offset: number): string => `${path}, line ${lineCounter.linePos(offset).line}`;
   const [syntax] = document.errors;
-  if (syntax) throw new InputError(`${at(syntax.pos[0])}: ${syntax.message}.`);
+  if (syntax) throw new InputError(`${at(syntax.pos[0])}: ${syntax.message}.${pastingHint(text)}`);
 
   let data: unknown;
   try {
-    data = document.toJS();
+    // A blank value counts as not set.
+    data = document.toJS({ reviver: (_key, value) => value ?? undefined });
   } catch (error) {
     throw new InputError(`${path}: ${messageOf(error)}.`);
   }
-  if (data === null) return {};
+  if (data === undefined || data === null) return {};
   const parsed = Configuration.safeParse(data);
   if (parsed.success) return flatten(parsed.data);
   const mistakes = parsed.error.issues.flatMap((issue) =>

@@ -11,7 +11,7 @@ import {
   renderLock,
   subjectOf,
 } from "@planmesh/graph";
-import { type Project, readProject, writeWhole } from "@planmesh/repository";
+import { lastGenerated, type Project, readProject, writeWhole } from "@planmesh/repository";
 import type { Sandbox } from "@planmesh/sandbox";
 import { textOf } from "@planmesh/targets";
 import { inspectFiles, verifyComponent } from "@planmesh/verify";
@@ -24,11 +24,23 @@ import { withSandbox } from "../system/sandbox.ts";
 async function adopted(
   { graph, files, assessment }: Project,
   sandbox: Sandbox,
-  signal: AbortSignal,
+  { folder, signal }: Context,
 ): Promise<{ after: Graph; left: string[] }> {
   const project = projectOf(graph);
   const inspections = await inspectFiles(sandbox, project, files, pathsToInspect(graph, assessment), signal);
-  const after = adoptFindings(graph, assessment, inspections, (path) => textOf(files, path) ?? "");
+  const generated = new Map<string, string>();
+  for (const [
+    id,
+    {
+      files: [module = ""],
+    },
+  ] of Object.entries(graph.components)) {
+    if (inspections.has(module)) generated.set(id, (await lastGenerated(folder, id, module)) ?? "");
+  }
+  const after = adoptFindings(graph, assessment, inspections, {
+    current: (path) => textOf(files, path) ?? "",
+    generated,
+  });
   const left: string[] = [];
   for (const [id, before] of Object.entries(graph.components)) {
     const component = after.components[id] as Component;
@@ -48,11 +60,11 @@ async function adopted(
 }
 
 export async function adopt(context: Context): Promise<number> {
-  const { folder, output, signal } = context;
+  const { folder, output } = context;
   const project = await readProject(folder);
   const { graph, graphText, lock, assessment } = project;
   if (!lock) throw new InputError(`The project has not been built. First run: ${commandLine(context, "build")}`);
-  const { after, left } = await withSandbox(context, (sandbox) => adopted(project, sandbox, signal));
+  const { after, left } = await withSandbox(context, (sandbox) => adopted(project, sandbox, context));
   const problems = checkGraph(after).map(({ message }) => message);
   if (problems.length > 0)
     throw new InputError(`The code can't be adopted as it is, and nothing was changed.\n${problems.join("\n")}`);
