@@ -88,6 +88,7 @@ describe("loadEnvironment", () => {
 
   test("passes over a .env folder and an empty file, and refuses a huge one", async () => {
     expect(await load({ ".env/bin/python": "", "planmesh.config.yaml": "# nothing yet" })).toEqual({});
+    expect(await load({ "planmesh.config.yaml": "version: 1\nmaxCost:\n" })).toEqual({});
     await expect(load({ ".env": "#".repeat(1_000_001) })).rejects.toThrow(/at most 1000000 bytes/);
   });
 

@@ -82,7 +82,8 @@ export function asyncApiDocument(): object {
       schemas.refer("ErrorReply", ErrorReply),
       ...(subject.startsWith("planmesh.query.") ? [schemas.refer("StoredReply", StoredReply)] : []),
     ];
-    channels[name] = channel(subject, wrappedOrBare(schemas.refer(`${name}Request`, request)));
+    const address = subject.startsWith("planmesh.permit.") ? `${subject}.${ROLE}` : subject;
+    channels[name] = channel(address, wrappedOrBare(schemas.refer(`${name}Request`, request)));
     channels[`${name}Reply`] = { address: null, messages: { message: { payload: { anyOf: replies } } } };
     operations[name] = {
       action: "receive",
