@@ -1,48 +1,15 @@
-import { execFile } from "node:child_process";
-import { chmodSync, existsSync, readdirSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { promisify } from "node:util";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { Graph } from "@planmesh/contracts";
 import { parseGraph } from "@planmesh/graph";
 import { loadEnvironment } from "@planmesh/settings";
 import { afterAll, expect, test } from "vitest";
 import { z } from "zod";
 import { createProgram } from "../../packages/cli/src/program.ts";
-import { cleanEnvironment, git, PLANMESH, read, removeTemporaryFolders, temporaryFolder } from "../support/cli.ts";
+import { cleanEnvironment, read, removeTemporaryFolders, temporaryFolder } from "../support/cli.ts";
+import { blocks, PAGES, ROOT } from "../support/manual.ts";
 
 afterAll(removeTemporaryFolders);
-
-const ROOT = resolve(import.meta.dirname, "../..");
-const PAGES = [
-  "README.md",
-  ...readdirSync(join(ROOT, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
-];
-
-function blocks(page: string, language: string) {
-  return [...read(ROOT, page).matchAll(/^```(.*)\n([\s\S]*?)^```/gm)]
-    .filter(([, info]) => info === language)
-    .map(([, , body]) => body);
-}
-
-test("the first build and the changes run as the manual gives them", async () => {
-  const bin = temporaryFolder({
-    planmesh: `#!/bin/sh\n"${process.execPath}" "${PLANMESH}" "$@"\nstatus=$?\necho "status $1 $status"\n`,
-  });
-  chmodSync(join(bin, "planmesh"), 0o755);
-  const cwd = temporaryFolder();
-  const env = {
-    ...cleanEnvironment(),
-    PATH: `${bin}:${process.env.PATH}`,
-    PLANMESH_REPLAY: join(ROOT, "examples/demos/todo/replies"),
-  };
-  const script = ["docs/first-build.md", "docs/changing.md"].flatMap((page) => blocks(page, "sh run")).join("");
-  const { stdout, stderr } = await promisify(execFile)("sh", ["-ec", `exec </dev/null\n${script}`], { cwd, env });
-  const unfinished = stdout.match(/^status \w+ (?!0$)\d+$/gm);
-  expect(unfinished, stdout + stderr).toEqual(["status build 3", "status change 3"]);
-  expect(read(cwd, "todo/planmesh.yaml")).toMatch(/due date[\s\S]*greeting:\n {4}owner: user/);
-  expect(stdout).toContain("Adopted\n  + component greeting: Added by hand.\n\n");
-  expect(git(join(cwd, "todo"), "tag")).toMatch(/^accepted\//);
-}, 400_000);
 
 test("every planmesh command in the manual and in the help is one that the command line accepts", () => {
   const inPages = PAGES.flatMap((page) => [...blocks(page, "sh"), ...blocks(page, "sh run")])
