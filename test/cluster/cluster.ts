@@ -7,10 +7,10 @@ import { startOrchestrator } from "@planmesh/orchestrator";
 import { startPlanner } from "@planmesh/planner";
 import { startReviewer } from "@planmesh/reviewer";
 import { startRunner } from "@planmesh/runner";
-import { openSandbox } from "@planmesh/sandbox";
 import { onTestFinished } from "vitest";
 import { removeTemporaryFolders, temporaryFolder } from "../support/cli.ts";
 import { tallyProject } from "../support/projects.ts";
+import { openTestSandbox } from "../support/sandbox.ts";
 import { type Handler, startScriptedModel } from "../support/scripted-model.ts";
 import { startTestServers } from "../support/servers.ts";
 import { serve } from "../support/system.ts";
@@ -31,7 +31,7 @@ const STARTS = {
   coder: startCoder,
   reviewer: startReviewer,
   async runner(options: ServiceOptions): Promise<Service> {
-    const sandbox = await openSandbox({ environment: options.environment });
+    const sandbox = await openTestSandbox(options.environment);
     const runner = await startRunner(options, sandbox);
     return { ...runner, stop: (graceMs) => runner.stop(graceMs).then(() => sandbox.close()) };
   },

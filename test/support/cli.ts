@@ -39,7 +39,7 @@ export function edit(folder: string, path: string, from: string | RegExp, to: st
 /** The machine's environment, without any setting of Planmesh, of a model or of a server. */
 export function cleanEnvironment() {
   const kept = Object.entries(process.env).filter(
-    ([name]) => !/^(OPENAI|NATS|REDIS|PLANMESH_(?!CACHE|PYTHON|SANDBOX_))/.test(name),
+    ([name]) => !/^(OPENAI|NATS|REDIS|PLANMESH_(?!CACHE|PYTHON|SANDBOX))/.test(name),
   );
   return { ...Object.fromEntries(kept), XDG_CONFIG_HOME: join(tmpdir(), "planmesh-no-configuration") };
 }

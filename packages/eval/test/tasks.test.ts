@@ -2,16 +2,16 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "@planmesh/contracts";
-import { openSandbox } from "@planmesh/sandbox";
 import { bytesOf } from "@planmesh/targets";
 import { afterAll, describe, expect, test } from "vitest";
+import { openTestSandbox } from "../../../test/support/sandbox.ts";
 import { readProject, replaceFiles } from "../src/folders.ts";
 import { scoreSolution } from "../src/hidden/score.ts";
 import { findTasks, readTask } from "../src/index.ts";
 
 const SHIPPED = join(import.meta.dirname, "../../../examples/tasks");
 const tasks = await findTasks([], ".", SHIPPED);
-const sandbox = await openSandbox({ environment: process.env });
+const sandbox = await openTestSandbox();
 const scratch = mkdtempSync(join(tmpdir(), "tasks-"));
 const { signal } = new AbortController();
 afterAll(async () => {

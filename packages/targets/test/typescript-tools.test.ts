@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { openSandbox } from "@planmesh/sandbox";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { openTestSandbox } from "../../../test/support/sandbox.ts";
 import { bytesOf, textOf } from "../src/files.ts";
 import { typescriptTools as tools } from "../src/typescript/tools.ts";
 
 const project = { name: "Shapes", target: "typescript", summary: "Shapes.", packages: [], devPackages: [] };
-const sandbox = await openSandbox({ environment: process.env });
+const sandbox = await openTestSandbox();
 const { files: scaffold } = await tools.prepare({ sandbox, project, files: new Map() });
 
 const filesOf = (texts) => new Map(Object.entries(texts).map(([path, text]) => [path, bytesOf(text)]));
@@ -71,7 +71,7 @@ describe("prepare", () => {
     const registry = createServer((_, response) => response.writeHead(503).end()).listen(0, "127.0.0.1");
     await once(registry, "listening");
     const environment = { ...process.env, npm_config_registry: `http://127.0.0.1:${registry.address().port}/` };
-    const cutOff = await openSandbox({ environment });
+    const cutOff = await openTestSandbox(environment);
     onTestFinished(() => Promise.all([cutOff.close(), registry.close()]));
     const wanting = { ...project, packages: ["ms@^9998"] };
     await expect(tools.prepare({ sandbox: cutOff, project: wanting, files: scaffold })).rejects.toMatchObject({

@@ -1,9 +1,10 @@
 import type { Project, Subject } from "@planmesh/contracts";
-import { openSandbox, type Sandbox } from "@planmesh/sandbox";
+import type { Sandbox } from "@planmesh/sandbox";
 import { afterAll } from "vitest";
+import { openTestSandbox } from "../../../test/support/sandbox.ts";
 import { prepareProject, verifyComponent } from "../src/index.ts";
 
-export const sandbox = await openSandbox({ environment: process.env });
+export const sandbox = await openTestSandbox();
 afterAll(() => sandbox.close());
 
 export const project: Project = {

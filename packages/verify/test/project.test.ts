@@ -1,8 +1,9 @@
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { TransientError } from "@planmesh/contracts";
-import { openSandbox, type Sandbox } from "@planmesh/sandbox";
+import type { Sandbox } from "@planmesh/sandbox";
 import { describe, expect, test } from "vitest";
+import { openTestSandbox } from "../../../test/support/sandbox.ts";
 import { inspectFiles, lookUpDocs, prepareProject, verifyProject } from "../src/index.ts";
 import {
   FROZEN,
@@ -52,7 +53,7 @@ describe.concurrent("preparing", () => {
     const registry = createServer((_, response) => response.writeHead(503).end());
     await new Promise<void>((resolve) => registry.listen(0, "127.0.0.1", resolve));
     const PIP_INDEX_URL = `http://127.0.0.1:${(registry.address() as AddressInfo).port}/simple`;
-    const cutOff = await openSandbox({ environment: { ...process.env, PIP_INDEX_URL, PIP_EXTRA_INDEX_URL: "" } });
+    const cutOff = await openTestSandbox({ ...process.env, PIP_INDEX_URL, PIP_EXTRA_INDEX_URL: "" });
     try {
       await expect(prepareProject(cutOff, missing, new Map())).rejects.toThrow(TransientError);
     } finally {

@@ -1,10 +1,10 @@
-import { openSandbox } from "@planmesh/sandbox";
 import { afterAll, describe, expect, test } from "vitest";
+import { openTestSandbox } from "../../../test/support/sandbox.ts";
 import { lookUpDocs, prepareProject, verifyComponent, verifyProject } from "../src/index.ts";
 
 const entry = "node --import tsx src/sum.ts";
 const project = { name: "sums", target: "typescript", summary: "Adds.", entry, packages: [], devPackages: [] };
-const sandbox = await openSandbox({ environment: process.env });
+const sandbox = await openTestSandbox();
 const { files: scaffold } = await prepareProject(sandbox, project, new Map());
 afterAll(() => sandbox.close());
 
