@@ -13,6 +13,8 @@ export async function timed(action: () => unknown) {
   return performance.now() - start;
 }
 
+export const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
 /** The median time of each action, taken in turns so that both meet the same machine. */
 export async function sideBySide(repeats: number, ...actions: (() => unknown)[]) {
   const times: number[][] = actions.map(() => []);
@@ -22,7 +24,7 @@ export async function sideBySide(repeats: number, ...actions: (() => unknown)[])
       if (turn >= 0) times[index].push(milliseconds);
     }
   }
-  return times.map((all) => all.sort((a, b) => a - b)[Math.floor(all.length / 2)]);
+  return times.map(median);
 }
 
 export function milliseconds(value: number) {

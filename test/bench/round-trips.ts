@@ -5,10 +5,11 @@ import { AckPolicy, connect, RetentionPolicy } from "nats";
 import { tallyProject } from "../support/projects.ts";
 import { startScriptedModel } from "../support/scripted-model.ts";
 import { serve, startSystem } from "../support/system.ts";
-import { type Row, timed } from "./measure.ts";
+import { median, type Row, timed } from "./measure.ts";
 
 const SLOTS = 32;
 const COMPONENTS = 1_000;
+const TURNS = 5;
 
 /** Publish to JetStream, pull, one synced Redis script, acknowledge. */
 async function bare({ natsUrl, redisUrl }, count: number) {
@@ -73,11 +74,13 @@ export async function roundTrips(): Promise<Row[]> {
 
   await bare(system, 2_000);
   await writing(system, instantCoder);
-  const [against, instant, real] = [
-    await bare(system, 6_000),
-    await writing(system, instantCoder),
-    await writing(system, realCoder),
-  ];
+  const rates = [[], [], []];
+  for (let turn = 0; turn < TURNS; turn++) {
+    rates[0].push(await bare(system, 6_000));
+    rates[1].push(await writing(system, instantCoder));
+    rates[2].push(await writing(system, realCoder));
+  }
+  const [against, instant, real] = rates.map(median);
   await system.stop();
   await model.close();
   const row = (measure: string, ours: number) => ({

@@ -1,5 +1,5 @@
 // How much faster 8 coder processes finish the coding than one, with one slot each and a slow scripted model:
-// npx tsx test/bench/scaling.ts [--components 16] [--latency-ms 8000]
+// npm run bench:scaling -- [--components 16] [--latency-ms 8000]
 import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { Client } from "@planmesh/client";

@@ -9,6 +9,9 @@ import { tallyProject } from "../support/projects.ts";
 import { startScriptedModel } from "../support/scripted-model.ts";
 import { milliseconds, type Row, sideBySide } from "./measure.ts";
 
+/** Extra certificates triple the time that Node takes to start, and without bytecode Python compiles on every run. */
+const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, PYTHONDONTWRITEBYTECODE: undefined };
+
 const OUTSIDE = {
   python: {
     install: "python3 -m venv .venv && .venv/bin/pip install -r requirements.lock -e .",
@@ -21,7 +24,7 @@ export async function help(): Promise<Row[]> {
   const node =
     (...words: string[]) =>
     () =>
-      execFileSync(process.execPath, words);
+      execFileSync(process.execPath, words, { env });
   const [ours, bare] = await sideBySide(21, node(PLANMESH, "--help"), node("-e", "0"));
   return [
     {
@@ -51,7 +54,7 @@ async function oneTestRun(target: "python" | "typescript", kind: "bubblewrap" | 
     const run = await tools.runTests({ sandbox, project: projectOf(graph), files }, [tests], 60_000);
     if (run.tests.filter(({ status }) => status === "passed").length !== 2) throw new Error(JSON.stringify(run));
   }
-  const [ours, bare] = await sideBySide(11, inSandbox, () => execFileSync(program, [...words, tests], { cwd }));
+  const [ours, bare] = await sideBySide(11, inSandbox, () => execFileSync(program, [...words, tests], { cwd, env }));
   await sandbox.close();
   const against = `${milliseconds(bare)} for ${kind === "docker" ? "a bare `docker run`" : "the bare command"}`;
   return {

@@ -1,5 +1,5 @@
 // Do 100 subscribers, and one that never reads, slow a build or grow the gateway? Linux only.
-//   npm run build && npx tsx test/bench/subscribers.ts [COMPONENTS] [ROUNDS]
+//   npm run bench:subscribers -- [COMPONENTS] [ROUNDS]
 // `planmesh up` is the worst case: its gateway shares one process with the orchestrator and the workers.
 import { readFileSync } from "node:fs";
 import { request } from "node:http";
@@ -8,6 +8,7 @@ import { json } from "node:stream/consumers";
 import { removeTemporaryFolders, startPlanmesh, temporaryFolder } from "../support/cli.ts";
 import { tallyProject } from "../support/projects.ts";
 import { startScriptedModel } from "../support/scripted-model.ts";
+import { median } from "./measure.ts";
 
 const [size = 20, rounds = 5] = process.argv.slice(2).map(Number);
 const SUBSCRIBERS = 100;
@@ -66,8 +67,6 @@ async function build(crowded) {
   console.error(crowded ? "crowded" : "quiet", measured);
   return measured;
 }
-
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 try {
   const { sequence } = await build(false);

@@ -68,7 +68,9 @@ export function startPlanmesh(words: string[], { cwd, environment, input = "" }:
     new Promise<RegExpExecArray>((done, fail) => {
       const look = () => {
         const match = pattern.exec(output.stderr + output.stdout);
-        if (match) done(match);
+        if (!match) return;
+        for (const stream of [child.stdout, child.stderr]) stream.off("data", look);
+        done(match);
       };
       for (const stream of [child.stdout, child.stderr]) stream.on("data", look);
       look();

@@ -87,7 +87,7 @@ export class Bus {
     }
   }
 
-  private async exchange(subject: string, payload: Uint8Array): Promise<unknown> {
+  private async exchange(subject: string, payload: string): Promise<unknown> {
     const asked = this.connection.request(subject, payload, { timeout: 10_000 });
     const message = await this.unlessReconnected(asked).catch((error: unknown) => {
       if (/permissions/i.test(messageOf(error))) throw new InputError(`This NATS user may not use ${subject}.`);
@@ -107,13 +107,13 @@ export class Bus {
 
   /** Resolves once a stream has stored the message. A repeated id is stored once. */
   async publish<Schema extends z.ZodType>(message: Outgoing<Schema>): Promise<void> {
-    await this.publishEnvelope(message.subject, this.envelop(message));
+    const envelope = this.envelop(message);
+    await this.publishEncoded(message.subject, envelope.id, encode(envelope));
   }
 
-  /** For a message that was validated and wrapped earlier, such as one from an outbox. */
-  async publishEnvelope(subject: string, envelope: Envelope): Promise<void> {
-    const payload = encode(envelope);
-    await this.unlessReconnected(this.jetStream.publish(subject, payload, { msgID: envelope.id })).catch(
+  /** For a message that was validated, wrapped and encoded earlier, such as one from an outbox. */
+  async publishEncoded(subject: string, id: string, text: string): Promise<void> {
+    await this.unlessReconnected(this.jetStream.publish(subject, Buffer.from(text), { msgID: id })).catch(
       (error: unknown) => {
         throw new TransientError(`JetStream did not store a message on ${subject}: ${messageOf(error)}`);
       },

@@ -38,14 +38,13 @@ export function wrap(source: string, type: string, data: unknown, { id, run, cau
   };
 }
 
-export function encode(value: unknown): Uint8Array {
-  const bytes = Buffer.from(JSON.stringify(value));
-  if (bytes.length > MESSAGE_BYTES) {
-    throw new InputError(
-      `A message of ${bytes.length} bytes is over the limit of ${MESSAGE_BYTES}; send less at once.`,
-    );
+export function encode(value: unknown): string {
+  const text = JSON.stringify(value);
+  const bytes = Buffer.byteLength(text);
+  if (bytes > MESSAGE_BYTES) {
+    throw new InputError(`A message of ${bytes} bytes is over the limit of ${MESSAGE_BYTES}; send less at once.`);
   }
-  return bytes;
+  return text;
 }
 
 const decoder = new TextDecoder();

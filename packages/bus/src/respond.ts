@@ -56,7 +56,7 @@ function errorReply(error: unknown): ErrorReply {
 export function respond(bus: Bus, { responders, logger, store }: RespondOptions): () => Promise<void> {
   const inHand = new Set<Promise<void>>();
 
-  async function answer(message: Msg): Promise<Uint8Array> {
+  async function answer(message: Msg): Promise<Uint8Array | string> {
     const { name, ...asked } = locate(message.subject);
     const { data, id } = open(ROUTES[name].request, message.data);
     const responder = responders[name] as (request: unknown, asked: Asked) => Promise<unknown>;

@@ -17,6 +17,8 @@ export interface Circumstances {
 export interface Outgoing {
   subject: string;
   envelope: Envelope & { sequence?: number };
+  /** The envelope as JSON. */
+  text: string;
 }
 
 export function overlay(tables: Tables, changes: Tables, { keepRemovals = false } = {}): void {
@@ -117,8 +119,7 @@ export class Draft {
     const addressing = { id: `${run}.${Date.parse(this.run.startedAt)}.${id}`, run, cause };
     const envelope = { ...wrap("orchestrator", type, data, addressing), time: this.time, ...extensions };
     // A message that could never be published would hold up the outbox for ever.
-    encode(envelope);
-    this.outgoing.push({ subject, envelope });
+    this.outgoing.push({ subject, envelope, text: encode(envelope) });
   }
 
   emit<Type extends EventType>(type: Type, data: EventData<Type>): void {

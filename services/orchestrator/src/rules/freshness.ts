@@ -1,10 +1,21 @@
-import { namesRequirement } from "@planmesh/contracts";
+import { type Component, dependenciesOf, namesRequirement } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
 import { type Inputs, inputsOf, pathsOf, type Side, staleness } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
 
+/** Records are replaced and never mutated, so the same records give the same inputs. */
+const knownInputs = new WeakMap<Component, { sources: unknown[] } & Partial<Record<Side, Inputs>>>();
+
 export function inputsNow(draft: Draft, id: string, side: Side): Inputs {
-  return inputsOf(side, id, draft.plan, draft.contract);
+  const contract = draft.get("contract", id);
+  const sources = [id, draft.plan, ...dependenciesOf(contract).map(draft.contract)];
+  let known = knownInputs.get(contract);
+  if (!known?.sources.every((source, place) => source === sources[place])) {
+    known = { sources };
+    knownInputs.set(contract, known);
+  }
+  known[side] ??= inputsOf(side, id, draft.plan, draft.contract);
+  return known[side];
 }
 
 /** Why a side no longer fits its contract. */

@@ -57,6 +57,16 @@ export function newerState(run: string, version: string): InputError {
   );
 }
 
+/** One commit's messages as a JSON list, made of the text that each already has. */
+function toOutbox(outgoing: readonly Outgoing[]): string {
+  return `[${outgoing.map(({ subject, text }) => `{"subject":${JSON.stringify(subject)},"envelope":${text}}`).join()}]`;
+}
+
+function fromOutbox(entry: string): Outgoing[] {
+  const messages = JSON.parse(entry) as Omit<Outgoing, "text">[];
+  return messages.map((message) => ({ ...message, text: JSON.stringify(message.envelope) }));
+}
+
 /**
  * This replica's copy of one run. Rules run against the copy, and their changes are committed only if it
  * is current; if not, the copy catches up and they run again. Messages that arrive during a commit share the next.
@@ -108,7 +118,7 @@ export class RunStore {
         this.birth = birth;
         this.revision += 1;
       }
-      const outgoing = [...answer[1].flatMap((text) => JSON.parse(text) as Outgoing[]), ...decided.outgoing];
+      const outgoing = [...answer[1].flatMap(fromOutbox), ...decided.outgoing];
       this.flushed = outgoing.length === 0;
       for (const tell of decided.answers) tell();
       if (!this.flushed) await this.flush(outgoing);
@@ -142,13 +152,13 @@ export class RunStore {
     let lifeMs = "";
     if (after && hasEnded(after)) lifeMs = String(this.context.retentionMs);
     else if (after && (!before || hasEnded(before))) lifeMs = "0";
-    const messages = outgoing.length > 0 ? JSON.stringify(outgoing) : "";
+    const messages = outgoing.length > 0 ? toOutbox(outgoing) : "";
     const words = PARTS.map((part) => keyOf(this.name, part));
     words.push(this.birth, String(this.revision), birth, String(STATE_VERSION), lifeMs, messages);
     for (const [table, records] of changes) {
       for (const [id, value] of records) words.push("record", `${table}:${id}`, JSON.stringify(value) ?? "");
     }
-    for (const { envelope } of outgoing) if (envelope.sequence) words.push("event", "", JSON.stringify(envelope));
+    for (const { envelope, text } of outgoing) if (envelope.sequence) words.push("event", "", text);
     for (const text of files.values())
       for (const chunk of toChunks(Buffer.from(text))) words.push("chunk", ...chunkEntry(chunk));
     return (this.context.redis as unknown as Committing).commitRun(words);
@@ -179,7 +189,9 @@ export class RunStore {
     try {
       for (let start = 0; start < outgoing.length; start += 1_000) {
         await Promise.all(
-          outgoing.slice(start, start + 1_000).map(({ subject, envelope }) => bus.publishEnvelope(subject, envelope)),
+          outgoing
+            .slice(start, start + 1_000)
+            .map(({ subject, envelope, text }) => bus.publishEncoded(subject, envelope.id, text)),
         );
       }
       this.flushed = true;
