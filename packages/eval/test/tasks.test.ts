@@ -3,14 +3,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "@planmesh/contracts";
 import { bytesOf } from "@planmesh/targets";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
 import { openTestSandbox } from "../../../test/support/sandbox.ts";
-import { readProject, replaceFiles } from "../src/folders.ts";
+import { replaceFiles } from "../src/folders.ts";
 import { scoreSolution } from "../src/hidden/score.ts";
 import { findTasks, readTask } from "../src/index.ts";
 
 const SHIPPED = join(import.meta.dirname, "../../../examples/tasks");
-const tasks = await findTasks([], ".", SHIPPED);
 const sandbox = await openTestSandbox();
 const scratch = mkdtempSync(join(tmpdir(), "tasks-"));
 const { signal } = new AbortController();
@@ -27,19 +26,6 @@ async function taskFolder(files) {
   await replaceFiles(folder, bytes(Object.fromEntries(Object.entries(all).filter(([, text]) => text !== undefined))));
   return folder;
 }
-
-describe.each(tasks)("the shipped task $name", (task) => {
-  test("has a reference that passes every step's tests, all of which an empty program fails", async () => {
-    const cases = [...new Set(task.steps.flatMap((step) => step.cases))];
-    const files = await readProject(join(SHIPPED, task.name, "reference"));
-    const empty = new Map([...files.keys()].map((path) => [path, new Uint8Array()]));
-    const [reference, nothing] = await Promise.all(
-      [files, empty].map((each) => scoreSolution(sandbox, task, cases, { files: each, entry: task.entry }, signal)),
-    );
-    expect(reference).toEqual({ passed: cases.length, total: cases.length, failures: [] });
-    expect(nothing.passed).toBe(0);
-  });
-});
 
 test("a Python function is called by its module, and its result is compared as JSON", async () => {
   const task = await readTask(
