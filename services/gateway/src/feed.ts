@@ -4,8 +4,11 @@ import type { RunEvent } from "@planmesh/contracts";
 /** Recent events that are kept for all of a run's subscribers. One that is further behind reads the history. */
 const KEPT_BYTES = 4 * 1024 * 1024;
 const BATCH_BYTES = 256 * 1024;
-/** Events are passed on in batches, so that a busy run costs each subscriber few writes. */
-const BATCH_MS = 100;
+
+/** Events are passed on in batches, and less often to a crowd, so that the writes cost a busy machine little. */
+function batchMs(subscribers: number): number {
+  return Math.min(Math.max(5 * subscribers, 100), 1_000);
+}
 
 /** Server-sent events, up to and including the sequence `last`. */
 export interface Batch {
@@ -87,7 +90,7 @@ export class Feed {
         this.keptBytes -= this.frames.get(oldest)?.length ?? 0;
         this.frames.delete(oldest);
       }
-      this.timer ??= setTimeout(() => this.notify(), BATCH_MS);
+      this.timer ??= setTimeout(() => this.notify(), batchMs(this.listeners.size));
     }
   }
 
