@@ -20,8 +20,7 @@ function fill({ sandbox, signal }: Workspace, key: string, action: string, reque
     const texts = {
       ...TOOL_SCRIPTS,
       "install.py": installScript,
-      // Without a sandbox, no package's own build script may run.
-      "request.json": JSON.stringify({ ...request, wheelsOnly: sandbox.kind === "none" }),
+      "request.json": JSON.stringify({ ...request, confined: sandbox.kind !== "none" }),
     };
     const outcome = await step({
       argv: ["python3", "install.py", action, path],

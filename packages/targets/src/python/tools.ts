@@ -90,9 +90,10 @@ async function runTests(workspace: Workspace, paths: readonly string[], timeMs: 
   const { files, hollow = [] } = workspace;
   const secret = randomUUID();
   const sources = [...pythonFiles(files).keys(), MANIFEST];
+  const testSeconds = Math.min(ONE_TEST_TIME_MS, timeMs / 2) / 1_000;
   const outcome = await invoke(workspace, {
     tool: "run",
-    request: { secret, paths, sources, hollow, testSeconds: Math.min(ONE_TEST_TIME_MS, timeMs / 2) / 1_000 },
+    request: { secret, paths, sources, hollow, testSeconds, confined: workspace.sandbox.kind !== "none" },
     flags: [],
     files,
     environment: {

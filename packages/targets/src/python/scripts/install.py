@@ -98,6 +98,8 @@ def install(pip: Pip, request: dict, folder: str) -> None:
     shutil.copytree("tools", tools)
     pip.install([PYFLAKES], ["--target", tools, "--no-deps", "--no-compile"])
     compileall.compile_dir(tools, quiet=2, rx=re.compile("pyflakes/test/"))
+    if not request["confined"]:
+        return
     # As an editable install would, so that a test may start a process with an empty environment.
     (site_packages,) = glob.glob(os.path.join(glob.escape(folder), "lib", "python*", "site-packages"))
     with open(os.path.join(site_packages, "project.pth"), "w", encoding="utf-8") as file:
@@ -111,7 +113,8 @@ def main() -> None:
         request = json.load(file)
     answer = {}
     try:
-        {"pin": pin, "install": install}[sys.argv[1]](Pip(request["wheelsOnly"]), request, sys.argv[2])
+        # Without a sandbox, no package's own build script may run.
+        {"pin": pin, "install": install}[sys.argv[1]](Pip(wheels_only=not request["confined"]), request, sys.argv[2])
     except Refused as error:
         answer = {"refused": str(error)}
     except Unreachable as error:

@@ -150,7 +150,22 @@ class Reporter:
         self.write(seal=hashlib.sha256(self.secret + self.digest.hexdigest().encode()).hexdigest())
 
 
+def link_project() -> None:
+    """With no sandbox each run is in a new folder, which the shared environment can't know. It gets one of its own."""
+    import site
+    import venv
+
+    folder = ROOT + ".planmesh/venv"
+    venv.create(folder, symlinks=True)
+    shared = site.getsitepackages()[0]
+    with open(os.path.join(folder, os.path.relpath(shared, sys.prefix), "project.pth"), "w", encoding="utf-8") as file:
+        file.write(f"import site; site.addsitedir({shared!a}); site.addsitedir({ROOT + 'src'!a})\n")
+    sys.executable = folder + "/bin/python"
+
+
 def main(request: dict) -> None:
+    if not request["confined"]:
+        link_project()
     reporter = Reporter(request)
     paths = request["paths"]
     request.clear()
