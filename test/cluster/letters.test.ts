@@ -43,3 +43,16 @@ test("a published submission that is over the limit of runs is kept, and can be 
   expect(await client.settleLetters("replay", { all: true })).toHaveLength(1);
   expect(await client.query("status", { run: "late" })).toMatchObject({ status: "running" });
 });
+
+test("letters beyond the limit wait in their stream, and come in when there is room", async () => {
+  const { start, connect, client, log } = await useCluster();
+  await start("orchestrator");
+  const { jetStream } = await connect("client");
+  for (let sent = 0; sent < 1_002; sent += 167) {
+    await Promise.all(Array.from({ length: 167 }, () => jetStream.publish(SUBJECTS.submitted, "{")));
+    await expect.poll(() => log().split("became a dead letter").length - 1, patiently).toBe(sent + 167);
+  }
+  await expect.poll(() => log().split("waits for room").length - 1, patiently).toBe(2);
+  expect(await client.settleLetters("drop", { all: true })).toHaveLength(1_000);
+  await expect.poll(async () => (await client.query("letters", {})).letters, patiently).toHaveLength(2);
+});

@@ -33,6 +33,7 @@ export interface Parts extends ServiceOptions {
 
 /** Commands wait while Redis is away, so a message that fails this often has a fault of its own. */
 const MAX_DELIVERIES = 5;
+const LONGEST_WAIT_FOR_ROOM_MS = 5 * 60_000;
 
 /** A run that has expired needs nothing more. */
 function unlessExpired(error: unknown): void {
@@ -45,12 +46,13 @@ function senderOf({ subject }: Delivery): string {
 
 /** Takes submissions, results and dead letters off their queues. */
 export function openInbox({ bus, logger, metrics, runs, submissions, letters }: Parts): Consumption[] {
-  async function takeSubmission(delivery: Delivery): Promise<void> {
+  async function takeSubmission(delivery: Delivery): Promise<Disposition> {
     const { data, id } = open(Submission, delivery.bytes);
     logger.info({ run: await submissions.submit(data, id ?? delivery.id) }, "run submitted");
+    return "done";
   }
 
-  async function takeReport(delivery: Delivery): Promise<void> {
+  async function takeReport(delivery: Delivery): Promise<Disposition> {
     const { data: report } = open(TaskReport, delivery.bytes);
     const role = senderOf(delivery);
     try {
@@ -64,16 +66,21 @@ export function openInbox({ bus, logger, metrics, runs, submissions, letters }: 
         attempt: report.attempt,
       });
     }
+    return "done";
   }
 
-  async function takeLetter(delivery: Delivery): Promise<void> {
-    await letters.store(open(DeadLetter, delivery.bytes).data, senderOf(delivery)).catch(unlessExpired);
+  async function takeLetter(delivery: Delivery): Promise<Disposition> {
+    const { data: letter } = open(DeadLetter, delivery.bytes);
+    if ((await letters.store(letter, senderOf(delivery)).catch(unlessExpired)) !== false) return "done";
+    if (delivery.count === 1)
+      logger.warn({ letter: letter.id }, "a dead letter waits for room; drop others with: planmesh dlq drop");
+    return { retryInMs: Math.min(1_000 * 2 ** (delivery.count - 1), LONGEST_WAIT_FOR_ROOM_MS) };
   }
 
-  function drain(queue: Queue, slots: number, take: (delivery: Delivery) => Promise<void>): Consumption {
+  function drain(queue: Queue, slots: number, take: (delivery: Delivery) => Promise<Disposition>): Consumption {
     const handle = async (delivery: Delivery): Promise<Disposition> => {
       try {
-        await take(delivery);
+        return await take(delivery);
       } catch (error) {
         const hopeless =
           error instanceof InputError || error instanceof NotFoundError || delivery.count > MAX_DELIVERIES;

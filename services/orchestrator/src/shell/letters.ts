@@ -17,6 +17,17 @@ import type { Submissions } from "./submissions.ts";
 
 /** Letters that belong to no task. A task's letter is part of its run's state. */
 const LOOSE = "planmesh:letters";
+const LOOSE_LETTERS = 1_000;
+const LOOSE_BYTES = 64_000_000;
+
+const STORE_LOOSE = `
+local ids, bytes = redis.call('HKEYS', KEYS[1]), #ARGV[2]
+for _, id in ipairs(ids) do
+  if id == ARGV[1] then return 1 end
+  bytes = bytes + redis.call('HSTRLEN', KEYS[1], id)
+end
+if #ids >= ${LOOSE_LETTERS} or bytes > ${LOOSE_BYTES} then return 0 end
+return redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])`;
 
 type Choice = ReceivedOf<"replayLetters">;
 
@@ -27,14 +38,14 @@ export class Letters {
     private readonly submissions: Submissions,
   ) {}
 
-  async store(letter: DeadLetter, role: string): Promise<void> {
+  /** False if there is no room: a faulty publisher must not fill the memory that the runs need. */
+  async store(letter: DeadLetter, role: string): Promise<boolean> {
     const { task } = letter;
-    if (!task) await this.redis.hset(LOOSE, letter.id, JSON.stringify(letter));
-    else {
-      await this.runs.apply(task.run, letter.id, (draft) => {
-        if (mayActOn(draft, role, task)) onDeadTask(draft, task, letter);
-      });
-    }
+    if (!task) return (await this.redis.eval(STORE_LOOSE, 1, LOOSE, letter.id, JSON.stringify(letter))) === 1;
+    await this.runs.apply(task.run, letter.id, (draft) => {
+      if (mayActOn(draft, role, task)) onDeadTask(draft, task, letter);
+    });
+    return true;
   }
 
   async list({ letter, run }: Choice): Promise<DeadLetter[]> {
