@@ -3,6 +3,7 @@ import { messageOf } from "@planmesh/contracts";
 import { type ConsumerMessages, type JsMsg, millis } from "nats";
 import type { Bus } from "./bus.ts";
 import type { Logger } from "./logger.ts";
+import { refusalOf } from "./rights.ts";
 import type { Queue } from "./streams.ts";
 
 export interface Delivery {
@@ -26,6 +27,8 @@ export interface ConsumeOptions {
 
 export interface Consumption {
   readonly busy: number;
+  /** The server denies this user the queue. It is asked again until that is mended. */
+  readonly refused: boolean;
   /** Takes no more messages, and waits for those in hand. After `graceMs` they are aborted and handed back. */
   drain(graceMs: number): Promise<void>;
 }
@@ -38,6 +41,7 @@ export function consume(bus: Bus, { queue, slots, logger, handle }: ConsumeOptio
   const aborting = new Set<AbortController>();
   const stopping = new AbortController();
   let pull: ConsumerMessages | undefined;
+  let refused = false;
   let wake = (): void => {};
   const stopListening = bus.onReconnect(() => pull?.stop());
 
@@ -67,6 +71,7 @@ export function consume(bus: Bus, { queue, slots, logger, handle }: ConsumeOptio
   /** Pulls until a pull comes back empty. The consumer is then looked up anew, since it may have been replaced. */
   async function pullWhileFed(): Promise<void> {
     const consumer = await bus.unlessReconnected(bus.jetStream.consumers.get(queue.stream, queue.consumer));
+    refused = false;
     const heartbeatMs = millis((await consumer.info(true)).config.ack_wait ?? 0) / 3;
     for (let fed = true; fed && !stopping.signal.aborted; ) {
       if (inHand.size >= slots) {
@@ -92,8 +97,11 @@ export function consume(bus: Bus, { queue, slots, logger, handle }: ConsumeOptio
   const pulling = (async (): Promise<void> => {
     while (!stopping.signal.aborted && !bus.connection.isClosed()) {
       await pullWhileFed().catch(async (error: unknown) => {
-        logger.debug({ error: messageOf(error) }, "waiting for the queue");
-        await delay(250, undefined, { signal: stopping.signal }).catch(() => {});
+        const refusal = refusalOf(bus, error);
+        if (!refusal) logger.debug({ error: messageOf(error) }, "waiting for the queue");
+        else if (!refused) logger.error({ error: refusal }, "NATS refuses the queue");
+        refused = refusal !== undefined;
+        await delay(refused ? 1_000 : 250, undefined, { signal: stopping.signal }).catch(() => {});
       });
     }
   })();
@@ -101,6 +109,9 @@ export function consume(bus: Bus, { queue, slots, logger, handle }: ConsumeOptio
   return {
     get busy(): number {
       return inHand.size;
+    },
+    get refused(): boolean {
+      return refused;
     },
     async drain(graceMs: number): Promise<void> {
       stopping.abort();

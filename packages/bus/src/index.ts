@@ -6,6 +6,7 @@ export * from "./logger.ts";
 export * from "./messages.ts";
 export * from "./metrics.ts";
 export * from "./respond.ts";
+export * from "./rights.ts";
 export * from "./service.ts";
 export * from "./streams.ts";
 export * from "./worker.ts";

@@ -22,6 +22,7 @@ import { Bus } from "./bus.ts";
 import { consume, type Delivery, type Disposition } from "./consume.ts";
 import { sendDeadLetter } from "./dead-letters.ts";
 import { open } from "./messages.ts";
+import { checkRights } from "./rights.ts";
 import type { Service, ServiceOptions } from "./service.ts";
 import { QUEUES, queueDepth } from "./streams.ts";
 
@@ -134,6 +135,10 @@ export async function startWorker<Role extends WorkerRole>(options: WorkerOption
   }
 
   const queue = QUEUES.tasks(role);
+  await checkRights(bus, `$JS.API.CONSUMER.INFO.${queue.stream}.${queue.consumer}`).catch(async (error: unknown) => {
+    await bus.close();
+    throw error;
+  });
   const consumption = consume(bus, { queue, slots, logger, handle });
   metrics?.watchQueues(async () => [{ role, ...(await queueDepth(bus, queue)) }]);
   const announce = (): void => {
@@ -145,7 +150,7 @@ export async function startWorker<Role extends WorkerRole>(options: WorkerOption
   const presence = setInterval(announce, PRESENCE_MS);
 
   return {
-    healthy: () => bus.connected,
+    healthy: () => bus.connected && !consumption.refused,
     async stop(graceMs: number): Promise<void> {
       clearInterval(presence);
       await consumption.drain(graceMs);

@@ -1,7 +1,7 @@
 import type { AddressInfo } from "node:net";
-import { Bus, type Logger, parseJson, type Service, type ServiceOptions } from "@planmesh/bus";
+import { Bus, checkRights, type Logger, parseJson, type Service, type ServiceOptions } from "@planmesh/bus";
 import { Client } from "@planmesh/client";
-import { InputError, messageOf, NotFoundError } from "@planmesh/contracts";
+import { InputError, messageOf, NotFoundError, ROUTES } from "@planmesh/contracts";
 import { type FastifyInstance, type FastifyReply, fastify } from "fastify";
 import { BODY_BYTES, failureOf, Refusal, STATUS_OF } from "./failures.ts";
 import { fileRoutes } from "./file-routes.ts";
@@ -72,6 +72,7 @@ export async function startGateway({ environment, logger, assets }: GatewayOptio
   try {
     const bus = await Bus.connect({ environment });
     connections.push(bus);
+    await checkRights(bus, ROUTES.runs.subject, JSON.stringify({ limit: 1 }));
     // Event streams have a connection of their own, so that a large download does not hold them up.
     const client = await Client.connect(environment);
     connections.push(client);

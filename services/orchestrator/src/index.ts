@@ -69,7 +69,7 @@ export async function startOrchestrator(options: ServiceOptions): Promise<Servic
   })();
 
   return {
-    healthy: () => bus.connected && redis.status === "ready",
+    healthy: () => bus.connected && redis.status === "ready" && !inbox.some((queue) => queue.refused),
     async stop(graceMs: number): Promise<void> {
       stopping.abort();
       const drained = Promise.all([stopResponding(), ...inbox.map((queue) => queue.drain(graceMs))]);

@@ -1,0 +1,49 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { freePort } from "@planmesh/servers";
+import { expect, onTestFinished, test } from "vitest";
+import { startPlanmesh, temporaryFolder } from "../support/cli.ts";
+import { patiently, useShippedCluster } from "./cluster.ts";
+
+/** The output of a `planmesh serve` that must end with status 2, and never say that it is ready. */
+async function refusal(role: string, environment: Record<string, string>) {
+  const { child, ended } = startPlanmesh(["serve", role], { cwd: temporaryFolder(), environment });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  const { status, text } = await ended;
+  expect(status, text).toBe(2);
+  expect(text).not.toContain('"ready"');
+  return text;
+}
+
+test("a service with another's NATS user exits, and names the user that it needs", async () => {
+  const { as, model, start } = await useShippedCluster();
+  const settings = { ...model.environment, PLANMESH_HEALTH_PORT: `${await freePort()}` };
+  expect(await refusal("coder", { ...settings, ...as("client") })).toMatch(/may not .*NATS_URL.*"coder"/s);
+  expect(await refusal("gateway", { ...as("coder"), PLANMESH_GATEWAY_PORT: "0" })).toMatch(/NATS_URL.*"client"/s);
+  for (const user of ["reviewer", "orchestrator"] as const) {
+    await expect(start("coder", as(user))).rejects.toThrow("lacks the rights of the coder");
+  }
+});
+
+test("a worker waits for its stream, and is unhealthy for as long as its rights are withdrawn", async () => {
+  const { start, backend, log, submit, until } = await useShippedCluster(undefined, { admin: true });
+  const coder = await start("coder");
+  await expect.poll(log, patiently).toContain("waiting for the queue");
+  expect(coder.healthy()).toBe(true);
+
+  const file = join(backend.folder, "nats.conf");
+  const shipped = readFileSync(file, "utf8");
+  async function restartWith(text: string) {
+    await backend.nats.kill();
+    writeFileSync(file, text);
+    await backend.nats.start();
+  }
+  await restartWith(shipped.replace("_PLANMESH.coder.>", "_PLANMESH.nobody.>"));
+  await expect.poll(log, patiently).toMatch(/"level":(50|"error").*lacks the rights of the coder/);
+  expect(coder.healthy()).toBe(false);
+
+  await restartWith(shipped);
+  await expect.poll(coder.healthy, patiently).toBe(true);
+  await start("orchestrator");
+  await until(await submit(1), "code.written");
+});
