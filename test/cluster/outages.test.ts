@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { existsSync, rmSync } from "node:fs";
 import { createServer, connect as dial } from "node:net";
 import { join } from "node:path";
+import { SUBJECTS } from "@planmesh/contracts";
 import { freePort } from "@planmesh/servers";
 import { expect, onTestFinished, test } from "vitest";
 import { gate, ofType, patiently, reply, useShippedCluster } from "./cluster.ts";
@@ -128,4 +129,60 @@ test("services that start before the servers say that they wait, and then work",
   await Promise.all([backend.nats.start(), backend.redis.start()]);
   await starting;
   await until(await submit(1), "code.written");
+});
+
+test("without Redis, commands and queries are refused and not kept, while work and followers wait", async () => {
+  const held = gate();
+  const { start, submit, until, backend, connect, client, model, log } = await useShippedCluster((call) =>
+    held.opened.then(() => reply(call)),
+  );
+  const orchestrator = await start("orchestrator");
+  await start("coder", { PLANMESH_MAX_DELIVERIES: "1" });
+  const run = await submit(1);
+  await expect.poll(() => model.calls.length, patiently).toBe(2);
+  await backend.redis.kill();
+  await expect.poll(orchestrator.healthy, patiently).toBe(false);
+  held.open();
+  const followed = until(run, "code.written");
+
+  const { connection, jetStream } = await connect("client");
+  const submission = (name: string) => JSON.stringify({ run: name, text: "Count words." });
+  const requests = { "command.submit": submission("refused"), [`command.${run}.cancel`]: "{}", "query.runs": "{}" };
+  for (const [subject, body] of Object.entries(requests)) {
+    const answer = await connection.request(`planmesh.${subject}`, body, { timeout: 30_000 });
+    expect(answer.json()).toEqual({ code: "unavailable", error: expect.stringContaining("Redis") });
+  }
+  await jetStream.publish(SUBJECTS.submitted, submission("queued"));
+  await expect.poll(log, patiently).toContain("planmesh.query.events");
+
+  await backend.redis.start();
+  const events = await followed;
+  await until("queued", "run.started");
+  expect([...ofType(events, "task.retried"), ...ofType(events, "task.died")]).toEqual([]);
+  expect(model.calls).toHaveLength(2);
+  const { runs } = await client.query("runs", {});
+  expect(runs.map((it) => `${it.run} ${it.status}`)).toEqual(["queued running", `${run} running`]);
+});
+
+test("a worker's file request outwaits an outage of Redis that a person is told of", async () => {
+  const { start, backend, connect, client } = await useShippedCluster();
+  const orchestrator = await start("orchestrator");
+  const coder = await connect("coder");
+  await backend.redis.kill();
+  await expect.poll(orchestrator.healthy, patiently).toBe(false);
+  const stored = coder.files.write("some-run", new Map([["a", "text"]]));
+  await expect(client.query("runs", {})).rejects.toThrow("Redis");
+  await backend.redis.start();
+  expect(await stored).toHaveProperty("a");
+});
+
+test("a request names NATS when its own connection is down, and the orchestrator when there is none", async () => {
+  const { backend, connect } = await useShippedCluster();
+  const bus = await connect("client");
+  const ask = () => bus.request("runs", {}, { patienceMs: 0 });
+  await expect(ask()).rejects.toThrow("planmesh serve orchestrator");
+  await backend.nats.kill();
+  await expect.poll(() => bus.connected, patiently).toBe(false);
+  const named = expect(ask()).rejects.toThrow(/^The connection to NATS was lost/);
+  await Promise.all([named, bus.close()]);
 });

@@ -21,7 +21,7 @@ import { type Addressing, encode, open, parseJson, validate, wrap } from "./mess
 
 export interface RequestOptions extends Addressing {
   signal?: AbortSignal | undefined;
-  /** How long to keep asking while no orchestrator answers. Every route is safe to repeat. */
+  /** How long to keep asking while no orchestrator can answer. Every route is safe to repeat. */
   patienceMs?: number;
 }
 
@@ -41,7 +41,10 @@ const BUSY_PATIENCE_MS = 60_000;
 /** Somebody listens on the subject, so an orchestrator is there, and busy or stuck. */
 class Unanswered extends TransientError {}
 
-const ERRORS = { invalid: InputError, "not-found": NotFoundError, unavailable: TransientError };
+/** An orchestrator is there, and says that it can't serve the request now. */
+class Unavailable extends TransientError {}
+
+const ERRORS = { invalid: InputError, "not-found": NotFoundError, unavailable: Unavailable };
 
 /** One connection to NATS. Whatever passes through it is validated, in both directions. */
 export class Bus {
@@ -53,13 +56,14 @@ export class Bus {
   private constructor(
     readonly connection: NatsConnection,
     readonly name: string,
+    private readonly isService: boolean,
   ) {
     this.jetStream = connection.jetstream();
     void this.followStatus();
   }
 
   static async connect(options: ConnectOptions): Promise<Bus> {
-    return new Bus(await openConnection(options), options.service ?? "client");
+    return new Bus(await openConnection(options), options.service ?? "client", options.service !== undefined);
   }
 
   async request<Name extends RouteName>(
@@ -79,7 +83,9 @@ export class Bus {
       try {
         return validate(route.reply, await this.exchange(subject, payload)) as ReplyOf<Name>;
       } catch (error) {
-        const patienceMs = options.patienceMs ?? (error instanceof Unanswered ? BUSY_PATIENCE_MS : PATIENCE_MS);
+        // A service that gives up spends one of its task's deliveries, whereas a person wants to hear why.
+        const isWorthWaiting = error instanceof Unanswered || (error instanceof Unavailable && this.isService);
+        const patienceMs = options.patienceMs ?? (isWorthWaiting ? BUSY_PATIENCE_MS : PATIENCE_MS);
         const isOver = Date.now() - startMs >= patienceMs || this.connection.isClosed();
         if (!(error instanceof TransientError) || isOver) throw error;
         await delay(waitMs, undefined, { signal: options.signal });
@@ -90,10 +96,7 @@ export class Bus {
   private async exchange(subject: string, payload: string): Promise<unknown> {
     const asked = this.connection.request(subject, payload, { timeout: 10_000 });
     const message = await this.unlessReconnected(asked).catch((error: unknown) => {
-      if (/permissions/i.test(messageOf(error))) throw new InputError(`This NATS user may not use ${subject}.`);
-      throw new (this.connected && messageOf(error) === "TIMEOUT" ? Unanswered : TransientError)(
-        `No orchestrator answered on ${subject} (${messageOf(error)}). Start one with: planmesh serve orchestrator`,
-      );
+      throw this.faultOf(subject, error);
     });
     const body = parseJson(message.data) as Record<string, unknown>;
     if ("error" in body) {
@@ -103,6 +106,24 @@ export class Bus {
     if (!("stored" in body)) return body;
     const { run, stored } = validate(StoredReply, body);
     return parseJson(await this.files.read(run, stored));
+  }
+
+  private faultOf(subject: string, error: unknown): Error {
+    const reason = messageOf(error);
+    if (/permissions/i.test(reason)) return new InputError(`This NATS user may not use ${subject}.`);
+    if (!this.connected || this.connection.isClosed() || error instanceof TransientError) {
+      return new TransientError(
+        `The connection to NATS was lost, so ${subject} got no answer. Check the server at NATS_URL, then try again.`,
+      );
+    }
+    if (reason === "TIMEOUT") {
+      return new Unanswered(
+        `No orchestrator answered on ${subject} in time, though the request may still take effect. Check its log and its servers.`,
+      );
+    }
+    return new TransientError(
+      `No orchestrator answered on ${subject} (${reason}). Start one with: planmesh serve orchestrator`,
+    );
   }
 
   /** Resolves once a stream has stored the message. A repeated id is stored once. */

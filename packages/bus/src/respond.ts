@@ -30,6 +30,8 @@ export type Responders = {
 export interface RespondOptions {
   responders: Responders;
   logger: Logger;
+  /** Throws if the route can't be served now. */
+  admit(name: RouteName): void;
   /** Stores a reply that is too large for a message as a file of the run, and gives its hash. */
   store(run: string, bytes: Uint8Array): Promise<string>;
 }
@@ -53,12 +55,13 @@ function errorReply(error: unknown): ErrorReply {
 }
 
 /** Answers every route, sharing the requests with other replicas. The function that it returns drains. */
-export function respond(bus: Bus, { responders, logger, store }: RespondOptions): () => Promise<void> {
+export function respond(bus: Bus, { responders, logger, admit, store }: RespondOptions): () => Promise<void> {
   const inHand = new Set<Promise<void>>();
 
   async function answer(message: Msg): Promise<Uint8Array | string> {
     const { name, ...asked } = locate(message.subject);
     const { data, id } = open(ROUTES[name].request, message.data);
+    admit(name);
     const responder = responders[name] as (request: unknown, asked: Asked) => Promise<unknown>;
     const reply = ROUTES[name].reply.parse(await responder(data, { ...asked, id: id ?? randomUUID() }));
     const bytes = Buffer.from(JSON.stringify(reply));

@@ -6,7 +6,7 @@ import { Archive } from "./shell/archive.ts";
 import { openInbox } from "./shell/inbox.ts";
 import { Letters } from "./shell/letters.ts";
 import { connectRedis } from "./shell/redis.ts";
-import { createResponders } from "./shell/responders.ts";
+import { createResponders, requireRedis } from "./shell/responders.ts";
 import { keepRoster } from "./shell/roster.ts";
 import { Runs } from "./shell/runs.ts";
 import { Submissions } from "./shell/submissions.ts";
@@ -55,7 +55,12 @@ export async function startOrchestrator(options: ServiceOptions): Promise<Servic
   const roster = keepRoster(bus);
   metrics?.watchQueues(async () => (await roster()).queues);
   const responders = createResponders(parts, archive, roster);
-  const stopResponding = respond(bus, { responders, logger, store: (run, bytes) => archive.write(run, bytes) });
+  const stopResponding = respond(bus, {
+    responders,
+    logger,
+    admit: (name) => requireRedis(redis, name),
+    store: (run, bytes) => archive.write(run, bytes),
+  });
   const inbox = openInbox(parts);
   await bus.connection.flush().catch(() => {});
 

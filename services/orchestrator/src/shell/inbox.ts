@@ -31,7 +31,7 @@ export interface Parts extends ServiceOptions {
   letters: Letters;
 }
 
-/** Commands wait while Redis is away, so a message that fails this often has a fault of its own. */
+/** Messages from the queues wait while Redis is away, so a message that fails this often has a fault of its own. */
 const MAX_DELIVERIES = 5;
 const LONGEST_WAIT_FOR_ROOM_MS = 5 * 60_000;
 

@@ -1,5 +1,6 @@
-import { type Asked, batchChunks, type Responders } from "@planmesh/bus";
-import { InputError, NotFoundError, type ReplyOf } from "@planmesh/contracts";
+import { type Asked, batchChunks, PERMITS, type Responders } from "@planmesh/bus";
+import { InputError, NotFoundError, type ReplyOf, ROUTES, type RouteName, TransientError } from "@planmesh/contracts";
+import type { Redis } from "ioredis";
 import { accept, answer, approve, cancelRun, once, resume } from "../rules/commands.ts";
 import type { Rule } from "../rules/decide.ts";
 import { reportOf } from "../rules/outcome.ts";
@@ -11,6 +12,17 @@ import { mayActOn } from "./roles.ts";
 
 const LISTED_LETTERS = 200;
 const LISTED_CHARACTERS = 300;
+
+/**
+ * A request that waited for Redis would take effect long after its sender was told that it failed.
+ * Permits do wait, since their workers do, and the queues' depths are not in Redis.
+ */
+export function requireRedis(redis: Redis, name: RouteName): void {
+  if (redis.status === "ready" || name === "queues" || ROUTES[name].subject.startsWith(PERMITS)) return;
+  throw new TransientError(
+    "The orchestrator has lost its connection to Redis, and is retrying. Check the server at its REDIS_URL, then try again.",
+  );
+}
 
 export function createResponders(
   { runs, submissions, letters }: Parts,
