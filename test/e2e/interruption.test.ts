@@ -50,7 +50,9 @@ test.each([
   await expect.poll(() => processesOf(folder), { timeout: 20_000 }).toEqual([]);
   expect((await run("status")).stdout).toContain("was interrupted");
 
-  expect((await run("build")).calls).toEqual(["code c1", "review c0", "review c1"]);
+  const { calls, text } = await run("build");
+  expect(calls).toEqual(["code c1", "review c0", "review c1"]);
+  expect(text).toContain("10 model calls, about");
   expect(runPython(folder, "tally.c0")).toBe(String(project.total));
   expect(git(folder, "status", "--porcelain")).toBe("");
   expect(processesOf(folder)).toEqual([]);

@@ -54,7 +54,7 @@ export interface PermitRequest {
 export interface Permit {
   /** The cap to send; at most what was asked for. */
   outputTokens: number;
-  /** Called exactly once: with the reply; with estimated usage if one was broken off; with neither if none began. */
+  /** Called exactly once: with the reply; with estimated usage if it was broken off; with neither if it was refused. */
   settle(outcome: { reply?: ModelReply; usage?: Usage }): Promise<void>;
 }
 

@@ -86,14 +86,14 @@ describe("a reply that is broken off is charged by estimate", () => {
 test("the idle deadline also covers the wait for headers", async () => {
   const { ask, settled } = await scripted(() => () => undefined, { PLANMESH_IDLE_SECONDS: "0.05" });
   await expect(ask()).rejects.toThrow(/sent nothing for 0.05 s/);
-  expect(settled).toEqual([{}]);
+  expect(settled).toMatchObject([{ usage: { estimated: true, outputTokens: 0 } }]);
 });
 
-test("the caller's abort is thrown as its own reason", async () => {
+test("the caller's abort is thrown as its own reason, and the request is charged", async () => {
   const controller = new AbortController();
   const { converse, settled } = await scripted(() => () => controller.abort(new Error("Stopping")));
   await expect(converse({ signal: controller.signal }).ask(TEXT)).rejects.toThrow("Stopping");
-  expect(settled).toHaveLength(1);
+  expect(settled).toMatchObject([{ usage: { estimated: true } }]);
 });
 
 test("no echo of the key is passed on", async () => {

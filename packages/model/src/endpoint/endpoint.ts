@@ -99,7 +99,8 @@ export function openEndpoint(settings: ModelSettings, environment: Environment):
         ? `The reply from ${settings.baseUrl} broke off: ${quote(settings, rootCause(error))}.`
         : unreachable(settings, error);
       const fault: unknown = deadlines.signal.aborted ? deadlines.signal.reason : new TransientError(message);
-      return accepted ? { fault, usage: partial.usage() } : { fault };
+      // An endpoint may be at work on a request that it has not begun to answer, and charge for it.
+      return accepted || deadlines.signal.aborted ? { fault, usage: partial.usage() } : { fault };
     } finally {
       deadlines.end();
     }
