@@ -159,7 +159,7 @@ test("a result that would overwrite an uncommitted edit waits on a branch until 
 
 test("an edit made during a run gets the result on a branch", async () => {
   const [asked, edited] = [signal(), signal()];
-  const { start, folder } = await changing(RAISE, (call) => {
+  const { start, run, folder } = await changing(RAISE, (call) => {
     if (call.task !== "review") return undefined;
     asked.give();
     return edited.given;
@@ -171,7 +171,13 @@ test("an edit made during a run gets the result on a branch", async () => {
   const { status, text } = await change.ended;
   expect(status).toBe(3);
   expect(git(folder, "status", "--porcelain")).toBe(" M src/tally/c2.py");
-  expect(git(folder, "show", `${/git merge (\S+)/.exec(text)[1]}:src/tally/c1.py`)).toContain("return 20");
+  const [merge, branch] = /git merge (\S+)/.exec(text);
+  expect(git(folder, "show", `${branch}:src/tally/c1.py`)).toContain("return 20");
+  expect(text).not.toContain("writes it here");
+  expect((await run("status")).stdout).toContain(merge);
+  expect((await run("build", "--dry-run")).text).toContain(merge);
+  git(folder, "merge", branch);
+  expect((await run("status")).stdout).not.toContain(merge);
 });
 
 test("branches that change different components merge cleanly, and are then tested with no model", async () => {

@@ -25,6 +25,16 @@ test.each([
   expect(readdirSync(cwd)).toEqual([]);
 });
 
+test.each([[["status"]], [["build", "A clock"]]])(
+  "%j in a project's source folder names the project",
+  async (words) => {
+    const project = temporaryFolder({ "planmesh.yaml": "", "src/clock/main.py": "" });
+    const { status, stderr } = await planmesh(words, { cwd: join(project, "src/clock") });
+    expect([status, stderr]).toEqual([2, expect.stringContaining(`the project at ${project}`)]);
+    expect(readdirSync(join(project, "src/clock"))).toEqual(["main.py"]);
+  },
+);
+
 test("an unreachable endpoint is reported before anything starts", async () => {
   const [cwd, url] = [temporaryFolder(), `http://127.0.0.1:${await freePort()}/v1`];
   const result = await planmesh(["build", "A clock"], {

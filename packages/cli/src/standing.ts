@@ -30,6 +30,10 @@ export function staleLines({ upToDate, components, removed }: Staleness): Line[]
   ];
 }
 
+export function waitingLine(branch: string): Line {
+  return [["yellow", `The last run's result waits on the branch ${branch}.`], ` Take it with: git merge ${branch}`];
+}
+
 export function projectReport({ graph, assessment }: Project, spending: Spending = NO_SPENDING): Report {
   return buildReport({ graph, built: assessment.components, verified: assessment.upToDate, spending });
 }

@@ -1,6 +1,9 @@
+import { existsSync } from "node:fs";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { InputError } from "@planmesh/contracts";
 import { isExecutable } from "./disk.ts";
 import type { Git } from "./git.ts";
 
@@ -8,6 +11,7 @@ import type { Git } from "./git.ts";
 export type Changes = Map<string, Uint8Array | undefined>;
 
 const SCRATCH_REF = "refs/planmesh/scratch";
+const INDEX_PATIENCE_MS = 3_000;
 
 function data(content: Uint8Array | string): Uint8Array[] {
   const bytes = Buffer.from(content);
@@ -45,7 +49,21 @@ export async function makeCommit(
   return tree === parentTree ? parent : commit;
 }
 
-/** Moves the current branch, and brings the index up to date for these paths alone. */
+/** Editors take the index's lock for a moment, to refresh their view. */
+export async function waitForIndex(git: Git): Promise<void> {
+  const lock = resolve(git.folder, await git.run(["rev-parse", "--git-path", "index.lock"]));
+  for (const deadline = Date.now() + INDEX_PATIENCE_MS; existsSync(lock); await delay(50)) {
+    if (Date.now() < deadline) continue;
+    throw new InputError(
+      `Another git process holds ${lock}. Let it finish, or delete that file if none is running. Then continue with planmesh build, or pull again.`,
+    );
+  }
+}
+
+/**
+ * Brings the index up to date for these paths alone, and moves the current branch. In the other order, a failure
+ * between the two would have the user's next commit undo this one.
+ */
 export async function advanceHead(
   git: Git,
   from: string | undefined,
@@ -53,8 +71,9 @@ export async function advanceHead(
   paths: readonly string[],
 ): Promise<void> {
   if (!to || paths.length === 0) return;
+  await waitForIndex(git);
+  await git.run(["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", to], paths.join("\0"));
   if (to !== from) await git.run(["update-ref", "-m", "planmesh", "HEAD", to, from ?? ""]);
-  await git.run(["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"], paths.join("\0"));
 }
 
 /** Both sides' changes to `base`; undefined when they touch the same lines. */

@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { GRAPH_FILE, LOCK_FILE, type Manifest } from "@planmesh/contracts";
-import { advanceHead, type Changes, makeCommit, withoutEdits } from "./commit.ts";
+import { advanceHead, type Changes, makeCommit, waitForIndex, withoutEdits } from "./commit.ts";
 import { type Files, isObstructed, manifestOf, readFiles, removeFile, writeWhole } from "./disk.ts";
 import { Git } from "./git.ts";
 
@@ -24,6 +24,10 @@ export interface Delivered {
   commit?: string | undefined;
   /** Present when the working tree was left alone. */
   branch?: string;
+  /** The branch shares no history with the repository, which never held what the run started from. */
+  unrelated?: boolean;
+  /** The files are no longer those that the run found, so only a merge can bring the result in. */
+  overtaken?: boolean;
   /** What stood in the way. */
   obstacles: string[];
   /** Files of the project that hold a person's uncommitted edits. */
@@ -67,6 +71,12 @@ async function startingPoint(git: Git, { base, readFound }: Delivery): Promise<s
   return commits[0] ?? git.head();
 }
 
+/** A merge takes a branch's side, with no conflict, of any file that has not changed since the branch began. */
+async function wouldOverwrite(git: Git, start: string, committed: readonly string[]): Promise<boolean> {
+  const changedSince = await git.paths("diff", "--relative", "--no-renames", "--name-only", "-z", start, "HEAD", "--");
+  return committed.some((path) => !changedSince.includes(path));
+}
+
 /**
  * Writes a run's result into the working tree and commits it, provided that the files are still as the run
  * found them and that no uncommitted text would be overwritten. Otherwise it leaves a branch. A delivery that
@@ -89,7 +99,7 @@ export async function deliver(delivery: Delivery): Promise<Delivered> {
   const changes: Changes = new Map(revised.map((path) => [path, result.get(path)]));
   const edited = paths.filter((path) => now[path] !== base[path] && now[path] !== wanted[path]);
   const obstacles = edited.map((path) =>
-    base[path] ? `${path} was edited during the run` : `${path} is there already`,
+    base[path] ? `${path} has changed since the run began` : `${path} is there already`,
   );
   if (midOperation) obstacles.push("a merge is under way");
   const partly = new Set<string>();
@@ -105,15 +115,19 @@ export async function deliver(delivery: Delivery): Promise<Delivered> {
     if (!separated || !next || Buffer.compare(separated.content, next) !== 0) partly.add(path);
   }
 
-  const contested = edited.some((path) => changes.has(path));
-  const commit = await makeCommit(git, contested && head ? await startingPoint(git, delivery) : head, changes, message);
+  const contested = edited.filter((path) => changes.has(path));
+  const start = contested.length > 0 && head ? await startingPoint(git, delivery) : head;
+  const committed = contested.filter((path) => now[path] && !uncommitted.has(path));
+  const unrelated = start !== undefined && (await wouldOverwrite(git, start, committed));
+  const commit = await makeCommit(git, unrelated ? undefined : start, unrelated ? result : changes, message);
   const untouched = paths.filter(
     (path) => uncommitted.has(path) && now[path] && (!changes.has(path) || partly.has(path)),
   );
   if (branchOnly || obstacles.length > 0) {
     if (commit) await git.run(["update-ref", `refs/heads/${branch}`, commit]);
-    return { commit, branch, obstacles, uncommitted: untouched };
+    return { commit, branch, unrelated, overtaken: edited.length > 0, obstacles, uncommitted: untouched };
   }
+  if (revised.length > 0) await waitForIndex(git);
   for (const path of revised.filter((other) => now[other] !== wanted[other])) {
     const content = result.get(path);
     await (content ? writeWhole(join(folder, path), content) : removeFile(folder, path));

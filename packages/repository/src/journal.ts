@@ -1,8 +1,9 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { InputError, Manifest, RunEvent, RunId } from "@planmesh/contracts";
 import { z } from "zod";
 import { writeWhole } from "./disk.ts";
+import { Git } from "./git.ts";
 
 const JOURNAL_VERSION = 1;
 
@@ -18,6 +19,8 @@ const LastRun = z.object({
   change: z.string().optional(),
   /** The files on disk that its snapshot holds. */
   base: Manifest,
+  /** Where its verified result went, if not into the working tree. */
+  branch: z.string().optional(),
   /** Nothing is left to continue or to deliver. */
   closed: z.boolean(),
 });
@@ -44,6 +47,14 @@ export class Journal {
       throw new InputError(`${path} comes from a newer Planmesh. Upgrade Planmesh.`);
     }
     return LastRun.safeParse(stored).data;
+  }
+
+  /** The branch on which the last run's verified result waits, until it is delivered, merged or deleted. */
+  async waitingBranch(): Promise<string | undefined> {
+    const { branch, closed } = this.last() ?? {};
+    if (!branch || closed) return undefined;
+    const unmerged = await new Git(dirname(this.folder)).ask("branch", "--no-merged", "HEAD", "--list", "--", branch);
+    return unmerged ? branch : undefined;
   }
 
   async remember(last: LastRun): Promise<void> {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { GRAPH_FILE, type Graph, InputError, isProjectPath, LOCK_FILE, type Manifest } from "@planmesh/contracts";
 import { type Assessment, assess, filesOf, type Lock, parseGraph, parseLock } from "@planmesh/graph";
 import { decodeText } from "@planmesh/settings";
@@ -22,6 +22,13 @@ export function hasProject(folder: string): boolean {
   return existsSync(join(folder, GRAPH_FILE));
 }
 
+/** The nearest project above a folder. */
+export function enclosingProject(folder: string): string | undefined {
+  const parent = dirname(folder);
+  if (parent === folder) return undefined;
+  return hasProject(parent) ? parent : enclosingProject(parent);
+}
+
 /** A target's own files, and all that git does not ignore in its source folders. */
 export async function targetPaths(folder: string, target: string): Promise<string[]> {
   const { projectFiles, sourceFolders } = profileOf(target);
@@ -34,9 +41,11 @@ export async function targetPaths(folder: string, target: string): Promise<strin
 
 export async function readGraph(folder: string): Promise<{ graph: Graph; graphText: string }> {
   if (!hasProject(folder)) {
-    throw new InputError(
-      `There is no ${GRAPH_FILE} in ${folder}. Start a project with: planmesh build "what you want"; or name its folder with -C.`,
-    );
+    const above = enclosingProject(folder);
+    const advice = above
+      ? `It lies inside the project at ${above}: go there, or name that folder with -C.`
+      : 'Start a project with: planmesh build "what you want"; or name its folder with -C.';
+    throw new InputError(`There is no ${GRAPH_FILE} in ${folder}. ${advice}`);
   }
   const graphText = decodeText(await readFile(join(folder, GRAPH_FILE)));
   return { graph: parseGraph(graphText), graphText };

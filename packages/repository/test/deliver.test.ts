@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { git, read, removeTemporaryFolders, temporaryFolder, write } from "../../../test/support/cli.ts";
@@ -49,6 +49,29 @@ test("merging the branch keeps what a person committed during the run", async ()
   git(folder, "commit", "-am", "Mine");
   git(folder, "merge", (await finish()).branch, "-m", "Merge");
   expect(read(folder, "src/a.py")).toBe(`${TEXT.replace("one", "ONE")}mine\n`);
+});
+
+test("a result from a version that the repository never held conflicts, rather than undo what is there", async () => {
+  const folder = repository();
+  const finish = await run(folder, { "planmesh.lock": "ours", "src/a.py": TEXT.replace("one", "ONE") });
+  write(folder, "planmesh.lock", "another run's");
+  write(folder, "src/a.py", `${TEXT}another run's\n`);
+  git(folder, "commit", "--amend", "-am", "Another run");
+  expect(await finish()).toMatchObject({ branch: "planmesh/r", unrelated: true });
+  expect(git(folder, "show", "planmesh/r:planmesh.yaml")).toBe("plan");
+  expect(() => git(folder, "merge", "--allow-unrelated-histories", "planmesh/r")).toThrow();
+  expect(read(folder, "src/a.py")).toMatch(/ONE[\s\S]*another run's/);
+});
+
+test("while another process holds the index nothing is written, and the delivery can be made afterwards", async () => {
+  const folder = repository();
+  const finish = await run(folder, { "src/a.py": "new" });
+  write(folder, ".git/index.lock", "");
+  await expect(finish()).rejects.toThrow("index.lock");
+  rmSync(join(folder, ".git/index.lock"));
+  expect([git(folder, "log", "--format=%s"), read(folder, "src/a.py")]).toEqual(["Start", TEXT]);
+  await finish();
+  expect([git(folder, "log", "--format=%s"), git(folder, "status", "--porcelain")]).toEqual(["Change\nStart", ""]);
 });
 
 test("text that is only staged is safe too", async () => {

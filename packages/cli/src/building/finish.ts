@@ -27,10 +27,15 @@ export async function deliverResult(
   });
 }
 
-export function blockedLines({ branch, obstacles }: Delivered, next: string[]): Line[] {
+function mergeCommand({ branch, unrelated }: Delivered): string {
+  return `git merge ${unrelated ? "--allow-unrelated-histories " : ""}${branch}`;
+}
+
+export function blockedLines(delivered: Delivered, next: string[]): Line[] {
+  const { branch, obstacles } = delivered;
   return [
     ...listing(`The result is on the branch ${branch}, and your files are untouched, because`, obstacles),
-    ...listing("Next", [...next, `git merge ${branch}`]),
+    ...listing("Next", [...next, mergeCommand(delivered)]),
   ];
 }
 
@@ -88,7 +93,9 @@ export async function finish(
     await journal.remember({ ...last, closed: true });
 
   if (status === "succeeded" && delivered) {
-    const next = [`${again}   # writes it here, once your edits are committed and if you have made no more; or:`];
+    if (!isInTree) await journal.remember({ ...last, branch: delivered.branch });
+    const rebuild = `${again}   # writes it here, once your edits are committed and if you have made no more; or:`;
+    const next = delivered.overtaken ? [] : [rebuild];
     output.say(...(isInTree ? await successLines(context, client, view, delivered) : blockedLines(delivered, next)));
     return isInTree ? EXIT.done : EXIT.waiting;
   }
@@ -101,7 +108,7 @@ export async function finish(
     const next = [...(failed ? [commandLine(context, `show ${failed.id}`)] : []), `${again}   # tries again`];
     if (delivered?.branch)
       next.push(
-        `git merge ${delivered.branch}   # takes the attempt, for you to correct`,
+        `${mergeCommand(delivered)}   # takes the attempt, for you to correct`,
         `${commandLine(context, "cancel")}   # gives it up`,
       );
     output.say(...(delivered ? [kept] : []), ...listing("Next", next));

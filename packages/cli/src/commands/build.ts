@@ -1,14 +1,16 @@
+import { relative } from "node:path";
 import { GRAPH_FILE, InputError, type Submission } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
-import { didYouMean } from "@planmesh/graph";
-import { hasProject, Journal, type Project, readGraph, readProject } from "@planmesh/repository";
+import { didYouMean, isWithin } from "@planmesh/graph";
+import { enclosingProject, hasProject, Journal, type Project, readGraph, readProject } from "@planmesh/repository";
+import { profileOf, TARGET_NAMES } from "@planmesh/targets";
 import type { Drive } from "../building/drive.ts";
 import { firstRun, runOn, unfinishedRun } from "../building/new-run.ts";
 import { freeFolder, isVacant, nameFor, requestText } from "../building/request.ts";
 import { type Context, commandLine, quoted, shownFolder } from "../context.ts";
 import { verifiedLines } from "../display/summary.ts";
 import { EXIT } from "../exit.ts";
-import { projectReport, staleLines, staleness } from "../standing.ts";
+import { projectReport, staleLines, staleness, waitingLine } from "../standing.ts";
 
 /** A build with nothing to do loads none of what a run needs. */
 async function drive(context: Context, plan: Drive): Promise<number> {
@@ -17,8 +19,11 @@ async function drive(context: Context, plan: Drive): Promise<number> {
   return onlyPlanned ? buildProject(context) : status;
 }
 
-function mentionDroppedChange(context: Context, { graph }: Project): void {
-  const { change: text, closed } = new Journal(context.folder).last() ?? {};
+async function mentionDroppedRun(context: Context, { graph }: Project): Promise<void> {
+  const journal = new Journal(context.folder);
+  const branch = await journal.waitingBranch();
+  if (branch) return context.output.tell(waitingLine(branch));
+  const { change: text, closed } = journal.last() ?? {};
   if (!text || closed || graph.changes.includes(text)) return;
   const again = commandLine(context, `change ${quoted(text)}`);
   context.output.tell([
@@ -36,7 +41,7 @@ export async function buildProject(context: Context): Promise<number> {
     );
   }
   const continued = await unfinishedRun(context, project);
-  if (!continued) mentionDroppedChange(context, project);
+  if (!continued) await mentionDroppedRun(context, project);
   const stale = staleness(project);
   if (flags.dryRun) {
     const note = continued ? [`Run ${continued.run} is unfinished, and a build would continue it.`] : [];
@@ -57,7 +62,15 @@ export async function buildProject(context: Context): Promise<number> {
 /** A new project goes into a folder of its own, rather than among other files. Asking again finds that folder again. */
 function placed(context: Context, text: string): Context {
   const { flags, cwd, output } = context;
-  if (flags.C !== undefined || isVacant(cwd) || hasProject(cwd)) return context;
+  if (flags.C !== undefined || hasProject(cwd)) return context;
+  const above = enclosingProject(cwd);
+  const sourceFolders = TARGET_NAMES.flatMap((target) => profileOf(target).sourceFolders);
+  if (above && isWithin(relative(above, cwd), sourceFolders)) {
+    throw new InputError(
+      `This folder is part of the project at ${above}. To change that, go there and use: planmesh change "…". For a new project, name a folder with -C.`,
+    );
+  }
+  if (isVacant(cwd)) return context;
   const isOurs = (folder: string): boolean => new Journal(folder).last()?.asked === fingerprint(text);
   const moved = { ...context, folder: freeFolder(cwd, nameFor(text), isOurs) };
   output.tell(`This folder has other files, so the project goes into ${shownFolder(moved)}.`);

@@ -13,7 +13,7 @@ import { tell } from "../display/story.ts";
 import { restLines } from "../display/summary.ts";
 import { describeSpending, indented } from "../display/words.ts";
 import { EXIT } from "../exit.ts";
-import { projectReport, staleLines, staleness } from "../standing.ts";
+import { projectReport, staleLines, staleness, waitingLine } from "../standing.ts";
 import { withSystem } from "../system/system.ts";
 
 // Without a run's name these read the folder alone, and start no server.
@@ -50,8 +50,9 @@ export async function status(context: Context, [named]: string[]): Promise<numbe
   const state = view?.status === "running" && unattended ? "interrupted" : view?.status;
   const { components, tasks: _tasks, lastFinishedTask: _last, ...run } = view ?? emptyView("");
   const states = Object.fromEntries([...components].map(([id, { state, detail }]) => [id, { state, detail }]));
-  output.answer({ ...(view && { ...run, status: state, components: states }), project }, () => {
-    const stale = project ? staleLines(project) : [];
+  const branch = named ? undefined : await new Journal(folder).waitingBranch();
+  output.answer({ ...(view && { ...run, status: state, components: states }), branch, project }, () => {
+    const stale = branch ? [waitingLine(branch)] : project ? staleLines(project) : [];
     if (!view) return stale;
     const frame = frameOf(
       view,
