@@ -36,7 +36,7 @@ export function shownFolder({ cwd, folder }: Context): string {
 /** A command as the user would type it from where they are. One that starts workers gets this one's flags for them. */
 export function commandLine(context: Context, words: string): string {
   const { model, sandbox, record, replay } = context.flags;
-  const working = /^(build|answer|approve|change)\b/.test(words)
+  const working = /^(build|answer|approve|resume|change)\b/.test(words)
     ? { "--model": model, "--sandbox": sandbox, "--record": record, "--replay": replay }
     : {};
   const flags = Object.entries({ ...working, "-C": shownFolder(context) }).flatMap(([flag, value]) =>

@@ -86,6 +86,13 @@ const COMMANDS: Record<string, Entry[]> = {
       load: async () => (await import("./commands/decide.ts")).approve,
     },
     {
+      usage: "resume",
+      summary: "continue a paused or failed run, such as one that has no folder",
+      flags: ["run", ...RUNNING],
+      examples: ["resume --run nightly-7 --max-tokens 900000"],
+      load: async () => (await import("./commands/decide.ts")).resume,
+    },
+    {
       usage: "accept [run]",
       summary: "sign off a verified build",
       flags: ["note"],

@@ -3,7 +3,7 @@ import { InputError } from "@planmesh/contracts";
 import { Journal } from "@planmesh/repository";
 import { findHolder } from "@planmesh/servers";
 import { canAsk } from "../building/ask.ts";
-import { drive } from "../building/drive.ts";
+import { drive, limitsOf } from "../building/drive.ts";
 import { type Context, commandLine } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { withSystem } from "../system/system.ts";
@@ -34,6 +34,12 @@ export function answer(context: Context, answers: string[]): Promise<number> {
 
 export function approve(context: Context): Promise<number> {
   return decide(context, (client, run) => client.command(run, "approve", {}));
+}
+
+export function resume(context: Context): Promise<number> {
+  const { yes, model } = context.flags;
+  const request = { ...limitsOf(context), yes, model: context.environment.NATS_URL ? model : undefined };
+  return decide(context, (client, run) => client.command(run, "resume", request));
 }
 
 export async function cancel(context: Context, [named]: string[]): Promise<number> {

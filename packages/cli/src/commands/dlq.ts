@@ -13,7 +13,7 @@ async function look({ flags, output }: Context, { client }: System, letter: stri
     const { id, subject, deliveries, time, error, message } = first;
     output.answer(first, () => [
       [["bold", id]],
-      `${subject}, at ${time}, after ${deliveries} deliveries`,
+      `${subject}, at ${time}, on delivery ${deliveries}`,
       "",
       error,
       "",

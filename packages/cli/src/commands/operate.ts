@@ -14,10 +14,10 @@ export async function runs(context: Context): Promise<number> {
   const listed = await withSystem(context, "joining", ({ client }) => client.query("runs", { limit: 200 }));
   const width = Math.max(0, ...listed.runs.map(({ run }) => run.length));
   context.output.answer(listed, () => {
-    const lines = listed.runs.map(({ run, status, pause, components, spending, title }) => {
+    const lines = listed.runs.map(({ run, kind, status, pause, components, spending, title }) => {
       const columns = [
         run.padEnd(width),
-        (pause?.reason ?? status).padEnd(13),
+        (pause?.reason ?? (kind === "plan" && status === "succeeded" ? "planned" : status)).padEnd(13),
         `${components.accepted}/${components.total}`.padStart(7),
       ];
       return `${columns.join("  ")}  ${title.slice(0, 40).padEnd(40)}  ${describeSpending(spending)}`;
@@ -55,8 +55,8 @@ async function baseOf(folder: string, client: Client, run: string, { source }: R
 }
 
 /** In local mode `-C` names the system's folder, which may hold another project than the run's. */
-async function destination({ folder, cwd, flags, environment }: Context, { name, source }: RunResult): Promise<string> {
-  const isSameProject = source !== undefined && hasProject(folder) && (await readGraph(folder)).graph.name === name;
+async function destination({ folder, cwd, flags, environment }: Context, { name }: RunResult): Promise<string> {
+  const isSameProject = hasProject(folder) && (await readGraph(folder)).graph.name === name;
   const isChosen = flags.C !== undefined && Boolean(environment.NATS_URL);
   return isSameProject || isChosen || isVacant(folder) ? folder : freeFolder(cwd, name, () => false);
 }
@@ -65,7 +65,9 @@ export function pull(given: Context, [run = ""]: string[]): Promise<number> {
   return withSystem(given, "joining", async ({ client }) => {
     const { result, status } = await client.query("status", { run });
     if (!result)
-      throw new InputError(`Run ${run} is ${status} and has no result. See: ${commandLine(given, `watch ${run}`)}`);
+      throw new InputError(
+        `Run ${run} has no result; its status is: ${status}. See: ${commandLine(given, `watch ${run}`)}`,
+      );
     const context = { ...given, folder: await destination(given, result) };
     const { folder, output } = context;
     const delivered = await deliverResult(context, client, run, result, await baseOf(folder, client, run, result));

@@ -1,10 +1,12 @@
 import type { RunView } from "@planmesh/client/view";
 import type { Proposal, Report } from "@planmesh/contracts";
+import { Journal } from "@planmesh/repository";
 import { type Context, commandLine, quoted, shownFolder } from "../context.ts";
 import type { Line } from "./output.ts";
 import { counted, describeSpending, duration, indented } from "./words.ts";
 
 const LISTED = 12;
+const LEAST_SUGGESTED_TOKENS = 50_000;
 
 export function listing(title: string, items: readonly string[], most = LISTED): Line[] {
   if (items.length === 0) return [];
@@ -24,13 +26,16 @@ export function proposalLines({ summary, edits, rewrites }: Proposal): Line[] {
   ];
 }
 
-/** Why a run rests short of its end, and what to type next. */
+/** Why a run rests short of its end, and what to type next. Commands name a run that is not the folder's own. */
 export function restLines(context: Context, view: RunView): Line[] {
-  const line = (words: string): string => commandLine(context, words);
+  const isOwn = new Journal(context.folder).last()?.run === view.run;
+  const line = (words: string): string => commandLine(context, isOwn ? words : `${words} --run ${view.run}`);
+  const [goOn, cancel] = isOwn ? ["build", "cancel"] : ["resume", `cancel ${view.run}`];
   const { pause, questions, proposal, failure } = view;
   if (failure) return ["", [["red", "✗ Not built."], ` ${costLine(view)}.`], "", failure.reason];
   if (!pause) return ["", `Run ${view.run} is ${view.status}.`];
-  if (proposal) return [...proposalLines(proposal), ...listing("Next", [line("approve"), line("cancel")])];
+  if (proposal)
+    return [...proposalLines(proposal), ...listing("Next", [line("approve"), commandLine(context, cancel)])];
   if (questions.length > 0) {
     const asked = questions.map(
       ({ question, suggestion }, index) => `${index + 1}. ${question}\n   Suggested: ${suggestion}`,
@@ -43,9 +48,9 @@ export function restLines(context: Context, view: RunView): Line[] {
   }
   const larger =
     view.limits.maxCost === undefined
-      ? `--max-tokens ${(view.limits.maxTokens ?? 0) * 2}`
+      ? `--max-tokens ${Math.max((view.limits.maxTokens ?? 0) * 2, LEAST_SUGGESTED_TOKENS)}`
       : `--max-cost ${view.limits.maxCost * 2}`;
-  const next = pause.reason === "budget" ? line(`build ${larger}`) : `${line("build")}   # once that is put right`;
+  const next = pause.reason === "budget" ? line(`${goOn} ${larger}`) : `${line(goOn)}   # once that is put right`;
   return ["", [["yellow", "Paused."], ` ${pause.message}`], ...listing("Next", [next])];
 }
 

@@ -42,7 +42,7 @@ export function approve(draft: Draft): void {
 
 export function accept(draft: Draft, note: string | undefined): void {
   const { run, result, status, accepted } = draft.run;
-  if (!result?.verified) throw new InputError(`Run ${run} is ${status} and has no verified result to accept.`);
+  if (!result?.verified) throw new InputError(`Run ${run} has no verified result to accept. Its status is: ${status}.`);
   if (accepted) return;
   draft.patchRun({ accepted: true });
   draft.emit("run.accepted", { note });

@@ -58,12 +58,12 @@ function affordableOutput({ limits, charged, reserved }: Run, { inputTokensAtMos
   return microUsd <= 0 ? 0 : Math.min(tokens, Math.floor(microUsd / price.output));
 }
 
-function spentMessage({ limits, charged }: Run): string {
+function spentMessage({ limits, charged }: Run, neededTokens: number): string {
   const tokens =
     limits.maxTokens === undefined ? [] : [`${charged.tokens} of ${limits.maxTokens} tokens (--max-tokens)`];
   const cost =
     limits.maxCost === undefined ? [] : [`$${charged.costUsd.toFixed(4)} of $${limits.maxCost} (--max-cost)`];
-  return `The budget has no room for another call: ${[...tokens, ...cost].join(" and ")} used. A larger one continues the run.`;
+  return `The budget has no room for another call, which could take ${neededTokens} tokens: ${[...tokens, ...cost].join(" and ")} used. A larger one continues the run.`;
 }
 
 /** Charges in full each permit that expires by `time`. */
@@ -109,8 +109,9 @@ export function acquirePermit(draft: Draft, request: PermitRequest): PermitAnswe
 
   const outputTokens = Math.min(request.outputTokens, affordableOutput(run, request));
   if (outputTokens < request.outputTokens && run.reserved.permits > 0) return { answer: "wait" };
-  if (outputTokens < Math.min(request.outputTokens, Math.max(SMALLEST_CAP_TOKENS, run.longestReplyTokens * 1.5))) {
-    halt(draft, { reason: "budget", message: spentMessage(run) });
+  const leastTokens = Math.min(request.outputTokens, Math.max(SMALLEST_CAP_TOKENS, run.longestReplyTokens * 1.5));
+  if (outputTokens < leastTokens) {
+    halt(draft, { reason: "budget", message: spentMessage(run, Math.ceil(request.inputTokensAtMost + leastTokens)) });
     return park();
   }
   const { call, model, price, inputTokensAtMost } = request;

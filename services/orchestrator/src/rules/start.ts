@@ -31,6 +31,8 @@ function check({ submission, graph, files }: Start): void {
   if (target !== undefined) profileOf(target);
   if (text && graph) throw new InputError(`The project has a ${GRAPH_FILE} already. Ask for a change instead.`);
   if (!text && !graph) throw new InputError(`The snapshot has no ${GRAPH_FILE}. Give a requirement as "text".`);
+  if (graph && target !== undefined && target !== graph.target)
+    throw new InputError(`The graph's target is ${graph.target}, not ${target}. Leave out "target".`);
   const absent = [...inputs, ...acceptance].find(
     (given) => !Object.keys(files).some((path) => isWithin(path, [given])),
   );
