@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { freePort } from "@planmesh/servers";
@@ -46,4 +47,18 @@ test("a worker waits for its stream, and is unhealthy for as long as its rights 
   await expect.poll(coder.healthy, patiently).toBe(true);
   await start("orchestrator");
   await until(await submit(1), "code.written");
+});
+
+test("an orchestrator uses the database that REDIS_URL names, or exits", async () => {
+  const { as, start, submit, backend } = await useShippedCluster();
+  const inDatabase = (name: string) => ({
+    ...as("orchestrator"),
+    REDIS_URL: `${as("orchestrator").REDIS_URL}/${name}`,
+  });
+  expect(await refusal("orchestrator", inDatabase("99"))).toContain("refused the database number in REDIS_URL");
+  await expect(start("orchestrator", inDatabase("runs"))).rejects.toThrow("REDIS_URL is not a number");
+  await start("orchestrator", inDatabase("3"));
+  await submit(1);
+  const keyspace = String(execFileSync("redis-cli", ["-p", `${backend.redisPort}`, "info", "keyspace"]));
+  expect(keyspace.match(/^db\d+/gm)).toEqual(["db3"]);
 });
