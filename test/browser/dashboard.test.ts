@@ -175,6 +175,35 @@ test("a dead letter is replayed; the result is then changed, and a regeneration 
   await shown("slots busy");
 });
 
+test("a run that a wrong key pauses shows the fix, keeps counting its time, and has nobody writing", async () => {
+  script = () => ({ status: 401, body: { error: { message: "Who are you?" } } });
+  const run = await system.client.submit({ graph: single.yaml });
+  await openRun(run);
+  await status("paused");
+  await shown("to a key that may use");
+  await button("c0: paused").click();
+  const panel = page.getByRole("complementary", { name: "Component c0" });
+  await shown(/^paused$/, panel);
+  await button("1 paused").waitFor();
+  const time = page.locator(".run-head .figures > *", { hasText: "Time" });
+  const earlier = await time.textContent();
+  await expect.poll(() => time.textContent(), patiently).not.toBe(earlier);
+
+  script = () => new Promise(() => {});
+  await button("Resume").click();
+  await button("c0: writing").waitFor();
+  await button("Cancel").click();
+  await button("Cancel the run").click();
+  await button("c0: stopped").waitFor();
+  await shown(/^stopped$/, panel);
+  await button("1 stopped").click();
+  await button("c0: stopped").waitFor();
+  expect(await button("1 writing").count()).toBe(0);
+  const onPage = await time.locator("dd").textContent();
+  await link("Runs").click();
+  await page.getByRole("row", { name: run }).getByRole("cell", { name: onPage, exact: true }).waitFor();
+});
+
 test("a gateway that is killed in mid-run leaves the page with no event missing or doubled", async () => {
   const release = {};
   const held = Object.fromEntries(

@@ -4,6 +4,7 @@ import { type ReactElement, useEffect } from "react";
 import { command } from "../data/api.ts";
 import { go, linkWith, openComponent, runLink, useRoute } from "../data/route.ts";
 import { useRun } from "../data/run-store.ts";
+import { shownStateOf } from "../data/standing.ts";
 import { counted, firstLine, formatTokens, formatUsd } from "../format.ts";
 import { Badge } from "../parts/badges.tsx";
 import { Ask, TextField, type Typed } from "../parts/forms.tsx";
@@ -58,6 +59,7 @@ function Details({ component }: { component: ComponentView }): ReactElement {
 
 export function ComponentPanel({ id }: { id: string }): ReactElement {
   const component = useRun(({ view }) => view.components.get(id)).view.components.get(id);
+  const state = shownStateOf(useRun(({ view }) => shownStateOf(view, id)).view, id);
   useEffect(() => {
     const close = (event: KeyboardEvent): void => {
       if (event.key === "Escape" && !(event.target as Element).closest("input, dialog")) openComponent(undefined);
@@ -69,7 +71,7 @@ export function ComponentPanel({ id }: { id: string }): ReactElement {
     <aside className="panel" aria-label={`Component ${id}`}>
       <header>
         <h2 className="clip">{id}</h2>
-        {component && <Badge standing={component.state} />}
+        {state && <Badge standing={state} />}
         <span className="clip muted">{firstLine(component?.detail ?? "")}</span>
         <button
           type="button"

@@ -1,10 +1,10 @@
-import { type ComponentView, countStates, type RunView } from "@planmesh/client/view";
-import type { ComponentState } from "@planmesh/contracts";
+import type { ComponentView, RunView } from "@planmesh/client/view";
 import { ReactFlowProvider } from "@xyflow/react";
 import { FoldVertical, UnfoldVertical } from "lucide-react";
 import { type ReactElement, useCallback, useDeferredValue, useMemo, useState } from "react";
 import { openComponent, useRoute } from "../data/route.ts";
 import { useRun } from "../data/run-store.ts";
+import { countShownStates, type ShownState, shownState } from "../data/standing.ts";
 import { Mark, STATE_ORDER } from "../parts/badges.tsx";
 import { Empty } from "../parts/notes.tsx";
 import { matches, Search } from "../parts/search.tsx";
@@ -14,9 +14,12 @@ import { forestOf, readableDepth, shownBranches } from "./tree.ts";
 /** With more edges of use than this, only those of the component in focus are drawn at first. */
 const USES_AT_FIRST = 24;
 
-function find(view: RunView, search: string, state: ComponentState | undefined): string[] {
-  const fits = ({ id, contract, state: own }: ComponentView): boolean =>
-    (!state || own === state) && matches(search, id, contract.purpose, ...contract.files, ...contract.covers);
+function find(view: RunView, search: string, state: ShownState | undefined): string[] {
+  const fits = (component: ComponentView): boolean => {
+    const { id, contract } = component;
+    if (state && shownState(view, component) !== state) return false;
+    return matches(search, id, contract.purpose, ...contract.files, ...contract.covers);
+  };
   return [...view.components.values()].filter(fits).map(({ id }) => id);
 }
 
@@ -34,7 +37,7 @@ export function GraphView(): ReactElement {
   const { view, shape } = useRun();
   const selected = useRoute().query.get("component") ?? undefined;
   const [search, setSearch] = useState("");
-  const [state, setState] = useState<ComponentState>();
+  const [state, setState] = useState<ShownState>();
   const [folding, setFolding] = useState<{ depth?: number; toggled: Map<string, boolean> }>({ toggled: new Map() });
   const [usesChosen, setUsesChosen] = useState<boolean>();
   const wanted = useDeferredValue(search.trim());
@@ -58,7 +61,7 @@ export function GraphView(): ReactElement {
   }, []);
 
   if (view.components.size === 0) return <NoGraph view={view} />;
-  const counts = countStates(view);
+  const counts = countShownStates(view);
   const uses = [...view.components.values()].reduce((sum, { contract }) => sum + contract.uses.length, 0);
   const allUses = usesChosen ?? uses <= USES_AT_FIRST;
   const openFirst = (): void => {

@@ -4,6 +4,7 @@ import { ChevronDown, ChevronRight } from "lucide-react";
 import { memo, type ReactElement, type ReactNode } from "react";
 import { openComponent } from "../data/route.ts";
 import { useRun } from "../data/run-store.ts";
+import { shownStateOf } from "../data/standing.ts";
 import { firstLine } from "../format.ts";
 import { LOOKS, Mark } from "../parts/badges.tsx";
 
@@ -40,9 +41,10 @@ function Hidden({ ids }: { ids: string[] }): ReactElement {
 
 export const NodeCard = memo(({ id, data }: NodeProps<ComponentNode>): ReactNode => {
   const component = useRun(({ view }) => view.components.get(id)).view.components.get(id);
-  if (!component) return null;
+  const state = shownStateOf(useRun(({ view }) => shownStateOf(view, id)).view, id);
+  if (!component || !state) return null;
   const { compact, hidden, foldable, chosen, linked, faded, entry, toggle } = data;
-  const { state, detail, contract, story } = component;
+  const { detail, contract, story } = component;
   const collapsed = hidden.length > 0;
   const attempts = story.findLast((event) => event.type === "planmesh.code.written")?.data.round ?? 0;
   const remark = firstLine(detail) || (attempts > 1 ? `${attempts} attempts` : (contract.kind ?? ""));

@@ -1,4 +1,4 @@
-import type { ComponentState, RequirementEvidence, RunStatus } from "@planmesh/contracts";
+import type { RequirementEvidence, RunStatus } from "@planmesh/contracts";
 import {
   BadgeCheck,
   Ban,
@@ -17,9 +17,10 @@ import {
   Wrench,
 } from "lucide-react";
 import type { ReactElement } from "react";
+import type { ShownState } from "../data/standing.ts";
 
 export type Tone = "idle" | "busy" | "warn" | "good" | "bad";
-export type Standing = ComponentState | RunStatus | RequirementEvidence["status"] | "signed off" | "passed" | "skipped";
+export type Standing = ShownState | RunStatus | RequirementEvidence["status"] | "signed off" | "passed" | "skipped";
 
 /** Each has a shape and a word as well as a colour. */
 export const LOOKS: Record<Standing, { Icon: LucideIcon; tone: Tone }> = {
@@ -33,6 +34,7 @@ export const LOOKS: Record<Standing, { Icon: LucideIcon; tone: Tone }> = {
   accepted: { Icon: CircleCheck, tone: "good" },
   failed: { Icon: CircleX, tone: "bad" },
   blocked: { Icon: Ban, tone: "idle" },
+  stopped: { Icon: CircleSlash, tone: "idle" },
   running: { Icon: CirclePlay, tone: "busy" },
   paused: { Icon: CirclePause, tone: "warn" },
   succeeded: { Icon: CircleCheck, tone: "good" },
@@ -46,7 +48,7 @@ export const LOOKS: Record<Standing, { Icon: LucideIcon; tone: Tone }> = {
 };
 
 /** Furthest along first, as a progress bar reads. */
-export const STATE_ORDER: ComponentState[] = [
+export const STATE_ORDER: ShownState[] = [
   "accepted",
   "reviewing",
   "testing",
@@ -54,6 +56,8 @@ export const STATE_ORDER: ComponentState[] = [
   "planning",
   "repairing",
   "diagnosing",
+  "paused",
+  "stopped",
   "failed",
   "blocked",
   "waiting",

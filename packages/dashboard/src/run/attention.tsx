@@ -64,10 +64,12 @@ function Approval({ run, proposal }: { run: string; proposal: Proposal }): React
 }
 
 function Stopped({ view: { run, pause, failure, limits } }: { view: RunView }): ReactElement {
-  const [headline, ...rest] = (pause?.message ?? failure?.reason ?? "").trim().split("\n");
+  const message = (pause?.message ?? failure?.reason ?? "").trim();
+  const [headline, ...rest] = message.split("\n");
+  // The later lines of a fault of configuration are its fix.
   const text =
-    rest.length === 0 ? (
-      <p className="prose">{headline}</p>
+    rest.length === 0 || pause?.reason === "configuration" ? (
+      <p className="prose">{message}</p>
     ) : (
       <details>
         <summary>{headline}</summary>

@@ -1,10 +1,10 @@
-import { countStates } from "@planmesh/client/view";
 import { useMutation } from "@tanstack/react-query";
 import { BadgeCheck, CircleStop, Download, MessageSquarePlus } from "lucide-react";
 import type { ReactElement } from "react";
 import { command, download } from "../data/api.ts";
 import { go, runLink } from "../data/route.ts";
 import { useRun } from "../data/run-store.ts";
+import { countShownStates, endOf } from "../data/standing.ts";
 import { useNow } from "../data/use-now.ts";
 import { firstLine, formatDuration, formatTokens, formatUsd } from "../format.ts";
 import { useTitle } from "../pages/page.tsx";
@@ -60,12 +60,13 @@ function Actions(): ReactElement {
 }
 
 export function RunHeader(): ReactElement {
-  const { view } = useRun();
-  const now = useNow(view.status === "running");
-  const counts = countStates(view);
+  const { view, events } = useRun();
+  const endedAt = endOf(view, events);
+  const now = useNow(!endedAt);
+  const counts = countShownStates(view);
   const name = view.plan?.name ?? "New build";
   const standing = view.accepted ? "signed off" : view.status;
-  const end = view.status === "running" ? now : Date.parse(view.updatedAt ?? "");
+  const end = endedAt ? Date.parse(endedAt) : now;
   useTitle(`${name}: ${standing}`);
   return (
     <header className="run-head">
