@@ -3,6 +3,12 @@
 import { randomUUID } from "node:crypto";
 import { connect } from "nats";
 
+const text = process.argv[2];
+if (!text?.trim() || !process.env.NATS_URL) {
+  console.error('Usage: NATS_URL=nats://USER:PASSWORD@HOST:4222 node publish-requirement.mjs "REQUIREMENT"');
+  process.exit(2);
+}
+
 const { host, username, password } = new URL(process.env.NATS_URL);
 const nats = await connect({
   servers: host,
@@ -13,7 +19,7 @@ const nats = await connect({
 // Naming the run lets us subscribe before it starts, and makes sending it twice harmless.
 const run = randomUUID();
 const events = nats.subscribe(`planmesh.event.${run}.run.*`);
-nats.publish("planmesh.requirement.submitted", JSON.stringify({ run, text: process.argv[2], yes: true }));
+nats.publish("planmesh.requirement.submitted", JSON.stringify({ run, text, yes: true }));
 
 for await (const message of events) {
   const { type } = message.json();

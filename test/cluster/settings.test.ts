@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { freePort } from "@planmesh/servers";
@@ -61,4 +61,19 @@ test("an orchestrator uses the database that REDIS_URL names, or exits", async (
   await submit(1);
   const keyspace = String(execFileSync("redis-cli", ["-p", `${backend.redisPort}`, "info", "keyspace"]));
   expect(keyspace.match(/^db\d+/gm)).toEqual(["db3"]);
+});
+
+test("a health port that is taken, and TLS that the server lacks, are named", async () => {
+  const { as, start, backend } = await useShippedCluster();
+  const taken = { ...as("orchestrator"), PLANMESH_HEALTH_PORT: `${backend.redisPort}` };
+  expect(await refusal("orchestrator", taken)).toMatch(/EADDRINUSE.*PLANMESH_HEALTH_PORT/s);
+  const NATS_URL = as("coder").NATS_URL.replace("nats://", "tls://");
+  await expect(start("coder", { NATS_URL })).rejects.toThrow("the server does not offer TLS");
+});
+
+test("the example that publishes a requirement prints its usage when given none", async () => {
+  const { as } = await useShippedCluster();
+  const example = join(import.meta.dirname, "../../examples/clients/publish-requirement.mjs");
+  const ended = spawnSync(process.execPath, [example], { env: as("client"), encoding: "utf8", timeout: 30_000 });
+  expect(ended).toMatchObject({ status: 2, stderr: expect.stringContaining("Usage:") });
 });

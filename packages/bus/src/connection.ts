@@ -2,7 +2,14 @@ import { readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { InputError, messageOf } from "@planmesh/contracts";
 import type { Environment } from "@planmesh/settings";
-import { type ConnectionOptions, connect, credsAuthenticator, type NatsConnection, type NatsError } from "nats";
+import {
+  type ConnectionOptions,
+  connect,
+  credsAuthenticator,
+  ErrorCode,
+  type NatsConnection,
+  type NatsError,
+} from "nats";
 import type { Logger } from "./logger.ts";
 
 export interface ConnectOptions {
@@ -62,6 +69,12 @@ export async function openConnection({ environment, service, logger }: ConnectOp
         ...tls(first, environment),
       });
     } catch (error) {
+      if ((error as NatsError).code === ErrorCode.ServerOptionNotAvailable && messageOf(error) === "tls") {
+        throw new InputError(
+          `Could not connect to NATS at ${first.host}: the server does not offer TLS. ` +
+            "Turn it on there, or use nats:// in NATS_URL and unset NATS_TLS_CA and NATS_TLS_CERT.",
+        );
+      }
       const fault = `Could not connect to NATS at ${first.host}: ${messageOf(error)}.`;
       if (!service || !NOT_UP_YET.test(String((error as NatsError).code))) {
         throw new InputError(`${fault} Check NATS_URL and its credentials, and with TLS, NATS_TLS_CA.`);

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { Metrics } from "@planmesh/bus";
+import { InputError, messageOf } from "@planmesh/contracts";
 
 export interface HealthOptions {
   host: string;
@@ -22,6 +23,10 @@ export async function serveHealth({ host, port, metrics, health }: HealthOptions
         .end(JSON.stringify({ healthy, services }));
     } else response.writeHead(404).end("There is /health and /metrics.\n");
   });
-  await once(server.listen(port, host), "listening");
+  await once(server.listen(port, host), "listening").catch((error: unknown) => {
+    throw new InputError(
+      `The health server can't listen: ${messageOf(error)}. Change PLANMESH_HEALTH_PORT or PLANMESH_HEALTH_HOST.`,
+    );
+  });
   return server;
 }
