@@ -5,16 +5,9 @@ import { openSandbox } from "@planmesh/sandbox";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { LIFETIME_LABEL } from "../../packages/sandbox/src/docker/containers.ts";
 import { DEFAULT_IMAGE } from "../../packages/sandbox/src/docker/image.ts";
-import {
-  commandSuite,
-  isolationSuite,
-  listen,
-  markedSleep,
-  patiently,
-  shell,
-  startRunner,
-  useSandbox,
-} from "../../packages/sandbox/test/suite.ts";
+import { commandSuite } from "../../packages/sandbox/test/command-suite.ts";
+import { isolationSuite } from "../../packages/sandbox/test/isolation-suite.ts";
+import { listen, markedSleep, patiently, shell, startRunner, useSandbox } from "../../packages/sandbox/test/support.ts";
 
 // The tests' listeners are on loopback.
 process.env.PLANMESH_SANDBOX_INSTALL_NETWORK = "host";

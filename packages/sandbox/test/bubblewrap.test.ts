@@ -5,7 +5,9 @@ import { findProgram } from "@planmesh/servers";
 import { expect, test } from "vitest";
 import { bundleProgram, startProgram, temporaryFolder } from "../../servers/test/support.ts";
 import { openSandbox } from "../src/index.ts";
-import { commandSuite, isolationSuite, shell, useSandbox } from "./suite.ts";
+import { commandSuite } from "./command-suite.ts";
+import { isolationSuite } from "./isolation-suite.ts";
+import { shell, useSandbox } from "./support.ts";
 
 const context = useSandbox("bubblewrap");
 commandSuite(context);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { commandSuite, markedSleep, patiently, shell, useSandbox } from "./suite.ts";
+import { commandSuite } from "./command-suite.ts";
+import { markedSleep, patiently, shell, useSandbox } from "./support.ts";
 
 const context = useSandbox("none");
 commandSuite(context);
