@@ -4,7 +4,7 @@ import { type ReactElement, useEffect } from "react";
 import { command } from "../data/api.ts";
 import { go, linkWith, openComponent, runLink, useRoute } from "../data/route.ts";
 import { useRun } from "../data/run-store.ts";
-import { shownStateOf } from "../data/standing.ts";
+import { useShownState } from "../data/standing.ts";
 import { counted, firstLine, formatTokens, formatUsd } from "../format.ts";
 import { Badge } from "../parts/badges.tsx";
 import { Ask, TextField, type Typed } from "../parts/forms.tsx";
@@ -59,7 +59,7 @@ function Details({ component }: { component: ComponentView }): ReactElement {
 
 export function ComponentPanel({ id }: { id: string }): ReactElement {
   const component = useRun(({ view }) => view.components.get(id)).view.components.get(id);
-  const state = shownStateOf(useRun(({ view }) => shownStateOf(view, id)).view, id);
+  const state = useShownState(id);
   useEffect(() => {
     const close = (event: KeyboardEvent): void => {
       if (event.key === "Escape" && !(event.target as Element).closest("input, dialog")) openComponent(undefined);

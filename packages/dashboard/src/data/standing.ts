@@ -1,5 +1,6 @@
-import type { ComponentView, RunView } from "@planmesh/client/view";
+import { type ComponentView, countStates, type RunView } from "@planmesh/client/view";
 import type { ComponentState, RunEvent } from "@planmesh/contracts";
+import { type RunStore, useRun } from "./run-store.ts";
 
 export type ShownState = ComponentState | "paused" | "stopped";
 
@@ -7,21 +8,24 @@ const AT_REST = new Set<ComponentState>(["waiting", "accepted", "failed", "block
 const ENDINGS = new Set<RunEvent["type"]>(["planmesh.run.succeeded", "planmesh.run.failed", "planmesh.run.cancelled"]);
 
 /** A component keeps its last state when its run stops, though nobody is working on it. */
-export function shownState({ status }: RunView, { state }: ComponentView): ShownState {
+export function shownState({ status }: RunView, { state }: Pick<ComponentView, "state">): ShownState {
   if (status === "running" || AT_REST.has(state)) return state;
   return status === "paused" ? "paused" : "stopped";
 }
 
-export function shownStateOf(view: RunView, id: string): ShownState | undefined {
-  const component = view.components.get(id);
-  return component && shownState(view, component);
+export function useShownState(id: string): ShownState | undefined {
+  const pick = ({ view }: RunStore): ShownState | undefined => {
+    const component = view.components.get(id);
+    return component && shownState(view, component);
+  };
+  return pick(useRun(pick));
 }
 
 export function countShownStates(view: RunView): Map<ShownState, number> {
   const counts = new Map<ShownState, number>();
-  for (const component of view.components.values()) {
-    const state = shownState(view, component);
-    counts.set(state, (counts.get(state) ?? 0) + 1);
+  for (const [state, count] of countStates(view)) {
+    const shown = shownState(view, { state });
+    counts.set(shown, (counts.get(shown) ?? 0) + count);
   }
   return counts;
 }

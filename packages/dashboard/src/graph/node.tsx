@@ -4,7 +4,7 @@ import { ChevronDown, ChevronRight } from "lucide-react";
 import { memo, type ReactElement, type ReactNode } from "react";
 import { openComponent } from "../data/route.ts";
 import { useRun } from "../data/run-store.ts";
-import { shownStateOf } from "../data/standing.ts";
+import { useShownState } from "../data/standing.ts";
 import { firstLine } from "../format.ts";
 import { LOOKS, Mark } from "../parts/badges.tsx";
 
@@ -41,7 +41,7 @@ function Hidden({ ids }: { ids: string[] }): ReactElement {
 
 export const NodeCard = memo(({ id, data }: NodeProps<ComponentNode>): ReactNode => {
   const component = useRun(({ view }) => view.components.get(id)).view.components.get(id);
-  const state = shownStateOf(useRun(({ view }) => shownStateOf(view, id)).view, id);
+  const state = useShownState(id);
   if (!component || !state) return null;
   const { compact, hidden, foldable, chosen, linked, faded, entry, toggle } = data;
   const { detail, contract, story } = component;

@@ -1,13 +1,12 @@
 import type { ReactElement, ReactNode } from "react";
 import { linkWith, useRoute } from "../data/route.ts";
-import { useRun } from "../data/run-store.ts";
-import { shownStateOf } from "../data/standing.ts";
+import { useShownState } from "../data/standing.ts";
 import { Mark } from "./badges.tsx";
 
 /** Opens the component beside the current view. */
 export function ComponentLink({ id }: { id: string }): ReactElement {
   const route = useRoute();
-  const state = shownStateOf(useRun(({ view }) => shownStateOf(view, id)).view, id);
+  const state = useShownState(id);
   return (
     <a className="component-link" href={linkWith(route, { component: id })} title={id}>
       {state && <Mark standing={state} />}
