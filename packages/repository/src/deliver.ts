@@ -53,9 +53,7 @@ async function isMidOperation(git: Git): Promise<boolean> {
 
 /** Paths whose staged text is neither the committed nor the working one, and so exists nowhere else. */
 async function stagedOnly(git: Git): Promise<Set<string>> {
-  const differing = (...words: string[]): Promise<string[]> =>
-    git.paths("diff", "--relative", "--no-renames", "--name-only", "-z", ...words);
-  const [staged, unstaged] = await Promise.all([differing("--cached"), differing()]);
+  const [staged, unstaged] = await Promise.all([git.differing("--cached"), git.differing()]);
   return new Set(staged.filter((path) => unstaged.includes(path)));
 }
 
@@ -73,7 +71,8 @@ async function startingPoint(git: Git, { base, readFound }: Delivery): Promise<s
 
 /** A merge takes a branch's side, with no conflict, of any file that has not changed since the branch began. */
 async function wouldOverwrite(git: Git, start: string, committed: readonly string[]): Promise<boolean> {
-  const changedSince = await git.paths("diff", "--relative", "--no-renames", "--name-only", "-z", start, "HEAD", "--");
+  if (committed.length === 0) return false;
+  const changedSince = await git.differing(start, "HEAD");
   return committed.some((path) => !changedSince.includes(path));
 }
 

@@ -54,6 +54,11 @@ export class Git {
     return (await this.run(words)).split("\0").filter(Boolean);
   }
 
+  /** The paths that `git diff` with these words would show. */
+  differing(...words: string[]): Promise<string[]> {
+    return this.paths("diff", "--relative", "--no-renames", "--name-only", "-z", ...words, "--");
+  }
+
   /** The folder is a repository, or a project that an enclosing repository tracks. */
   async isRepository(): Promise<boolean> {
     if (existsSync(join(this.folder, ".git"))) return true;
@@ -77,7 +82,7 @@ export class Git {
     if (!(await this.head())) return new Set(paths);
     const [committed, changed] = await Promise.all([
       this.paths("ls-tree", "-r", "-z", "--name-only", "HEAD"),
-      this.paths("diff", "--relative", "--no-renames", "--name-only", "-z", "HEAD", "--"),
+      this.differing("HEAD"),
     ]);
     const [known, differing] = [new Set(committed), new Set(changed)];
     return new Set(paths.filter((path) => !known.has(path) || differing.has(path)));
