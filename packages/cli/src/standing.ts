@@ -1,6 +1,6 @@
 import { NO_SPENDING, type Report, type Spending } from "@planmesh/contracts";
 import { buildReport } from "@planmesh/graph";
-import type { Project } from "@planmesh/repository";
+import type { Delivered, Project } from "@planmesh/repository";
 import type { Line } from "./display/output.ts";
 import { counted } from "./display/words.ts";
 
@@ -30,8 +30,17 @@ export function staleLines({ upToDate, components, removed }: Staleness): Line[]
   ];
 }
 
-export function waitingLine(branch: string): Line {
-  return [["yellow", `The last run's result waits on the branch ${branch}.`], ` Take it with: git merge ${branch}`];
+type OnBranch = Pick<Delivered, "branch" | "unrelated">;
+
+export function mergeCommand({ branch, unrelated }: OnBranch): string {
+  return `git merge ${unrelated ? "--allow-unrelated-histories " : ""}${branch}`;
+}
+
+export function waitingLine(waiting: OnBranch): Line {
+  return [
+    ["yellow", `The last run's result waits on the branch ${waiting.branch}.`],
+    ` Take it with: ${mergeCommand(waiting)}`,
+  ];
 }
 
 export function projectReport({ graph, assessment }: Project, spending: Spending = NO_SPENDING): Report {

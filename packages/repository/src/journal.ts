@@ -50,11 +50,12 @@ export class Journal {
   }
 
   /** The branch on which the last run's verified result waits, until it is delivered, merged or deleted. */
-  async waitingBranch(): Promise<string | undefined> {
+  async waitingBranch(): Promise<{ branch: string; unrelated: boolean } | undefined> {
     const { branch, closed } = this.last() ?? {};
     if (!branch || closed) return undefined;
-    const unmerged = await new Git(dirname(this.folder)).ask("branch", "--no-merged", "HEAD", "--list", "--", branch);
-    return unmerged ? branch : undefined;
+    const git = new Git(dirname(this.folder));
+    if (!(await git.ask("branch", "--no-merged", "HEAD", "--list", "--", branch))) return undefined;
+    return { branch, unrelated: !(await git.ask("merge-base", "HEAD", branch)) };
   }
 
   async remember(last: LastRun): Promise<void> {

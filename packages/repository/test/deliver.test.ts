@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readdirSync, rmSync, symlinkSync } from "node:fs
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { git, read, removeTemporaryFolders, temporaryFolder, write } from "../../../test/support/cli.ts";
-import { deliver, manifestOf, readFiles } from "../src/index.ts";
+import { deliver, Journal, manifestOf, readFiles } from "../src/index.ts";
 
 afterAll(removeTemporaryFolders);
 
@@ -59,6 +59,9 @@ test("a result from a version that the repository never held conflicts, rather t
   git(folder, "commit", "--amend", "-am", "Another run");
   expect(await finish()).toMatchObject({ branch: "planmesh/r", unrelated: true });
   expect(git(folder, "show", "planmesh/r:planmesh.yaml")).toBe("plan");
+  const journal = new Journal(folder);
+  await journal.remember({ run: "r", asked: "", base: {}, branch: "planmesh/r", closed: false });
+  expect(await journal.waitingBranch()).toEqual({ branch: "planmesh/r", unrelated: true });
   expect(() => git(folder, "merge", "--allow-unrelated-histories", "planmesh/r")).toThrow();
   expect(read(folder, "src/a.py")).toMatch(/ONE[\s\S]*another run's/);
 });

@@ -6,6 +6,7 @@ import type { Line } from "../display/output.ts";
 import { costLine, listing, restLines, verifiedLines } from "../display/summary.ts";
 import { counted } from "../display/words.ts";
 import { EXIT } from "../exit.ts";
+import { mergeCommand } from "../standing.ts";
 import { exitOf } from "./follow.ts";
 
 export async function deliverResult(
@@ -25,10 +26,6 @@ export async function deliverResult(
     // A first build keeps what it has. A later one that fails leaves the last tree in place.
     branchOnly: !result.verified && base[LOCK_FILE] !== undefined,
   });
-}
-
-function mergeCommand({ branch, unrelated }: Delivered): string {
-  return `git merge ${unrelated ? "--allow-unrelated-histories " : ""}${branch}`;
 }
 
 export function blockedLines(delivered: Delivered, next: string[]): Line[] {

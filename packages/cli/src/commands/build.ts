@@ -21,8 +21,8 @@ async function drive(context: Context, plan: Drive): Promise<number> {
 
 async function mentionDroppedRun(context: Context, { graph }: Project): Promise<void> {
   const journal = new Journal(context.folder);
-  const branch = await journal.waitingBranch();
-  if (branch) return context.output.tell(waitingLine(branch));
+  const waiting = await journal.waitingBranch();
+  if (waiting) return context.output.tell(waitingLine(waiting));
   const { change: text, closed } = journal.last() ?? {};
   if (!text || closed || graph.changes.includes(text)) return;
   const again = commandLine(context, `change ${quoted(text)}`);

@@ -50,21 +50,24 @@ export async function status(context: Context, [named]: string[]): Promise<numbe
   const state = view?.status === "running" && unattended ? "interrupted" : view?.status;
   const { components, tasks: _tasks, lastFinishedTask: _last, ...run } = view ?? emptyView("");
   const states = Object.fromEntries([...components].map(([id, { state, detail }]) => [id, { state, detail }]));
-  const branch = named ? undefined : await new Journal(folder).waitingBranch();
-  output.answer({ ...(view && { ...run, status: state, components: states }), branch, project }, () => {
-    const stale = branch ? [waitingLine(branch)] : project ? staleLines(project) : [];
-    if (!view) return stale;
-    const frame = frameOf(
-      view,
-      Number.POSITIVE_INFINITY,
-      state === "running" ? Date.now() : Date.parse(view.updatedAt ?? ""),
-    );
-    if (state === "interrupted")
-      return [...frame, "", `Run ${view.run} was interrupted. Continue it with: ${commandLine(context, "build")}`];
-    if (state === "succeeded")
-      return [...frame, "", `Run ${view.run} succeeded${view.accepted ? ", and is accepted" : ""}.`, ...stale];
-    return [...frame, ...restLines(context, view)];
-  });
+  const waiting = named ? undefined : await new Journal(folder).waitingBranch();
+  output.answer(
+    { ...(view && { ...run, status: state, components: states }), branch: waiting?.branch, project },
+    () => {
+      const stale = waiting ? [waitingLine(waiting)] : project ? staleLines(project) : [];
+      if (!view) return stale;
+      const frame = frameOf(
+        view,
+        Number.POSITIVE_INFINITY,
+        state === "running" ? Date.now() : Date.parse(view.updatedAt ?? ""),
+      );
+      if (state === "interrupted")
+        return [...frame, "", `Run ${view.run} was interrupted. Continue it with: ${commandLine(context, "build")}`];
+      if (state === "succeeded")
+        return [...frame, "", `Run ${view.run} succeeded${view.accepted ? ", and is accepted" : ""}.`, ...stale];
+      return [...frame, ...restLines(context, view)];
+    },
+  );
   return EXIT.done;
 }
 
