@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 
 const fromRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
-const MANAGERS = JSON.parse(readFileSync(fromRoot("packages/servers/src/system-packages.json"), "utf8"));
+const MANAGERS = JSON.parse(readFileSync(fromRoot("packages/processes/src/system-packages.json"), "utf8"));
 const PYTHON_CHECK = fromRoot("packages/sandbox/src/describe-python.py");
 /** Asking a Python behind a version manager takes longer than all the rest, so its answer is kept. */
 const PYTHON_ANSWER = fromRoot("node_modules/.planmesh-python.json");

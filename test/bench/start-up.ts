@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { projectOf } from "@planmesh/graph";
 import { readProject } from "@planmesh/repository";
 import { openSandbox } from "@planmesh/sandbox";
-import { toolsOf } from "@planmesh/targets";
+import { toolsOf } from "@planmesh/target-tools";
 import { PLANMESH, planmesh, temporaryFolder } from "../support/cli.ts";
 import { tallyProject } from "../support/projects.ts";
 import { startScriptedModel } from "../support/scripted-model.ts";

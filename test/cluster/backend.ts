@@ -5,8 +5,7 @@ import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { WorkerRole } from "@planmesh/contracts";
-import { freePort } from "../../packages/servers/src/free-port.ts";
-import { findProgram } from "../../packages/servers/src/programs.ts";
+import { findProgram, freePort } from "@planmesh/processes";
 
 const USERS = ["client", "orchestrator", ...WorkerRole.options] as const;
 export type User = (typeof USERS)[number] | "admin";

@@ -4,7 +4,7 @@ import { existsSync, rmSync } from "node:fs";
 import { createServer, connect as dial } from "node:net";
 import { join } from "node:path";
 import { SUBJECTS } from "@planmesh/contracts";
-import { freePort } from "@planmesh/servers";
+import { freePort } from "@planmesh/processes";
 import { expect, onTestFinished, test } from "vitest";
 import { gate, ofType, patiently, reply, useShippedCluster } from "./cluster.ts";
 
@@ -179,7 +179,7 @@ test("a worker's file request outwaits an outage of Redis that a person is told 
 test("a request names NATS when its own connection is down, and the orchestrator when there is none", async () => {
   const { backend, connect } = await useShippedCluster();
   const bus = await connect("client");
-  const ask = () => bus.request("runs", {}, { patienceMs: 0 });
+  const ask = () => bus.request("runs", {}, { retryForMs: 0 });
   await expect(ask()).rejects.toThrow("planmesh serve orchestrator");
   await backend.nats.kill();
   await expect.poll(() => bus.connected, patiently).toBe(false);

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { SUBJECTS } from "@planmesh/contracts";
 import { hashOf } from "@planmesh/contracts/hash";
-import { freePort } from "@planmesh/servers";
+import { freePort } from "@planmesh/processes";
 import { expect, onTestFinished, test } from "vitest";
 import { planmesh, runPython, temporaryFolder } from "../support/cli.ts";
 import { startScriptedModel } from "../support/scripted-model.ts";

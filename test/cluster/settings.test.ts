@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { freePort } from "@planmesh/servers";
+import { freePort } from "@planmesh/processes";
 import { expect, onTestFinished, test } from "vitest";
 import { startPlanmesh, temporaryFolder } from "../support/cli.ts";
 import { patiently, useShippedCluster } from "./cluster.ts";

@@ -9,7 +9,7 @@ import { createInterface } from "node:readline";
 import { parseEnv, promisify } from "node:util";
 import { MODEL_ROLES } from "@planmesh/contracts";
 import { hashOf } from "@planmesh/contracts/hash";
-import { freePort } from "@planmesh/servers";
+import { freePort } from "@planmesh/processes";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { LIFETIME_LABEL } from "../../packages/sandbox/src/docker/containers.ts";
 import { writeCertificates } from "../cluster/certificates.ts";

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { freePort } from "@planmesh/servers";
+import { freePort } from "@planmesh/processes";
 import { expect, test } from "vitest";
 import { edit, git, planmesh, read, temporaryFolder, write } from "../support/cli.ts";
 import { REQUEST } from "../support/projects.ts";

@@ -22,7 +22,7 @@ import { type Addressing, encode, open, parseJson, validate, wrap } from "./mess
 export interface RequestOptions extends Addressing {
   signal?: AbortSignal | undefined;
   /** How long to keep asking while no orchestrator can answer. Every route is safe to repeat. */
-  patienceMs?: number;
+  retryForMs?: number;
 }
 
 export interface Outgoing<Schema extends z.ZodType> extends Addressing {
@@ -35,8 +35,8 @@ export interface Outgoing<Schema extends z.ZodType> extends Addressing {
 /** A permit's subject ends in the role that asks, so that the server's permissions vouch for that role. */
 export const PERMITS = "planmesh.permit.";
 
-const PATIENCE_MS = 15_000;
-const BUSY_PATIENCE_MS = 60_000;
+const RETRY_FOR_MS = 15_000;
+const RETRY_WHILE_BUSY_MS = 60_000;
 
 /** Somebody listens on the subject, so an orchestrator is there, and busy or stuck. */
 class Unanswered extends TransientError {}
@@ -48,7 +48,7 @@ const ERRORS = { invalid: InputError, "not-found": NotFoundError, unavailable: U
 
 /** One connection to NATS. Whatever passes through it is validated, in both directions. */
 export class Bus {
-  readonly files = new FileStore(this);
+  readonly files: FileStore = new FileStore(this);
   readonly jetStream: JetStreamClient;
   connected = true;
   private readonly reconnectListeners = new Set<() => void>();
@@ -85,8 +85,8 @@ export class Bus {
       } catch (error) {
         // A service that gives up spends one of its task's deliveries, whereas a person wants to hear why.
         const isWorthWaiting = error instanceof Unanswered || (error instanceof Unavailable && this.isService);
-        const patienceMs = options.patienceMs ?? (isWorthWaiting ? BUSY_PATIENCE_MS : PATIENCE_MS);
-        const isOver = Date.now() - startMs >= patienceMs || this.connection.isClosed();
+        const retryForMs = options.retryForMs ?? (isWorthWaiting ? RETRY_WHILE_BUSY_MS : RETRY_FOR_MS);
+        const isOver = Date.now() - startMs >= retryForMs || this.connection.isClosed();
         if (!(error instanceof TransientError) || isOver) throw error;
         await delay(waitMs, undefined, { signal: options.signal });
       }

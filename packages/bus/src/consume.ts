@@ -85,11 +85,11 @@ export function consume(bus: Bus, { queue, slots, logger, handle }: ConsumeOptio
       if (stopping.signal.aborted) pull.stop();
       for await (const message of pull) {
         fed = true;
-        const job: Promise<void> = work(message, heartbeatMs).finally(() => {
-          inHand.delete(job);
+        const pending: Promise<void> = work(message, heartbeatMs).finally(() => {
+          inHand.delete(pending);
           wake();
         });
-        inHand.add(job);
+        inHand.add(pending);
       }
     }
   }

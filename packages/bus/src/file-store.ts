@@ -1,10 +1,14 @@
-import { type Chunk, Manifest } from "@planmesh/contracts";
+import { type Chunk, Manifest, type ReplyOf, type RequestOf, type RouteName } from "@planmesh/contracts";
 import { canonical, hashOf } from "@planmesh/contracts/hash";
 import { LRUCache } from "lru-cache";
 import type { z } from "zod";
-import type { Bus } from "./bus.ts";
 import { batchChunks, fromChunks, toChunks } from "./chunks.ts";
 import { parseJson, validate } from "./messages.ts";
+
+/** The part of the bus that carries files. */
+interface Requester {
+  request<Name extends RouteName>(name: Name, data: RequestOf<Name>, options: { run: string }): Promise<ReplyOf<Name>>;
+}
 
 type Wanted = Pick<Chunk, "hash" | "index">;
 
@@ -17,7 +21,7 @@ export class FileStore {
     sizeCalculation: (bytes) => bytes.length + 200,
   });
 
-  constructor(private readonly bus: Bus) {}
+  constructor(private readonly bus: Requester) {}
 
   async write(run: string, files: ReadonlyMap<string, Uint8Array | string>): Promise<Manifest> {
     const manifest: Manifest = {};

@@ -85,8 +85,8 @@ export function respond(bus: Bus, { responders, logger, admit, store }: RespondO
       queue: "orchestrator",
       callback: (error, message) => {
         if (error) return logger.error({ error: error.message }, "a subscription failed");
-        const job: Promise<void> = serve(message).finally(() => inHand.delete(job));
-        inHand.add(job);
+        const pending: Promise<void> = serve(message).finally(() => inHand.delete(pending));
+        inHand.add(pending);
       },
     }),
   );

@@ -1,6 +1,6 @@
 import { NO_SPENDING, type Report, type Spending } from "@planmesh/contracts";
 import { buildReport } from "@planmesh/graph";
-import type { Delivered, Project } from "@planmesh/repository";
+import type { Delivered, WorkingCopy } from "@planmesh/repository";
 import type { Line } from "./display/output.ts";
 import { counted } from "./display/words.ts";
 
@@ -12,7 +12,7 @@ export interface Staleness {
   removed: string[];
 }
 
-export function staleness({ assessment: { upToDate, components, obsolete } }: Project): Staleness {
+export function staleness({ assessment: { upToDate, components, obsolete } }: WorkingCopy): Staleness {
   const stale = [...components].flatMap(([id, { rewrite, recheck }]): Staleness["components"] => {
     if (rewrite.length > 0) return [{ id, action: "write", reasons: rewrite }];
     return recheck.length > 0 ? [{ id, action: "test", reasons: recheck }] : [];
@@ -43,6 +43,6 @@ export function waitingLine(waiting: OnBranch): Line {
   ];
 }
 
-export function projectReport({ graph, assessment }: Project, spending: Spending = NO_SPENDING): Report {
+export function projectReport({ graph, assessment }: WorkingCopy, spending: Spending = NO_SPENDING): Report {
   return buildReport({ graph, built: assessment.components, verified: assessment.upToDate, spending });
 }

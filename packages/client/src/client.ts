@@ -9,13 +9,9 @@ import {
   type RunEvent,
   type Submission,
 } from "@planmesh/contracts";
-import { follow } from "./follow.ts";
+import { type FollowOptions, follow } from "./follow.ts";
 
-export interface FollowOptions {
-  /** Start after this sequence. The default is the whole history. */
-  after?: number | undefined;
-  signal?: AbortSignal | undefined;
-}
+export type { FollowOptions };
 
 export type RunVerb = "answer" | "approve" | "change" | "regen" | "accept" | "cancel" | "resume" | "replay";
 export type QueryName = Extract<RouteName, "runs" | "status" | "events" | "report" | "files" | "letters" | "queues">;

@@ -1,6 +1,11 @@
 import { type Bus, parseJson, validate } from "@planmesh/bus";
 import { RunEvent, RunId, SUBJECTS, TransientError } from "@planmesh/contracts";
-import type { FollowOptions } from "./client.ts";
+
+export interface FollowOptions {
+  /** Start after this sequence. The default is the whole history. */
+  after?: number | undefined;
+  signal?: AbortSignal | undefined;
+}
 
 /** Live events that are kept for a slow reader. It reads the rest from the history when it gets there. */
 const BUFFERED_EVENTS = 256;

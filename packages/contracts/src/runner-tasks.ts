@@ -45,7 +45,7 @@ export type DocsTask = z.infer<typeof DocsTask>;
 export const DocsResult = z.object({ kind: z.literal("docs"), docs: z.string() });
 export type DocsResult = z.infer<typeof DocsResult>;
 
-export const Subject = z.object({
+export const ComponentUnderTest = z.object({
   id: Id,
   files: z.array(ProjectPath),
   /** Absent for declarations only, and for a user's component without tests: those get static checks alone. */
@@ -69,10 +69,14 @@ export const Subject = z.object({
   /** The user's test files, run with this component's. All of their tests must pass. */
   acceptance: z.array(ProjectPath),
 });
-export type Subject = z.infer<typeof Subject>;
+export type ComponentUnderTest = z.infer<typeof ComponentUnderTest>;
+
+/** @deprecated Use `ComponentUnderTest`. */
+export const Subject = ComponentUnderTest;
+export type Subject = ComponentUnderTest;
 
 /** Static checks, then the hollow run, then the real run, of one component. */
-export const VerifyTask = z.object({ kind: z.literal("verify"), ...workspace, subject: Subject });
+export const VerifyTask = z.object({ kind: z.literal("verify"), ...workspace, subject: ComponentUnderTest });
 export type VerifyTask = z.infer<typeof VerifyTask>;
 
 export const VerifyOutcome = z.enum([

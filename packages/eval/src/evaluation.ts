@@ -12,11 +12,11 @@ import { budgetLimits } from "./agent/budget.ts";
 import { copyProject, readProject } from "./folders.ts";
 import { stepName } from "./format.ts";
 import { scoreSolution } from "./hidden/score.ts";
-import { patiently } from "./patience.ts";
 import { Claim, type Evaluation, RESULTS_VERSION, type SideName, type StepResult } from "./results.ts";
+import { withRetries } from "./retries.ts";
 import { outsideSide } from "./sides/outside.ts";
 import { planmeshSide } from "./sides/planmesh.ts";
-import type { Side } from "./sides/side.ts";
+import type { Contestant } from "./sides/side.ts";
 import { digestOf, loadStep, type StoredStep, saveStep, writeJson } from "./store.ts";
 import { summarize } from "./summary.ts";
 import { projectOf, type Task } from "./task.ts";
@@ -74,7 +74,7 @@ function environmentOf({ environment }: EvaluationOptions, trial: Trial): Enviro
   return { ...environment, ...Object.fromEntries(folders) };
 }
 
-function sideOf({ self, baselineCommand }: EvaluationOptions, sandbox: Sandbox, { task, side }: Trial): Side {
+function sideOf({ self, baselineCommand }: EvaluationOptions, sandbox: Sandbox, { task, side }: Trial): Contestant {
   if (side === "planmesh") return planmeshSide(self);
   if (baselineCommand !== undefined) return outsideSide(baselineCommand);
   const isProgram = task.steps[0]?.cases.some((each) => "commands" in each) ?? false;
@@ -93,7 +93,7 @@ async function attemptStep(
   const { task } = trial;
   const logFolder = stepFolder(options, trial, step);
   // Neither side's time should hold the first install of the target's tools.
-  await patiently(() => prepareProject(sandbox, projectOf(task), new Map(), signal), signal);
+  await withRetries(() => prepareProject(sandbox, projectOf(task), new Map(), signal), signal);
   await rm(logFolder, { recursive: true, force: true });
   await mkdir(logFolder, { recursive: true });
   const scratch = await mkdtemp(join(await realpath(tmpdir()), "planmesh-eval-"));
@@ -155,7 +155,7 @@ async function runTrial(options: EvaluationOptions, sandbox: Sandbox, trial: Tri
     const digest = digestOf([task.module, cases]);
     if (stored.scored?.cases !== digest) {
       const solution = { files: await readProject(join(folder, "project")), entry: claim.entry };
-      const score = await patiently(() => scoreSolution(sandbox, task, cases, solution, signal), signal);
+      const score = await withRetries(() => scoreSolution(sandbox, task, cases, solution, signal), signal);
       stored.scored = { cases: digest, score };
       await saveStep(folder, stored);
     }

@@ -10,8 +10,8 @@ import {
   ProjectPath,
   RequestText,
 } from "@planmesh/contracts";
-import { decodeText, nearest } from "@planmesh/settings";
 import { profileOf, TARGET_NAMES } from "@planmesh/targets";
+import { decodeText, nearest } from "@planmesh/text";
 import { parse } from "yaml";
 import { z } from "zod";
 import { type Case, casesAfter } from "./cases.ts";

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "@planmesh/contracts";
-import { bytesOf } from "@planmesh/targets";
+import { bytesOf } from "@planmesh/target-tools";
 import { afterAll, expect, test } from "vitest";
 import { openTestSandbox } from "../../../test/support/sandbox.ts";
 import { replaceFiles } from "../src/folders.ts";

@@ -11,7 +11,7 @@ import {
 } from "@planmesh/contracts";
 import { canonical } from "@planmesh/contracts/hash";
 import { differences, environmentOf, type Inputs, inputsOf, type Side } from "./inputs.ts";
-import { type Built, type Lock, standingOf, type Written } from "./lock.ts";
+import { type Built, type Lock, statusOf, type Written } from "./lock.ts";
 import { closureOf, filesOf, isWithin } from "./validate.ts";
 
 export interface Assessed extends Built {
@@ -112,9 +112,9 @@ export function assess(graph: Graph, lock: Lock | undefined, files: Manifest): A
     Object.keys(files).filter((path) => !owned.has(path) && !gone.has(path)),
   );
 
-  const standing = lock ? standingOf(lock) : "untested";
+  const status = lock ? statusOf(lock) : "untested";
   let everything: string | undefined;
-  if (standing === "untested") everything = `${LOCK_FILE} was merged or edited`;
+  if (status === "untested") everything = `${LOCK_FILE} was merged or edited`;
   else if (lock?.environment !== environmentOf(graph, shared)) everything = "packages or shared files changed";
 
   const components = new Map<string, Assessed>();
@@ -132,5 +132,5 @@ export function assess(graph: Graph, lock: Lock | undefined, files: Manifest): A
   }
   const settled = [...components.values()].every(({ passed, reviewed }) => passed && reviewed);
   const sameIds = Object.keys(lock?.components ?? {}).length === components.size;
-  return { components, shared, obsolete, upToDate: settled && sameIds && standing === "verified" };
+  return { components, shared, obsolete, upToDate: settled && sameIds && status === "verified" };
 }

@@ -6,5 +6,5 @@ export * from "./lock.ts";
 export { parseGraph } from "./parse.ts";
 export { renderGraph } from "./render.ts";
 export * from "./report.ts";
-export * from "./subject.ts";
+export * from "./under-test.ts";
 export * from "./validate.ts";

@@ -59,9 +59,9 @@ export const EMPTY_FILE = hashOf("");
 
 /** What every test run depends on besides components: the packages, and the files that no component owns. */
 export function environmentOf(plan: Plan, shared: Manifest): string {
-  const bearing = Object.entries(shared).filter(
+  const relevant = Object.entries(shared).filter(
     ([path, hash]) => hash !== EMPTY_FILE && path !== "README.md" && path !== ".gitignore",
   );
   const lists = [plan.packages, plan.devPackages, plan.acceptance].map(unordered);
-  return fingerprint([plan.target, lists, Object.fromEntries(bearing)]);
+  return fingerprint([plan.target, lists, Object.fromEntries(relevant)]);
 }

@@ -40,20 +40,20 @@ export const Lock = z.object({
 export type Lock = z.infer<typeof Lock>;
 
 /** `verified`: the whole suite passed. `partial`: the passes that it lists hold. `untested`: merged or edited since. */
-export type Standing = "verified" | "partial" | "untested";
+export type LockStatus = "verified" | "partial" | "untested";
 
 function unstamped(lock: Lock): Record<string, Built> {
   return Object.fromEntries(Object.entries(lock.components).map(([id, { stamp: _stamp, ...built }]) => [id, built]));
 }
 
-export function standingOf(lock: Lock): Standing {
+export function statusOf(lock: Lock): LockStatus {
   const stamps = new Set([lock.stamp, ...Object.values(lock.components).map((entry) => entry.stamp)]);
   const whole = fingerprint([lock.environment, unstamped(lock)]);
-  return (["verified", "partial"] as const).find((standing) => stamps.has(`${standing} ${whole}`)) ?? "untested";
+  return (["verified", "partial"] as const).find((status) => stamps.has(`${status} ${whole}`)) ?? "untested";
 }
 
-export function makeLock(built: Record<string, Built>, environment: string, standing: Standing, earlier?: Lock): Lock {
-  const whole = `${standing} ${fingerprint([environment, built])}`;
+export function makeLock(built: Record<string, Built>, environment: string, status: LockStatus, earlier?: Lock): Lock {
+  const whole = `${status} ${fingerprint([environment, built])}`;
   const before = earlier ? unstamped(earlier) : {};
   const entries = Object.entries(built).map(([id, entry]) => {
     const same = canonical(entry) === canonical(before[id]);
@@ -65,7 +65,7 @@ export function makeLock(built: Record<string, Built>, environment: string, stan
     stamp: earlier?.stamp,
     components: Object.fromEntries(entries),
   };
-  return standingOf(lock) === standing ? lock : { ...lock, stamp: whole };
+  return statusOf(lock) === status ? lock : { ...lock, stamp: whole };
 }
 
 export function renderLock({ components, ...head }: Lock): string {

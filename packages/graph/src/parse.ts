@@ -1,5 +1,5 @@
 import { Component, GRAPH_FILE, GRAPH_VERSION, Graph, InputError, LIMITS, messageOf } from "@planmesh/contracts";
-import { pastingHint } from "@planmesh/settings";
+import { pastingHint } from "@planmesh/text";
 import { type Document, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
 import { checkGraph, didYouMean, type Problem } from "./validate.ts";

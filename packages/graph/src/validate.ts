@@ -1,6 +1,6 @@
 import { type Component, dependenciesOf, type Graph, LIMITS, needsTest, type Plan } from "@planmesh/contracts";
-import { nearest } from "@planmesh/settings";
 import { profileOf, TARGET_NAMES } from "@planmesh/targets";
+import { nearest } from "@planmesh/text";
 
 /** `path` leads to the place in `planmesh.yaml`. */
 export interface Problem {

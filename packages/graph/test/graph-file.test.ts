@@ -3,16 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { tallyProject } from "../../../test/support/projects.ts";
-import {
-  applyEdit,
-  assess,
-  makeLock,
-  parseGraph,
-  parseLock,
-  renderGraph,
-  renderLock,
-  standingOf,
-} from "../src/index.ts";
+import { applyEdit, assess, makeLock, parseGraph, parseLock, renderGraph, renderLock, statusOf } from "../src/index.ts";
 
 const COMMENTED = `# Top
 version: 1
@@ -166,7 +157,7 @@ test("a lock that mixes two builds is untested, and a newer or conflicted one is
   const one = makeLock({ a: entry(true), b: entry(false) }, "e", "verified", base);
   const two = makeLock({ a: entry(false), b: entry(true) }, "e", "verified", base);
   const merged = { ...base, components: { a: one.components.a, b: two.components.b } };
-  expect([base, one, merged].map((lock) => standingOf(parseLock(renderLock(lock))))).toEqual([
+  expect([base, one, merged].map((lock) => statusOf(parseLock(renderLock(lock))))).toEqual([
     "partial",
     "verified",
     "untested",

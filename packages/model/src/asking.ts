@@ -1,7 +1,7 @@
 import type { ModelReply, Price, Usage } from "@planmesh/contracts";
 
-/** Names a question: for the `X-Planmesh-*` headers, and as the key of its recording. */
-export interface QuestionKey {
+/** Names a query: for the `X-Planmesh-*` headers, and as the key of its recording. */
+export interface QueryKey {
   run: string;
   task: string;
   component?: string | undefined;
@@ -30,7 +30,7 @@ export class BadReply extends Error {
   override readonly name = "BadReply";
 }
 
-export interface Question<Value> {
+export interface ModelQuery<Value> {
   /** The system message. It is the same for every task of a kind, for providers' prompt caches. */
   instructions: string;
   /** The user message, stable text first. Empty sections are left out. */
@@ -41,7 +41,7 @@ export interface Question<Value> {
 /** `unusable`: the bounded re-asks ran out, the model declined, or the prompt can't fit the window. */
 export type Answer<Value> = { ok: true; value: Value } | { ok: false; unusable: string };
 
-export interface PermitRequest {
+export interface GateRequest {
   /** Counts the replies received for this task, from 0. A request that gets no reply does not use up a number. */
   call: number;
   model: string;
@@ -51,7 +51,7 @@ export interface PermitRequest {
   outputTokens: number;
 }
 
-export interface Permit {
+export interface GrantedPermit {
   /** The cap to send; at most what was asked for. */
   outputTokens: number;
   /** Called exactly once: with the reply; with estimated usage if it was broken off; with neither if it was refused. */
@@ -59,10 +59,10 @@ export interface Permit {
 }
 
 /** Asked before each request. It gives the reply that was already paid for, or waits for leave to ask, or throws. */
-export type Gate = (request: PermitRequest) => Promise<{ stored: ModelReply } | { permit: Permit }>;
+export type Gate = (request: GateRequest) => Promise<{ stored: ModelReply } | { permit: GrantedPermit }>;
 
 export interface ConversationOptions {
-  key: QuestionKey;
+  key: QueryKey;
   gate: Gate;
   signal: AbortSignal;
   /** Use the role's stronger model, where one is configured. */
@@ -73,9 +73,9 @@ export interface ConversationOptions {
   warn(message: string): void;
 }
 
-/** The single-turn questions of one task. Call numbers run on from one question to the next. */
+/** The single-turn queries of one task. Call numbers run on from one query to the next. */
 export interface Conversation {
-  ask<Value>(question: Question<Value>): Promise<Answer<Value>>;
+  ask<Value>(query: ModelQuery<Value>): Promise<Answer<Value>>;
 }
 
 /** One role's model. Faults of the endpoint are thrown: `TransientError`, `HaltError` or `PermanentError`. */

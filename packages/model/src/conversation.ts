@@ -1,17 +1,17 @@
 import type { ModelReply } from "@planmesh/contracts";
-import { type Answer, BadReply, type Conversation, type Question, type Section } from "./asking.ts";
+import { type Answer, BadReply, type Conversation, type ModelQuery, type Section } from "./asking.ts";
 import { shapeOf } from "./formats/shape.ts";
 import type { ModelSettings } from "./model-settings.ts";
 import { fitPrompt, shorten } from "./prompt.ts";
 import type { ReplySource } from "./reply-sources.ts";
 
-const REPLIES_PER_QUESTION = 3;
+const REPLIES_PER_QUERY = 3;
 const USUAL_OUTPUT_TOKENS = 16_384;
 const OVERFLOWS_PER_REQUEST = 12;
 const REASON_BYTES = 3_000;
 const QUOTED_REPLY_BYTES = 16_000;
 
-/** What differs between the requests for one question. */
+/** What differs between the requests for one query. */
 interface Attempt {
   windowTokens: number;
   outputTokens: number;
@@ -19,7 +19,7 @@ interface Attempt {
 }
 
 /**
- * Whether a question is asked again depends on its replies alone. So a redelivered task, given the stored replies,
+ * Whether a query is asked again depends on its replies alone. So a redelivered task, given the stored replies,
  * walks the same call numbers.
  */
 export function startConversation(
@@ -30,16 +30,16 @@ export function startConversation(
   let call = 0;
 
   /** One reply, or why there can be none. Each request after an overflow is smaller than the one before. */
-  async function obtain(question: Question<unknown>, attempt: Attempt): Promise<ModelReply | string> {
-    const { jsonSchema } = question.format;
+  async function obtain(query: ModelQuery<unknown>, attempt: Attempt): Promise<ModelReply | string> {
+    const { jsonSchema } = query.format;
     const system = jsonSchema
-      ? `${question.instructions.trimEnd()}\n\nThe JSON object has this type, where ? marks what may be left out:\n${shapeOf(jsonSchema)}`
-      : question.instructions;
+      ? `${query.instructions.trimEnd()}\n\nThe JSON object has this type, where ? marks what may be left out:\n${shapeOf(jsonSchema)}`
+      : query.instructions;
     let endpointSaid = "";
     for (let overflows = 0; ; overflows++) {
       const { windowTokens } = attempt;
       const reserved = Math.min(attempt.outputTokens, Math.floor(windowTokens / 4));
-      const prompt = fitPrompt(system, [...question.sections, ...attempt.feedback], windowTokens - reserved);
+      const prompt = fitPrompt(system, [...query.sections, ...attempt.feedback], windowTokens - reserved);
       const outputTokens = Math.min(attempt.outputTokens, windowTokens - prompt.tokens);
       if (outputTokens < Math.min(reserved, 512) || overflows === OVERFLOWS_PER_REQUEST) {
         return (
@@ -60,15 +60,15 @@ export function startConversation(
     }
   }
 
-  async function ask<Value>(question: Question<Value>): Promise<Answer<Value>> {
+  async function ask<Value>(query: ModelQuery<Value>): Promise<Answer<Value>> {
     const attempt: Attempt = {
       windowTokens: settings.contextTokens,
       outputTokens: settings.outputTokens ?? USUAL_OUTPUT_TOKENS,
       feedback: [],
     };
     let reason = "";
-    for (let replies = 1; replies <= REPLIES_PER_QUESTION; replies++) {
-      const reply = await obtain(question, attempt);
+    for (let replies = 1; replies <= REPLIES_PER_QUERY; replies++) {
+      const reply = await obtain(query, attempt);
       if (typeof reply === "string") return { ok: false, unusable: reply };
       if (reply.finish === "refusal") {
         return {
@@ -82,7 +82,7 @@ export function startConversation(
         attempt.outputTokens = settings.outputTokens ?? attempt.outputTokens * 2;
       } else {
         try {
-          return { ok: true, value: question.format.parse(reply.text) };
+          return { ok: true, value: query.format.parse(reply.text) };
         } catch (error) {
           if (!(error instanceof BadReply)) throw error;
           reason = shorten(error.message, REASON_BYTES);
@@ -92,10 +92,10 @@ export function startConversation(
       }
       attempt.feedback.push({
         title: "Why your last reply was refused",
-        text: `${reason}\n\nNothing of it was kept. Send a complete new reply. This is try ${replies + 1} of ${REPLIES_PER_QUESTION}.`,
+        text: `${reason}\n\nNothing of it was kept. Send a complete new reply. This is try ${replies + 1} of ${REPLIES_PER_QUERY}.`,
       });
     }
-    return { ok: false, unusable: `The model gave ${REPLIES_PER_QUESTION} unusable replies. The last: ${reason}` };
+    return { ok: false, unusable: `The model gave ${REPLIES_PER_QUERY} unusable replies. The last: ${reason}` };
   }
 
   return { ask };

@@ -14,10 +14,10 @@ export async function openHttp(environment: Environment): Promise<Http> {
   const { Agent, EnvHttpProxyAgent, fetch } = await import("./undici.ts");
   const variable = (name: string): string =>
     textSetting(environment, name.toLowerCase()) ?? textSetting(environment, name) ?? "";
-  const patience = { headersTimeout: 0, bodyTimeout: 0 };
-  const direct = new Agent(patience);
+  const noTimeouts = { headersTimeout: 0, bodyTimeout: 0 };
+  const direct = new Agent(noTimeouts);
   const remote = new EnvHttpProxyAgent({
-    ...patience,
+    ...noTimeouts,
     httpProxy: variable("HTTP_PROXY"),
     httpsProxy: variable("HTTPS_PROXY"),
     noProxy: variable("NO_PROXY"),

@@ -2,15 +2,15 @@ import { randomUUID } from "node:crypto";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { HaltError, ModelReply, messageOf } from "@planmesh/contracts";
-import { decodeText } from "@planmesh/settings";
+import { decodeText } from "@planmesh/text";
 import { z } from "zod";
-import type { QuestionKey } from "./asking.ts";
+import type { QueryKey } from "./asking.ts";
 
 const VERSION = 1;
 const Versioned = z.object({ version: z.int().positive() });
 
 /** `r0.code.counter.1.0.json`. Capitals are escaped too, since some file systems ignore case. */
-export function recordingPath(folder: string, key: QuestionKey, call: number): string {
+export function recordingPath(folder: string, key: QueryKey, call: number): string {
   const names = [key.task, ...(key.component === undefined ? [] : [key.component])].map((name) =>
     name.replace(/[^a-z0-9_-]/gu, (character) =>
       /[A-Z]/.test(character) ? `+${character.toLowerCase()}` : `%${Buffer.from(character).toString("hex")}`,
@@ -19,7 +19,7 @@ export function recordingPath(folder: string, key: QuestionKey, call: number): s
   return join(folder, [`r${key.revision}`, ...names, key.round, call, "json"].join("."));
 }
 
-export async function writeRecording(folder: string, key: QuestionKey, call: number, reply: ModelReply): Promise<void> {
+export async function writeRecording(folder: string, key: QueryKey, call: number, reply: ModelReply): Promise<void> {
   const path = recordingPath(folder, key, call);
   const { model, finish, usage, text } = reply;
   const draft = join(folder, `.${randomUUID()}.tmp`);

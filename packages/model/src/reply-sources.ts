@@ -35,9 +35,9 @@ export function liveReplies(settings: ModelSettings, endpoint: Endpoint, options
     };
     for (;;) {
       signal.throwIfAborted();
-      const leave = await gate(request);
-      if ("stored" in leave) return { reply: leave.stored };
-      const { permit } = leave;
+      const granted = await gate(request);
+      if ("stored" in granted) return { reply: granted.stored };
+      const { permit } = granted;
       const outcome = await endpoint.send({
         key,
         model,
@@ -71,15 +71,15 @@ export function recordedReplies(settings: ModelSettings, folder: string, options
           "Check the --replay folder, record again with --record, or continue without --replay.",
       );
     }
-    const leave = await gate({
+    const granted = await gate({
       call,
       model: reply.model,
       price: settings.prices.get(reply.model),
       inputTokensAtMost: reply.usage.inputTokens,
       outputTokens: Math.max(1, reply.usage.outputTokens),
     });
-    if ("stored" in leave) return { reply: leave.stored };
-    await leave.permit.settle({ reply });
+    if ("stored" in granted) return { reply: granted.stored };
+    await granted.permit.settle({ reply });
     return { reply };
   };
 }

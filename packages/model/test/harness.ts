@@ -5,11 +5,11 @@ import { join } from "node:path";
 import type { ModelReply, Usage } from "@planmesh/contracts";
 import { onTestFinished } from "vitest";
 import { type Handler, startScriptedModel } from "../../../test/support/scripted-model.ts";
-import { type ConversationOptions, type Gate, openModel, type PermitRequest, type Question } from "../src/index.ts";
+import { type ConversationOptions, type Gate, type GateRequest, type ModelQuery, openModel } from "../src/index.ts";
 
 export const KEY = { run: "run-1", task: "code", component: "counter", revision: 0, round: 1 };
 
-export const TEXT: Question<string> = {
+export const TEXT: ModelQuery<string> = {
   instructions: "Be brief.",
   sections: [{ title: "Task", text: "Say hello." }],
   format: { parse: (text) => text },
@@ -23,7 +23,7 @@ export function temporaryFolder() {
 
 /** A gate that gives every permit, and keeps replies by call number as the orchestrator does. */
 export function openGate(outputTokensAtMost = Number.POSITIVE_INFINITY) {
-  const requests: PermitRequest[] = [];
+  const requests: GateRequest[] = [];
   const settled: { reply?: ModelReply; usage?: Usage }[] = [];
   const replies = new Map<number, ModelReply>();
   const gate: Gate = async (request) => {
@@ -56,7 +56,7 @@ export function client(environment: Record<string, string>) {
       warn: (message) => warnings.push(message),
       ...options,
     });
-  const ask = (question: Question<unknown> = TEXT) => converse().ask(question);
+  const ask = (question: ModelQuery<unknown> = TEXT) => converse().ask(question);
   return { model, converse, ask, requests, settled, warnings };
 }
 

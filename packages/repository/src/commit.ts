@@ -11,7 +11,7 @@ import type { Git } from "./git.ts";
 export type Changes = Map<string, Uint8Array | undefined>;
 
 const SCRATCH_REF = "refs/planmesh/scratch";
-const INDEX_PATIENCE_MS = 3_000;
+const INDEX_WAIT_MS = 3_000;
 
 function data(content: Uint8Array | string): Uint8Array[] {
   const bytes = Buffer.from(content);
@@ -52,7 +52,7 @@ export async function makeCommit(
 /** Editors take the index's lock for a moment, to refresh their view. */
 export async function waitForIndex(git: Git): Promise<void> {
   const lock = resolve(git.folder, await git.run(["rev-parse", "--git-path", "index.lock"]));
-  for (const deadline = Date.now() + INDEX_PATIENCE_MS; existsSync(lock); await delay(50)) {
+  for (const deadline = Date.now() + INDEX_WAIT_MS; existsSync(lock); await delay(50)) {
     if (Date.now() < deadline) continue;
     throw new InputError(
       `Another git process holds ${lock}. Let it finish, or delete that file if none is running. Then continue with planmesh build, or pull again.`,

@@ -3,12 +3,12 @@ import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { GRAPH_FILE, type Graph, InputError, isProjectPath, LOCK_FILE, type Manifest } from "@planmesh/contracts";
 import { type Assessment, assess, filesOf, type Lock, parseGraph, parseLock } from "@planmesh/graph";
-import { decodeText } from "@planmesh/settings";
 import { profileOf } from "@planmesh/targets";
+import { decodeText } from "@planmesh/text";
 import { type Files, isLitter, manifestOf, readFiles, walk } from "./disk.ts";
 import { Git } from "./git.ts";
 
-export interface Project {
+export interface WorkingCopy {
   graph: Graph;
   graphText: string;
   lock: Lock | undefined;
@@ -51,7 +51,7 @@ export async function readGraph(folder: string): Promise<{ graph: Graph; graphTe
   return { graph: parseGraph(graphText), graphText };
 }
 
-export async function readProject(folder: string): Promise<Project> {
+export async function readWorkingCopy(folder: string): Promise<WorkingCopy> {
   const { graph, graphText } = await readGraph(folder);
   const given = await Promise.all([...graph.inputs, ...graph.acceptance].map((path) => walk(folder, path)));
   const owned = Object.values(graph.components).flatMap(filesOf);

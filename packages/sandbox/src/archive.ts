@@ -1,24 +1,24 @@
 import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { CONTAINER_LAYOUT, CONTAINER_WORKSPACE, type Job, shellQuote } from "./job.ts";
+import { CONTAINER_LAYOUT, CONTAINER_WORKSPACE, type Launch, shellQuote } from "./launch.ts";
 import { MAX_COLLECTED_BYTES } from "./limits.ts";
 
 /** The archive that the supervisor unpacks. Variables travel in it, so that none shows on a command line. */
-export async function packJob(job: Job, launcher: readonly string[]): Promise<Buffer> {
+export async function packLaunch(launch: Launch, launcher: readonly string[]): Promise<Buffer> {
   const archive = (await import("tar-stream")).default.pack();
   const workspace = CONTAINER_WORKSPACE.slice(1);
   const home = CONTAINER_LAYOUT.home.slice(1);
-  for (const [path, bytes] of job.command.files) archive.entry({ name: `${workspace}/${path}` }, Buffer.from(bytes));
-  for (const [path, linkname] of Object.entries(job.command.links ?? {})) {
+  for (const [path, bytes] of launch.command.files) archive.entry({ name: `${workspace}/${path}` }, Buffer.from(bytes));
+  for (const [path, linkname] of Object.entries(launch.command.links ?? {})) {
     archive.entry({ name: `${workspace}/${path}`, type: "symlink", linkname });
   }
-  for (const [path, text] of job.homeFiles) archive.entry({ name: `${home}/${path}`, mode: 0o700 }, text);
-  archive.entry({ name: `${home}/job.sh` }, jobScript(job, launcher));
+  for (const [path, text] of launch.homeFiles) archive.entry({ name: `${home}/${path}`, mode: 0o700 }, text);
+  archive.entry({ name: `${home}/launch.sh` }, launchScript(launch, launcher));
   archive.finalize();
   return buffer(archive);
 }
 
-function jobScript({ command, variables }: Job, launcher: readonly string[]): string {
+function launchScript({ command, variables }: Launch, launcher: readonly string[]): string {
   const words = (texts: readonly string[]): string => texts.map(shellQuote).join(" ");
   return [
     "launch() {",

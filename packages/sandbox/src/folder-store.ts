@@ -3,7 +3,7 @@ import { chown, mkdir, mkdtemp, readdir, readlink, rm, stat, symlink } from "nod
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { InputError, messageOf } from "@planmesh/contracts";
-import type { Environment } from "@planmesh/servers";
+import type { Environment } from "@planmesh/settings";
 import { ABANDONED_AFTER_MS, type ToolchainStore } from "./toolchains.ts";
 
 /** Toolchains as folders in the user's cache. A symbolic link, `NAME` to `NAME.RANDOM`, publishes one. */

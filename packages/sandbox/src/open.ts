@@ -1,5 +1,5 @@
 import { InputError, messageOf } from "@planmesh/contracts";
-import type { Environment } from "@planmesh/servers";
+import type { Environment } from "@planmesh/settings";
 import { BubblewrapUnavailableError, openBubblewrap } from "./bubblewrap/bubblewrap.ts";
 import type { Sandbox, SandboxKind } from "./sandbox.ts";
 import { openUnconfined } from "./unconfined.ts";

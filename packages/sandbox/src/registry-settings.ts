@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
-import type { Environment } from "@planmesh/servers";
+import type { Environment } from "@planmesh/settings";
 
 /** What pip and npm need to reach this machine's registries, and nothing else of the user's configuration. */
 export interface RegistrySettings {

@@ -1,8 +1,8 @@
 import { TransientError } from "@planmesh/contracts";
-import type { Job } from "./job.ts";
-import type { Outcome } from "./sandbox.ts";
+import type { Launch } from "./launch.ts";
+import type { CommandResult } from "./sandbox.ts";
 
-export type Stop = (limit: NonNullable<Outcome["stoppedBy"]>) => void;
+export type Stop = (limit: NonNullable<CommandResult["stoppedBy"]>) => void;
 
 export interface Started {
   /** Settles when every process of the command is gone. */
@@ -18,8 +18,8 @@ export class Running {
   private closed = false;
 
   /** Resolves to the limit that stopped the command, if one did. */
-  async wait({ command: { signal }, limits }: Job, started: Started): Promise<Outcome["stoppedBy"]> {
-    let stoppedBy: Outcome["stoppedBy"];
+  async wait({ command: { signal }, limits }: Launch, started: Started): Promise<CommandResult["stoppedBy"]> {
+    let stoppedBy: CommandResult["stoppedBy"];
     const kill = (): void => started.kill();
     const stop: Stop = (limit) => {
       stoppedBy ??= limit;

@@ -3,7 +3,8 @@ import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { HaltError, InputError } from "@planmesh/contracts";
-import { type Environment, findProgram, installCommand } from "@planmesh/servers";
+import { findProgram, installCommand } from "@planmesh/processes";
+import type { Environment } from "@planmesh/settings";
 import describePython from "./describe-python.py?raw";
 import type { Command } from "./sandbox.ts";
 

@@ -35,7 +35,7 @@ export interface Command {
   signal?: AbortSignal;
 }
 
-export interface Outcome {
+export interface CommandResult {
   exitCode: number | null;
   /** The limit that ended the command, if one did. */
   stoppedBy?: "time" | "memory";
@@ -45,15 +45,15 @@ export interface Outcome {
 }
 
 /** Runs a command with the network and the machine's registry settings, and with the toolchain's folder writable. */
-export type InstallStep = (command: Command) => Promise<Outcome>;
+export type InstallStep = (command: Command) => Promise<CommandResult>;
 
-/** Runs untrusted commands. A fault of the sandbox itself is a `TransientError`, never an `Outcome`. */
+/** Runs untrusted commands. A fault of the sandbox itself is a `TransientError`, never an `CommandResult`. */
 export interface Sandbox {
   readonly kind: SandboxKind;
   /** No network, no secrets, closed standard input. Every process that the command started ends with it. */
-  run(command: Command, toolchain?: Toolchain): Promise<Outcome>;
+  run(command: Command, toolchain?: Toolchain): Promise<CommandResult>;
   /** Like an install step with no toolchain: for asking a registry, as when pinning versions. */
-  runOnline(command: Command): Promise<Outcome>;
+  runOnline(command: Command): Promise<CommandResult>;
   /**
    * The toolchain named by `key`, filled by `install` unless an earlier call, in any process, finished that.
    * One that throws leaves nothing behind.

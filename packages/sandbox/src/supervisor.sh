@@ -7,7 +7,7 @@
 
 head -c "$1" | tar -xmf - -C / || exit 125
 marker=$2
-. /tmp/.home/job.sh
+. /tmp/.home/launch.sh
 cd /workspace || exit 125
 
 # The runner holds standard input open for as long as it lives.

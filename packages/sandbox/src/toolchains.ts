@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { TransientError } from "@planmesh/contracts";
-import type { Command, InstallStep, Outcome, Toolchain } from "./sandbox.ts";
+import type { Command, CommandResult, InstallStep, Toolchain } from "./sandbox.ts";
 
 /** An unpublished place this old belongs to an install that was killed. */
 export const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
@@ -22,7 +22,7 @@ interface Setting {
   /** Toolchains are shared only between sandboxes of the same identity. */
   identity: string;
   pathOf(place: string): string;
-  runInstallStep(command: Command, place: string): Promise<Outcome>;
+  runInstallStep(command: Command, place: string): Promise<CommandResult>;
 }
 
 export class Toolchains {

@@ -3,8 +3,8 @@ import { PassThrough, Writable } from "node:stream";
 import { TransientError } from "@planmesh/contracts";
 import { unpackCollected } from "./archive.ts";
 import { BoundedOutput } from "./bounded-output.ts";
-import type { Job } from "./job.ts";
-import type { Outcome } from "./sandbox.ts";
+import type { Launch } from "./launch.ts";
+import type { CommandResult } from "./sandbox.ts";
 import supervisor from "./supervisor.sh?raw";
 
 const MAX_STATUS_BYTES = 8;
@@ -22,7 +22,7 @@ export class Transcript {
   private pending: Buffer = Buffer.alloc(0);
   private status = "";
 
-  constructor({ command, limits }: Job) {
+  constructor({ command, limits }: Launch) {
     this.output = new BoundedOutput(limits.outputBytes);
     this.stderr = new BoundedOutput(limits.outputBytes);
     this.collected = unpackCollected(this.archive, command.collect ?? []);
@@ -49,7 +49,7 @@ export class Transcript {
   }
 
   /** Call once the container's output has ended. */
-  async outcome(limitPassed: Outcome["stoppedBy"]): Promise<Outcome> {
+  async outcome(limitPassed: CommandResult["stoppedBy"]): Promise<CommandResult> {
     const stoppedBy = this.status === "memory" ? "memory" : limitPassed;
     const exitCode = /^\d{1,3}$/.test(this.status) ? Number(this.status) : null;
     if (this.part === "output") this.output.add(this.pending);

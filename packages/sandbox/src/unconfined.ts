@@ -4,15 +4,16 @@ import { lstat, mkdir, mkdtemp, readFile, realpath, rm, symlink, writeFile } fro
 import { constants, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { messageOf, TransientError } from "@planmesh/contracts";
-import { type Environment, killIfAlive } from "@planmesh/servers";
+import { killIfAlive } from "@planmesh/processes";
+import type { Environment } from "@planmesh/settings";
 import { BoundedOutput } from "./bounded-output.ts";
 import { FolderStore } from "./folder-store.ts";
-import { CONTAINER_LAYOUT, type Job, prepareJob } from "./job.ts";
+import { CONTAINER_LAYOUT, type Launch, prepareLaunch } from "./launch.ts";
 import { MAX_COLLECTED_BYTES } from "./limits.ts";
 import { readRegistrySettings } from "./registry-settings.ts";
 import { Running } from "./running.ts";
 import { checkRuntime, findRuntimes } from "./runtimes.ts";
-import type { Command, Outcome, Sandbox } from "./sandbox.ts";
+import type { Command, CommandResult, Sandbox } from "./sandbox.ts";
 import { Toolchains } from "./toolchains.ts";
 
 /** A child that left the process group may hold the output open for ever. */
@@ -26,20 +27,21 @@ export async function openUnconfined(environment: Environment): Promise<Sandbox>
   const store = new FolderStore(environment, "none");
   const running = new Running();
 
-  async function execute(command: Command, online: boolean): Promise<Outcome> {
+  async function execute(command: Command, online: boolean): Promise<CommandResult> {
     checkRuntime(command, runtimes);
     const downloads = online ? await store.downloads() : "";
     const root = await realpath(await mkdtemp(join(tmpdir(), "planmesh-")));
     try {
       const layout = { ...CONTAINER_LAYOUT, temporary: join(root, "tmp"), home: join(root, "home"), downloads };
       const registry = online ? readRegistrySettings(environment) : undefined;
-      const job = prepareJob(command, { layout, programs: runtimes.programs, registry });
+      const launch = prepareLaunch(command, { layout, programs: runtimes.programs, registry });
       const workspace = join(root, "workspace");
       await Promise.all([mkdir(workspace), mkdir(layout.temporary)]);
-      for (const [path, text] of job.homeFiles) await writeFile(await placed(layout.home, path), text, { mode: 0o700 });
+      for (const [path, text] of launch.homeFiles)
+        await writeFile(await placed(layout.home, path), text, { mode: 0o700 });
       for (const [path, bytes] of command.files) await writeFile(await placed(workspace, path), bytes);
       for (const [path, to] of Object.entries(command.links ?? {})) await symlink(to, await placed(workspace, path));
-      return await runInGroup(job, workspace, running);
+      return await runInGroup(launch, workspace, running);
     } finally {
       await rm(root, { recursive: true, force: true }).catch(() => undefined);
     }
@@ -65,14 +67,14 @@ async function placed(folder: string, path: string): Promise<string> {
   return join(folder, path);
 }
 
-async function runInGroup(job: Job, workspace: string, running: Running): Promise<Outcome> {
-  const child = spawn("/bin/sh", ["-c", LAUNCH, "sandbox", ...job.command.argv], {
+async function runInGroup(launch: Launch, workspace: string, running: Running): Promise<CommandResult> {
+  const child = spawn("/bin/sh", ["-c", LAUNCH, "sandbox", ...launch.command.argv], {
     cwd: workspace,
-    env: job.variables,
+    env: launch.variables,
     detached: true,
     stdio: ["ignore", "pipe", "pipe", "pipe"],
   });
-  const [stdout, stderr] = [new BoundedOutput(job.limits.outputBytes), new BoundedOutput(job.limits.outputBytes)];
+  const [stdout, stderr] = [new BoundedOutput(launch.limits.outputBytes), new BoundedOutput(launch.limits.outputBytes)];
   child.stdout?.on("data", (chunk: Buffer) => stdout.add(chunk));
   child.stderr?.on("data", (chunk: Buffer) => stderr.add(chunk));
   const kill = (): void => {
@@ -87,11 +89,11 @@ async function runInGroup(job: Job, workspace: string, running: Running): Promis
   const ended = once(child, "close").catch((error: unknown) => {
     throw new TransientError(`The command did not start: ${messageOf(error)}`);
   });
-  const stoppedBy = await running.wait(job, { ended, kill });
+  const stoppedBy = await running.wait(launch, { ended, kill });
   const output = { stdout: stdout.text(), stderr: stderr.text() };
   if (stoppedBy) return { exitCode: null, stoppedBy, ...output, collected: new Map() };
   const exitCode = child.signalCode ? 128 + constants.signals[child.signalCode] : child.exitCode;
-  return { exitCode, ...output, collected: await collect(workspace, job.command.collect ?? []) };
+  return { exitCode, ...output, collected: await collect(workspace, launch.command.collect ?? []) };
 }
 
 async function collect(workspace: string, paths: readonly string[]): Promise<Map<string, Uint8Array>> {

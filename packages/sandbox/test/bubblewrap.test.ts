@@ -1,7 +1,7 @@
 import { chmodSync, chownSync, copyFileSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { HaltError, InputError } from "@planmesh/contracts";
-import { findProgram } from "@planmesh/servers";
+import { findProgram } from "@planmesh/processes";
 import { expect, test } from "vitest";
 import { bundleProgram, startProgram, temporaryFolder } from "../../servers/test/support.ts";
 import { openSandbox } from "../src/index.ts";

@@ -2,16 +2,16 @@ import { randomUUID } from "node:crypto";
 import { link, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError, messageOf } from "@planmesh/contracts";
+import { isAlive, type ProcessRecord, recordOf } from "@planmesh/processes";
 import { makePrivateFolder, readRecord } from "./private-files.ts";
-import { isAlive, type ProcessRecord, recordOf } from "./processes.ts";
 
 // Claims are numbered files, and the highest number counts. To take over is to create the next number, which only
 // one process can. The highest file is never removed, only emptied, so no number can count twice.
 
-export interface Holder {
+export interface FolderOwner {
   pid: number;
   command: string;
-  /** Missing until the holder's servers are up. */
+  /** Missing until the owner's servers are up. */
   natsUrl?: string;
 }
 
@@ -20,17 +20,17 @@ export interface Claim {
   release(): Promise<void>;
 }
 
-type ClaimRecord = Holder & ProcessRecord;
+type ClaimRecord = FolderOwner & ProcessRecord;
 
 export async function claimFolder(
   folder: string,
   { command }: { command: string },
-): Promise<{ claim: Claim } | { holder: Holder }> {
+): Promise<{ claim: Claim } | { owner: FolderOwner }> {
   await makePrivateFolder(folder);
   const record: ClaimRecord = { ...recordOf(process.pid), command };
   for (;;) {
-    const { number, holder } = await latestClaim(folder);
-    if (holder) return { holder };
+    const { number, owner } = await latestClaim(folder);
+    if (owner) return { owner };
     const file = claimFile(folder, number + 1);
     if (!(await create(file, record))) continue;
     const [highest, ...older] = await claimNumbers(folder);
@@ -41,8 +41,8 @@ export async function claimFolder(
 }
 
 /** The live process that holds the folder, if one does. */
-export async function findHolder(folder: string): Promise<Holder | undefined> {
-  return (await latestClaim(folder)).holder;
+export async function findOwner(folder: string): Promise<FolderOwner | undefined> {
+  return (await latestClaim(folder)).owner;
 }
 
 function heldClaim(file: string, record: ClaimRecord): Claim {
@@ -61,11 +61,11 @@ function heldClaim(file: string, record: ClaimRecord): Claim {
   };
 }
 
-async function latestClaim(folder: string): Promise<{ number: number; holder?: Holder }> {
+async function latestClaim(folder: string): Promise<{ number: number; owner?: FolderOwner }> {
   const [number = 0] = await claimNumbers(folder);
   const record = await readRecord<ClaimRecord>(claimFile(folder, number));
   const { command = "", natsUrl } = record;
-  if (isAlive(record)) return { number, holder: { pid: record.pid, command, ...(natsUrl ? { natsUrl } : {}) } };
+  if (isAlive(record)) return { number, owner: { pid: record.pid, command, ...(natsUrl ? { natsUrl } : {}) } };
   const [highest = 0] = await claimNumbers(folder);
   return highest === number ? { number } : latestClaim(folder);
 }

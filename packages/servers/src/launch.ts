@@ -4,11 +4,10 @@ import { join, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
 import { InputError, messageOf } from "@planmesh/contracts";
-import { freePort } from "./free-port.ts";
+import { findProgram, freePort, installCommand, spawnTethered, type Tethered } from "@planmesh/processes";
+import type { Environment } from "@planmesh/settings";
 import { endLeftover, recordServer } from "./leftovers.ts";
 import { makePrivateFolder } from "./private-files.ts";
-import { type Environment, findProgram, installCommand } from "./programs.ts";
-import { spawnTethered, type Tethered } from "./tether.ts";
 
 const PORT_ATTEMPTS = 5;
 const START_DEADLINE_MS = 120_000;

@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { InputError } from "@planmesh/contracts";
+import { isAlive, killIfAlive, type ProcessRecord, recordOf } from "@planmesh/processes";
 import { readRecord } from "./private-files.ts";
-import { isAlive, killIfAlive, type ProcessRecord, recordOf } from "./processes.ts";
 
-const PATIENCE_MS = 3000;
+const WAIT_MS = 3000;
 
 interface ServerRecord {
   server: ProcessRecord;
@@ -19,7 +19,7 @@ export function recordServer(file: string, pid: number): void {
 /** Returns once the recorded server is gone. It is killed only if its parent is dead. */
 export async function endLeftover(file: string): Promise<void> {
   const { server, parent } = await readRecord<ServerRecord>(file);
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + WAIT_MS;
   while (isAlive(server)) {
     if (Date.now() > deadline) {
       throw new InputError(`Process ${server.pid} still serves the data beside ${file}. Stop it and try again.`);

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
+import type { Environment } from "@planmesh/settings";
 import { startNats } from "./nats.ts";
-import type { Environment } from "./programs.ts";
 import { startRedis } from "./redis.ts";
 
 export interface LocalServers {

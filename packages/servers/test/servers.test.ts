@@ -4,9 +4,9 @@ import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "no
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { InputError } from "@planmesh/contracts";
+import { findProgram, installCommand, isAlive, killIfAlive, recordOf, spawnTethered } from "@planmesh/processes";
+import { startNats, startRedis, startServers } from "@planmesh/servers";
 import { expect, onTestFinished, test } from "vitest";
-import { findProgram, installCommand, spawnTethered, startNats, startRedis, startServers } from "../src/index.ts";
-import { isAlive, killIfAlive, recordOf } from "../src/processes.ts";
 import { bundleProgram, startProgram, talk, temporaryFolder } from "./support.ts";
 
 const environment = process.env;
@@ -57,34 +57,34 @@ test("a restart keeps Redis's data, and JetStream's only on request", async () =
 });
 
 async function startHolder(folder) {
-  const holder = startProgram(
+  const owner = startProgram(
     await bundleProgram(`
       import { startServers } from "@planmesh/servers";
       process.on("SIGINT", () => console.log('"interrupted"'));
       console.log(JSON.stringify(await startServers({ folder: ${JSON.stringify(folder)}, environment: process.env })));`),
   );
-  return { holder, urls: await holder.next(), records: ["nats", "redis"].map((name) => recordedServer(folder, name)) };
+  return { owner, urls: await owner.next(), records: ["nats", "redis"].map((name) => recordedServer(folder, name)) };
 }
 
-test("servers outlive Ctrl-C, and end when their holder is killed", async () => {
-  const { holder, urls, records } = await startHolder(temporaryFolder());
-  process.kill(-holder.pid, "SIGINT");
-  expect(await holder.next()).toBe("interrupted");
+test("servers outlive Ctrl-C, and end when their owner is killed", async () => {
+  const { owner, urls, records } = await startHolder(temporaryFolder());
+  process.kill(-owner.pid, "SIGINT");
+  expect(await owner.next()).toBe("interrupted");
   expect(await redis(urls.redisUrl, "PING")).toContain("PONG");
   expect(records.map(isAlive)).toEqual([true, true]);
-  await holder.kill();
+  await owner.kill();
   await expect.poll(() => records.map(isAlive), patiently).toEqual([false, false]);
 });
 
-test("servers that a killed holder left stuck are gone before new ones start", async () => {
+test("servers that a killed owner left stuck are gone before new ones start", async () => {
   const folder = temporaryFolder();
-  const { holder, urls, records } = await startHolder(folder);
+  const { owner, urls, records } = await startHolder(folder);
   await redis(urls.redisUrl, "SET kept yes-indeed");
   for (const { pid } of records) process.kill(-pid, "SIGSTOP");
   onTestFinished(() => {
     for (const { pid } of records) killIfAlive(-pid);
   });
-  await holder.kill();
+  await owner.kill();
   const { redisUrl } = await started(folder);
   expect(records.map(isAlive)).toEqual([false, false]);
   expect(await redis(redisUrl, "GET kept")).toContain("yes-indeed");

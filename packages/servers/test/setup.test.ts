@@ -5,7 +5,11 @@ import { expect, test } from "vitest";
 import { temporaryFolder } from "./support.ts";
 
 const PROGRAMS = ["git", "nats-server", "redis-server", "bwrap", "prlimit", "setpriv", "python3", "chromium"];
-const COPIED = ["infra/setup", "packages/servers/src/system-packages.json", "packages/sandbox/src/describe-python.py"];
+const COPIED = [
+  "infra/setup",
+  "packages/processes/src/system-packages.json",
+  "packages/sandbox/src/describe-python.py",
+];
 
 /** A clone on a system that lacks some programs, and whose installers only write down what they were asked. */
 function freshClone({ lacking, sudo }) {

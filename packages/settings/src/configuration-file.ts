@@ -1,9 +1,8 @@
 import { InputError, LIMITS, MODEL_ROLES, messageOf, Price } from "@planmesh/contracts";
+import { nearest, pastingHint } from "@planmesh/text";
 import { type Document, isMap, isScalar, LineCounter, parseDocument } from "yaml";
 import { z } from "zod";
 import { type Environment, roleKey } from "./environment.ts";
-import { nearest } from "./nearest.ts";
-import { pastingHint } from "./pasted-text.ts";
 
 /** Each field becomes the environment key of the same words. Keys have no field, since this file gets committed. */
 const RoleFields = z.strictObject({

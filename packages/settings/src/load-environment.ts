@@ -1,8 +1,8 @@
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError, MODEL_ROLES, messageOf } from "@planmesh/contracts";
+import { decodeText } from "@planmesh/text";
 import { parse as parseDotenv } from "dotenv";
-import { decodeText } from "./decode-text.ts";
 import { type Environment, roleKey, textSetting } from "./environment.ts";
 
 const FILE_BYTES_AT_MOST = 1_000_000;

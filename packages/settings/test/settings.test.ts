@@ -2,8 +2,9 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { InputError } from "@planmesh/contracts";
+import { decodeText, nearest } from "@planmesh/text";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { decodeText, loadEnvironment, nearest, numberSetting } from "../src/index.ts";
+import { loadEnvironment, numberSetting } from "../src/index.ts";
 
 function folderWith(files: Record<string, string | Buffer>) {
   const folder = mkdtempSync(join(tmpdir(), "réglages "));

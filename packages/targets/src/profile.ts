@@ -28,3 +28,13 @@ export interface TargetProfile {
   /** The shell commands that a person types in a fresh clone. `run` is absent for a library. */
   commands(project: Pick<Project, "name" | "entry">): { install: string[]; run?: string; test: string };
 }
+
+/** What a target's tools find in one source file. */
+export interface Inspection {
+  /** Files of the workspace. */
+  imports: string[];
+  /** Third-party packages, by the registry's name where it is known. */
+  packages: string[];
+  /** Public exports by name, as they would stand in an interface. */
+  declarations: Map<string, string>;
+}

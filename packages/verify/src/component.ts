@@ -1,8 +1,8 @@
-import type { Project, Subject, Suite, TestResult, VerifyOutcome, VerifyResult } from "@planmesh/contracts";
+import type { ComponentUnderTest, Project, Suite, TestResult, VerifyOutcome, VerifyResult } from "@planmesh/contracts";
 import type { Files, Sandbox } from "@planmesh/sandbox";
-import { type StaticCheck, type TargetTools, type TestRun, toolsOf, type Workspace } from "@planmesh/targets";
-import { accountOf, describeFailures, tidyResult } from "./account.ts";
+import { type StaticCheck, type TargetTools, type TestRun, toolsOf, type Workspace } from "@planmesh/target-tools";
 import { hollowFaults, namingFaults, suiteOf } from "./evidence.ts";
+import { describeFailures, summarise, tidyResult } from "./failure-text.ts";
 import { type ImportFindings, judgeImports } from "./imports.ts";
 import { acceptanceTests, judge } from "./verdict.ts";
 import { lookUpDocs, workspaceOf } from "./workspace.ts";
@@ -19,38 +19,42 @@ interface Verdict {
 interface Trial {
   tools: TargetTools;
   workspace: Workspace;
-  subject: Subject;
+  component: ComponentUnderTest;
 }
 
-function missingFiles({ workspace, subject }: Trial): Verdict | undefined {
+function missingFiles({ workspace, component }: Trial): Verdict | undefined {
   const missing = (paths: string[]): string[] =>
     paths.filter((path) => !workspace.files.has(path)).map((path) => `${path} is missing.`);
-  const code = missing(subject.files);
-  const tests = missing(subject.tests === undefined ? [] : [subject.tests]);
-  if (code.length > 0) return { outcome: "code-refused", reasons: code, suite: subject.suite };
+  const code = missing(component.files);
+  const tests = missing(component.tests === undefined ? [] : [component.tests]);
+  if (code.length > 0) return { outcome: "code-refused", reasons: code, suite: component.suite };
   return tests.length > 0 ? { outcome: "tests-refused", reasons: tests } : undefined;
 }
 
-function staticRefusal({ faults }: StaticCheck, imports: ImportFindings, subject: Subject): Verdict | undefined {
+function staticRefusal(
+  { faults }: StaticCheck,
+  imports: ImportFindings,
+  component: ComponentUnderTest,
+): Verdict | undefined {
   const code = [...faults.code, ...imports.code];
   const tests = [...faults.tests, ...imports.tests];
   if (faults.interface.length > 0) return { outcome: "contract-refused", reasons: faults.interface };
   if (code.length > 0) {
-    const interfaceIsCode = subject.tests === undefined && !subject.byPerson;
-    return { outcome: interfaceIsCode ? "contract-refused" : "code-refused", reasons: code, suite: subject.suite };
+    const interfaceIsCode = component.tests === undefined && !component.byPerson;
+    return { outcome: interfaceIsCode ? "contract-refused" : "code-refused", reasons: code, suite: component.suite };
   }
   return tests.length > 0 ? { outcome: "tests-refused", reasons: tests } : undefined;
 }
 
 /** The suite, frozen from a run against the hollow module, or why it does not count. */
-async function freeze({ tools, workspace, subject }: Trial, tests: string, hollow: Files): Promise<Suite | Verdict> {
+async function freeze({ tools, workspace, component }: Trial, tests: string, hollow: Files): Promise<Suite | Verdict> {
   const files = new Map([...workspace.files, ...hollow]);
   const run = await tools.runTests({ ...workspace, files, hollow: [...hollow.keys()] }, [tests], RUN_TIME_MS);
   if (run.hollowFault !== undefined) {
     return { outcome: "contract-refused", reasons: ["The interface's declarations do not load:", run.hollowFault] };
   }
   const suite = suiteOf(run, tests, true);
-  const reasons = hollowFaults(run, suite, subject, workspace.project.entry ?? "its entry", tools.familyOf);
+  const reasons = hollowFaults(run, suite, component, workspace.project.entry ?? "its entry", tools.familyOf);
   return reasons.length > 0 ? { outcome: "tests-refused", reasons } : suite;
 }
 
@@ -68,9 +72,9 @@ function unsteadyNames({ tools }: Trial, run: TestRun, tests: string, suite: Sui
 }
 
 async function realRun(trial: Trial, frozenSuite: Suite | undefined): Promise<Verdict> {
-  const { tools, workspace, subject } = trial;
-  const { tests } = subject;
-  const acceptance = acceptanceTests(workspace, subject.acceptance);
+  const { tools, workspace, component } = trial;
+  const { tests } = component;
+  const acceptance = acceptanceTests(workspace, component.acceptance);
   const paths = [...new Set([...(tests === undefined ? [] : [tests]), ...acceptance])];
   if (paths.length === 0) return { outcome: "passed", reasons: [] };
   const present = paths.filter((path) => workspace.files.has(path));
@@ -80,11 +84,11 @@ async function realRun(trial: Trial, frozenSuite: Suite | undefined): Promise<Ve
   const frozen = tests !== undefined && frozenSuite ? { [tests]: frozenSuite.names } : {};
   const { faults, failures } = judge(run, { frozen, acceptance });
   let suite = frozenSuite;
-  if (tests !== undefined && !subject.suite && run.reported && run.errors.length === 0 && !run.stoppedBy) {
+  if (tests !== undefined && !component.suite && run.reported && run.errors.length === 0 && !run.stoppedBy) {
     suite ??= suiteOf(run, tests, false);
     const reasons = frozenSuite
       ? unsteadyNames(trial, run, tests, frozenSuite)
-      : namingFaults(suite, suite.names, subject, tools.familyOf);
+      : namingFaults(suite, suite.names, component, tools.familyOf);
     if (reasons.length > 0) return { outcome: "tests-refused", reasons };
   }
   const reasons = [...faults, ...describeFailures(failures, tools.familyOf)];
@@ -93,17 +97,17 @@ async function realRun(trial: Trial, frozenSuite: Suite | undefined): Promise<Ve
 }
 
 async function decide(trial: Trial): Promise<Verdict & { warnings?: string[] }> {
-  const { tools, workspace, subject } = trial;
+  const { tools, workspace, component } = trial;
   const missing = missingFiles(trial);
   if (missing) return missing;
-  const checked = await tools.check(workspace, subject);
-  const imports = judgeImports(checked.imports, subject);
-  const refusal = staticRefusal(checked, imports, subject);
+  const checked = await tools.check(workspace, component);
+  const imports = judgeImports(checked.imports, component);
+  const refusal = staticRefusal(checked, imports, component);
   if (refusal) return refusal;
 
-  let { suite } = subject;
-  if (!suite && subject.tests !== undefined && checked.hollow.size > 0) {
-    const frozen = await freeze(trial, subject.tests, checked.hollow);
+  let { suite } = component;
+  if (!suite && component.tests !== undefined && checked.hollow.size > 0) {
+    const frozen = await freeze(trial, component.tests, checked.hollow);
     if ("outcome" in frozen) return frozen;
     suite = frozen;
   }
@@ -115,13 +119,13 @@ export async function verifyComponent(
   sandbox: Sandbox,
   project: Project,
   files: Files,
-  subject: Subject,
+  component: ComponentUnderTest,
   signal?: AbortSignal,
 ): Promise<Omit<VerifyResult, "kind">> {
   const workspace = workspaceOf(sandbox, project, files, signal);
   const tools = await toolsOf(project.target);
-  const { outcome, reasons, suite, tests = [], warnings = [] } = await decide({ tools, workspace, subject });
-  const account = accountOf(reasons);
+  const { outcome, reasons, suite, tests = [], warnings = [] } = await decide({ tools, workspace, component });
+  const account = summarise(reasons);
   const docs = outcome === "passed" ? "" : await lookUpDocs(sandbox, project, files, account, signal);
   return { outcome, ...(suite ? { suite } : {}), tests: tests.map(tidyResult), account, docs, warnings };
 }

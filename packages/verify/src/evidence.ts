@@ -1,5 +1,5 @@
-import { LIMITS, namesRequirement, type Subject, type Suite } from "@planmesh/contracts";
-import type { TestRun } from "@planmesh/targets";
+import { type ComponentUnderTest, LIMITS, namesRequirement, type Suite } from "@planmesh/contracts";
+import type { TestRun } from "@planmesh/target-tools";
 import { runFaults } from "./verdict.ts";
 
 type FamilyOf = (testName: string) => string;
@@ -12,15 +12,20 @@ export function suiteOf(run: TestRun, file: string, isHollow: boolean): Suite {
 }
 
 /** What is wrong with the names of a new suite. `shown` holds those that can stand for a requirement. */
-export function namingFaults(suite: Suite, shown: readonly string[], subject: Subject, familyOf: FamilyOf): string[] {
+export function namingFaults(
+  suite: Suite,
+  shown: readonly string[],
+  component: ComponentUnderTest,
+  familyOf: FamilyOf,
+): string[] {
   const { names } = suite;
   if (names.length === 0) return ["No test ran. Write tests that are neither skipped nor expected to fail."];
   if (names.length > LIMITS.testsPerComponent) {
     return [`There are ${names.length} tests, and a component may have ${LIMITS.testsPerComponent}. Use fewer cases.`];
   }
   const families = new Set(names.map(familyOf));
-  const dropped = [...new Set(subject.keep.map(familyOf))].filter((family) => !families.has(family));
-  const unshown = subject.covers.filter((id) => !shown.some((name) => namesRequirement(name, id)));
+  const dropped = [...new Set(component.keep.map(familyOf))].filter((family) => !families.has(family));
+  const unshown = component.covers.filter((id) => !shown.some((name) => namesRequirement(name, id)));
   return [
     ...unshown.map((id) =>
       names.some((name) => namesRequirement(name, id))
@@ -35,7 +40,7 @@ export function namingFaults(suite: Suite, shown: readonly string[], subject: Su
 export function hollowFaults(
   run: TestRun,
   suite: Suite,
-  subject: Subject,
+  component: ComponentUnderTest,
   entry: string,
   familyOf: FamilyOf,
 ): string[] {
@@ -51,7 +56,7 @@ export function hollowFaults(
       "Every test passes against a module whose functions do nothing. Assert the results that the contract gives.",
     ];
   }
-  const naming = namingFaults(suite, suite.evidence, subject, familyOf);
-  if (!subject.drivesEntry || run.entryStarted) return naming;
+  const naming = namingFaults(suite, suite.evidence, component, familyOf);
+  if (!component.drivesEntry || run.entryStarted) return naming;
   return [...naming, `No test starts the program. Run \`${entry}\` as a process, and assert what it does.`];
 }

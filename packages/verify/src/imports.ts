@@ -1,5 +1,5 @@
-import type { Subject } from "@planmesh/contracts";
-import type { StaticCheck } from "@planmesh/targets";
+import type { ComponentUnderTest } from "@planmesh/contracts";
+import type { StaticCheck } from "@planmesh/target-tools";
 
 export interface ImportFindings {
   code: string[];
@@ -8,25 +8,25 @@ export interface ImportFindings {
 }
 
 /** Holds the imports against the graph's edges and the declared packages. */
-export function judgeImports(imports: StaticCheck["imports"], subject: Subject): ImportFindings {
+export function judgeImports(imports: StaticCheck["imports"], component: ComponentUnderTest): ImportFindings {
   const unresolvedIn = (path: string): string[] =>
     (imports.get(path)?.unresolved ?? []).map(
       (name) =>
         `${path}: imports ${name}, which is neither one of its dependencies nor a package declared for it. Do without it, or have the plan declare it.`,
     );
-  const allowed = new Set([...subject.files, ...subject.mayImport, ...Object.values(subject.edges)]);
-  const outsideEdges = subject.files.flatMap((path) =>
+  const allowed = new Set([...component.files, ...component.mayImport, ...Object.values(component.edges)]);
+  const outsideEdges = component.files.flatMap((path) =>
     (imports.get(path)?.paths ?? [])
       .filter((imported) => !allowed.has(imported))
-      .map((imported) => `${path}: imports ${imported}, which is not among the components that ${subject.id} uses.`),
+      .map((imported) => `${path}: imports ${imported}, which is not among the components that ${component.id} uses.`),
   );
-  const used = new Set(subject.files.flatMap((path) => imports.get(path)?.paths ?? []));
-  const unusedEdges = Object.entries(subject.edges)
+  const used = new Set(component.files.flatMap((path) => imports.get(path)?.paths ?? []));
+  const unusedEdges = Object.entries(component.edges)
     .filter(([, module]) => !used.has(module))
-    .map(([id, module]) => `${subject.id} depends on ${id}, but never imports ${module}.`);
+    .map(([id, module]) => `${component.id} depends on ${id}, but never imports ${module}.`);
   return {
-    code: [...subject.files.flatMap(unresolvedIn), ...(subject.byPerson ? [] : outsideEdges)],
-    tests: subject.tests === undefined ? [] : unresolvedIn(subject.tests),
-    warnings: [...(subject.byPerson ? outsideEdges : []), ...unusedEdges],
+    code: [...component.files.flatMap(unresolvedIn), ...(component.byPerson ? [] : outsideEdges)],
+    tests: component.tests === undefined ? [] : unresolvedIn(component.tests),
+    warnings: [...(component.byPerson ? outsideEdges : []), ...unusedEdges],
   };
 }

@@ -1,7 +1,8 @@
 import type { FinalResult, Project, TestResult } from "@planmesh/contracts";
 import type { Files, Sandbox } from "@planmesh/sandbox";
-import { profileOf, toolsOf, type Workspace } from "@planmesh/targets";
-import { accountOf, describeFailures, tidyResult } from "./account.ts";
+import { toolsOf, type Workspace } from "@planmesh/target-tools";
+import { profileOf } from "@planmesh/targets";
+import { describeFailures, summarise, tidyResult } from "./failure-text.ts";
 import { acceptanceTests, type Expectations, judge } from "./verdict.ts";
 import { workspaceOf } from "./workspace.ts";
 
@@ -51,6 +52,6 @@ export async function verifyProject(
     passed: verdict.faults.length + failures.length === 0,
     testsPassed: run.tests.filter((test) => test.status === "passed").length,
     failures: failures.slice(0, LISTED_FAILURES).map(tidyResult),
-    account: accountOf([...verdict.faults, ...describeFailures(failures, tools.familyOf)]),
+    account: summarise([...verdict.faults, ...describeFailures(failures, tools.familyOf)]),
   };
 }

@@ -1,5 +1,6 @@
 import type { TestResult } from "@planmesh/contracts";
-import { profileOf, type TestRun, type Workspace } from "@planmesh/targets";
+import type { TestRun, Workspace } from "@planmesh/target-tools";
+import { profileOf } from "@planmesh/targets";
 
 const OUTPUT_LINES = 12;
 

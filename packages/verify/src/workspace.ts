@@ -1,6 +1,7 @@
 import type { Project } from "@planmesh/contracts";
 import type { Files, Sandbox } from "@planmesh/sandbox";
-import { type Inspection, type Prepared, profileOf, rankPassages, toolsOf, type Workspace } from "@planmesh/targets";
+import { type Prepared, rankPassages, toolsOf, type Workspace } from "@planmesh/target-tools";
+import { type Inspection, profileOf } from "@planmesh/targets";
 
 const DOCS_TOKENS = 1_500;
 

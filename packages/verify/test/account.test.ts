@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { accountOf, steady } from "../src/account.ts";
+import { steady, summarise } from "../src/failure-text.ts";
 
 test("what changes between runs is masked, and a test's own data is not", () => {
   const data = "2020-01-02T03:04:05 datetime(2020, 1, 2, 3, 4) 1577934245 0xff localhost:8080 /tmp/notes.txt";
@@ -9,7 +9,7 @@ test("what changes between runs is masked, and a test's own data is not", () => 
 });
 
 test("an account is bounded, and says how much it leaves out", () => {
-  const account = accountOf(Array.from({ length: 9 }, () => "x".repeat(100_000)));
+  const account = summarise(Array.from({ length: 9 }, () => "x".repeat(100_000)));
   expect(account.length).toBeLessThanOrEqual(3_000);
   expect(account).toMatch(/and 7 more\.$/);
 });

@@ -1,4 +1,4 @@
-import type { Project, Subject } from "@planmesh/contracts";
+import type { ComponentUnderTest, Project } from "@planmesh/contracts";
 import type { Sandbox } from "@planmesh/sandbox";
 import { afterAll } from "vitest";
 import { openTestSandbox } from "../../../test/support/sandbox.ts";
@@ -41,7 +41,7 @@ export function textsOf(files: Map<string, Uint8Array>) {
 
 export const scaffold = textsOf((await prepareProject(sandbox, project, new Map())).files);
 
-export interface Case extends Partial<Omit<Subject, "files" | "tests">> {
+export interface Case extends Partial<Omit<ComponentUnderTest, "files" | "tests">> {
   code?: string;
   /** Null for a component without a test file. */
   tests?: string | null;
@@ -52,7 +52,7 @@ export interface Case extends Partial<Omit<Subject, "files" | "tests">> {
 
 export function verify({ code = RIGHT, tests = HONEST, others = {}, ...rest }: Case) {
   const { project: chosenProject = project, sandbox: chosenSandbox = sandbox, ...changes } = rest;
-  const subject: Subject = {
+  const subject: ComponentUnderTest = {
     id: "counter",
     files: [MODULE],
     tests: tests === null ? undefined : TESTS,

@@ -18,13 +18,13 @@ const frozen = { suite: { names: ["R1 adds"], evidence: ["R1 adds"] } };
 
 const filesOf = (texts, base = scaffold) =>
   new Map([...base, ...Object.entries(texts).map(([path, text]) => [path, new TextEncoder().encode(text)])]);
-const subjectOf = (more) => ({
+const underTest = (more) => ({
   ...{ id: "sum", files: [CODE], tests: TESTS, interface: "export function sum(a: number, b: number): number;" },
   ...{ covers: ["R1"], drivesEntry: false, byPerson: false, edges: {}, mayImport: [], keep: [], acceptance: [] },
   ...more,
 });
 const verify = (code, tests, subject = {}, more = {}) =>
-  verifyComponent(sandbox, project, filesOf({ [CODE]: code, [TESTS]: HEAD + tests, ...more }), subjectOf(subject));
+  verifyComponent(sandbox, project, filesOf({ [CODE]: code, [TESTS]: HEAD + tests, ...more }), underTest(subject));
 const verdict = (outcome, account) => ({ outcome, account: expect.stringContaining(account) });
 
 describe.concurrent("verdicts", () => {
@@ -105,7 +105,7 @@ ${RIGHT}`;
     ["export type Id = string;\nexport class Lost extends Error {}", "passed"],
     ["export function find(): string;", "contract-refused"],
   ])("declarations alone: %j", async (text, outcome) => {
-    const subject = subjectOf({ tests: undefined, covers: [], interface: text });
+    const subject = underTest({ tests: undefined, covers: [], interface: text });
     expect(await verifyComponent(sandbox, project, filesOf({ [CODE]: text }), subject)).toMatchObject({ outcome });
   });
 
@@ -220,7 +220,7 @@ test("code for an older major version fails, and is given the installed version'
       sandbox,
       withCache,
       filesOf({ [CODE]: code, [TESTS]: HEAD + HONEST }, base),
-      subjectOf(frozen),
+      underTest(frozen),
     );
   };
   const { outcome, docs } = await check("100");

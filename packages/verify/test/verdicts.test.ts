@@ -1,4 +1,4 @@
-import { toolsOf } from "@planmesh/targets";
+import { toolsOf } from "@planmesh/target-tools";
 import { describe, expect, test } from "vitest";
 import {
   type Case,

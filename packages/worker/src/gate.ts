@@ -5,7 +5,7 @@ import { ModelReply, NotFoundError, type Usage } from "@planmesh/contracts";
 import type { Gate } from "@planmesh/model";
 
 /** A reply has been paid for by the time it is settled, so its worker outwaits a long outage. */
-const SETTLE_PATIENCE_MS = 10 * 60_000;
+const RETRY_SETTLING_MS = 10 * 60_000;
 const LONGEST_POLL_MS = 500;
 
 export interface GateHooks {
@@ -16,7 +16,7 @@ export interface GateHooks {
 
 /** Gets a permit from the orchestrator before each request, keeps it alive, and settles it afterwards. */
 export function permitGate({ task: { run, task, attempt }, bus, signal }: TaskContext, hooks: GateHooks): Gate {
-  const options = { run, signal, patienceMs: 60_000 };
+  const options = { run, signal, retryForMs: 60_000 };
   return async (request) => {
     const permit = randomUUID();
     for (let pollMs = 20; ; pollMs = Math.min(pollMs * 2, LONGEST_POLL_MS)) {
@@ -33,7 +33,7 @@ export function permitGate({ task: { run, task, attempt }, bus, signal }: TaskCo
       }
       const renewal = setInterval(
         () => {
-          bus.request("renewPermit", { run, permit }, { run, patienceMs: 0 }).then(
+          bus.request("renewPermit", { run, permit }, { run, retryForMs: 0 }).then(
             ({ wanted }) => wanted || hooks.onWithdrawn(),
             // A permit that can't be renewed lapses, and is set right when it is settled.
             () => {},
@@ -47,9 +47,9 @@ export function permitGate({ task: { run, task, attempt }, bus, signal }: TaskCo
           async settle(outcome): Promise<void> {
             const usage = outcome.reply?.usage ?? outcome.usage;
             if (usage) hooks.onUsage(usage);
-            const patience = { run, signal, patienceMs: SETTLE_PATIENCE_MS };
+            const retrying = { run, signal, retryForMs: RETRY_SETTLING_MS };
             await bus
-              .request("settlePermit", { ...outcome, run, permit }, patience)
+              .request("settlePermit", { ...outcome, run, permit }, retrying)
               .finally(() => clearInterval(renewal));
           },
         },

@@ -1,22 +1,22 @@
 import { type Service, type ServiceOptions, startWorker, type TaskContext, TaskWithdrawn } from "@planmesh/bus";
 import { DEFAULT_CONCURRENCY, type InputFor, LIMITS, type ModelRole, type TaskResult } from "@planmesh/contracts";
-import { openModel, type Question } from "@planmesh/model";
+import { type ModelQuery, openModel } from "@planmesh/model";
 import { numberSetting } from "@planmesh/settings";
 import { permitGate } from "./gate.ts";
 
-export interface Assignment extends TaskContext {
+export interface ModelTaskContext extends TaskContext {
   /** If no reply can be used, this does not return: the task ends as `unusable`. */
-  ask<Value>(question: Question<Value>): Promise<Value>;
+  ask<Value>(query: ModelQuery<Value>): Promise<Value>;
   hasStronger: boolean;
 }
 
 class Unusable extends Error {}
 
-/** A worker whose tasks are questions to a model, each request under a permit. */
+/** A worker whose tasks are queries to a model, each request under a permit. */
 export async function startModelWorker<Role extends ModelRole>(
   role: Role,
   options: ServiceOptions,
-  handle: (input: InputFor<Role>, assignment: Assignment) => Promise<TaskResult>,
+  handle: (input: InputFor<Role>, context: ModelTaskContext) => Promise<TaskResult>,
 ): Promise<Service> {
   const { environment, metrics } = options;
   const model = openModel(environment, role);
@@ -41,8 +41,8 @@ export async function startModelWorker<Role extends ModelRole>(
       model: context.task.model,
       warn: context.warn,
     });
-    async function ask<Value>(question: Question<Value>): Promise<Value> {
-      const answer = await conversation.ask(question);
+    async function ask<Value>(query: ModelQuery<Value>): Promise<Value> {
+      const answer = await conversation.ask(query);
       if (!answer.ok) throw new Unusable(answer.unusable);
       return answer.value;
     }

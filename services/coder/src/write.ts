@@ -1,15 +1,8 @@
 import type { CodeTask, Plan, TaskResult, TestsTask } from "@planmesh/contracts";
 import { filesReply, type Section } from "@planmesh/model";
+import { bullets, componentSections, fileBlocks, readPlan, readTexts, samplesSection } from "@planmesh/prompts";
 import { profileOf, type TargetProfile } from "@planmesh/targets";
-import {
-  type Assignment,
-  bullets,
-  componentSections,
-  fileBlocks,
-  readPlan,
-  readTexts,
-  samplesSection,
-} from "@planmesh/worker";
+import type { ModelTaskContext } from "@planmesh/worker";
 import { diffOf } from "./diff.ts";
 import CODE from "./prompts/code.md?raw";
 import REPLY from "./prompts/reply.md?raw";
@@ -47,19 +40,19 @@ function testDuties(plan: Plan, { component, keep }: TestsTask): Section {
 }
 
 /** Code and tests are separate tasks, and the task for the tests holds nothing of the code. */
-export async function write(input: CodeTask | TestsTask, assignment: Assignment): Promise<TaskResult> {
+export async function write(input: CodeTask | TestsTask, context: ModelTaskContext): Promise<TaskResult> {
   const { kind, component } = input;
-  const plan = await readPlan(assignment, input.plan);
+  const plan = await readPlan(context, input.plan);
   const profile = profileOf(plan.target);
   const paths = kind === "code" ? component.files : [component.tests as string];
-  const existing = await readTexts(assignment, input.current);
+  const existing = await readTexts(context, input.current);
   const revising = paths.some((path) => existing.has(path));
 
-  const texts = await assignment.ask({
+  const texts = await context.ask({
     instructions: [kind === "code" ? CODE : TESTS, profile.guides[kind], REPLY].join("\n"),
     sections: [
-      ...(await componentSections(assignment, plan, input, { from: paths[0] })),
-      await samplesSection(assignment, "The user's sample files, present at these paths when tests run", input.inputs),
+      ...(await componentSections(context, plan, input, { from: paths[0] })),
+      await samplesSection(context, "The user's sample files, present at these paths when tests run", input.inputs),
       { title: "Documentation of the installed packages; trust it over your memory", text: input.docs, expendable: 2 },
       { title: "As it stands", text: fileBlocks(existing) },
       input.kind === "code" ? { title: "How it fails", text: input.failure, expendable: 1 } : testDuties(plan, input),
@@ -78,7 +71,7 @@ export async function write(input: CodeTask | TestsTask, assignment: Assignment)
   });
   // A file that was left alone keeps its very bytes.
   const changed = new Map([...texts].filter(([path, text]) => text !== existing.get(path)));
-  const stored = { ...input.current, ...(await assignment.bus.files.write(assignment.task.run, changed)) };
+  const stored = { ...input.current, ...(await context.bus.files.write(context.task.run, changed)) };
   const files = Object.fromEntries(paths.map((path) => [path, stored[path] as string]));
-  return { kind, files, diff: diffOf(existing, texts), strongerAvailable: assignment.hasStronger };
+  return { kind, files, diff: diffOf(existing, texts), strongerAvailable: context.hasStronger };
 }

@@ -1,24 +1,17 @@
 import type { Service, ServiceOptions } from "@planmesh/bus";
 import { type DiagnoseTask, Diagnosis, type TaskResult } from "@planmesh/contracts";
 import { jsonReply } from "@planmesh/model";
-import {
-  type Assignment,
-  bullets,
-  componentSections,
-  fileBlocks,
-  readPlan,
-  readTexts,
-  startModelWorker,
-} from "@planmesh/worker";
+import { bullets, componentSections, fileBlocks, readPlan, readTexts } from "@planmesh/prompts";
+import { type ModelTaskContext, startModelWorker } from "@planmesh/worker";
 import DIAGNOSE from "./diagnose.md?raw";
 
-async function diagnose(input: DiagnoseTask, assignment: Assignment): Promise<TaskResult> {
-  const plan = await readPlan(assignment, input.plan);
-  const blocks = async (files: DiagnoseTask["code"]): Promise<string> => fileBlocks(await readTexts(assignment, files));
-  const diagnosis = await assignment.ask({
+async function diagnose(input: DiagnoseTask, context: ModelTaskContext): Promise<TaskResult> {
+  const plan = await readPlan(context, input.plan);
+  const blocks = async (files: DiagnoseTask["code"]): Promise<string> => fileBlocks(await readTexts(context, files));
+  const diagnosis = await context.ask({
     instructions: DIAGNOSE,
     sections: [
-      ...(await componentSections(assignment, plan, input, { examples: "all" })),
+      ...(await componentSections(context, plan, input, { examples: "all" })),
       { title: "Its code", text: await blocks(input.code) },
       { title: "Its tests", text: await blocks(input.tests), expendable: 1 },
       { title: "The user's own tests", text: await blocks(input.acceptance), expendable: 1 },

@@ -6,7 +6,7 @@ import { Hash, Manifest, NotFoundError } from "@planmesh/contracts";
 import type { FastifyInstance, FastifyReply } from "fastify";
 import { createTarPacker } from "modern-tar";
 import { z } from "zod";
-import { PATIENCE_MS, runOf } from "./request-routes.ts";
+import { RETRY_FOR_MS, runOf } from "./request-routes.ts";
 
 /** A model or a user wrote the file, so no browser may take it for a page or a script. */
 function sendFile(reply: FastifyReply, bytes: Uint8Array): FastifyReply {
@@ -42,7 +42,7 @@ export function fileRoutes(app: FastifyInstance, bus: Bus): void {
 
   app.get<{ Params: { "*": string } }>("/api/runs/:run/files/*", async (request, reply) => {
     const [run, path] = [runOf(request), request.params["*"]];
-    const { files } = await bus.request("files", { run }, { run, patienceMs: PATIENCE_MS });
+    const { files } = await bus.request("files", { run }, { run, retryForMs: RETRY_FOR_MS });
     const hash = Object.hasOwn(files, path) ? files[path] : undefined;
     if (!hash) throw new NotFoundError(`Run ${run} has no file ${JSON.stringify(path)}. See /api/runs/${run}/files.`);
     return sendFile(reply, await bus.files.read(run, hash));
@@ -50,7 +50,7 @@ export function fileRoutes(app: FastifyInstance, bus: Bus): void {
 
   app.get("/api/runs/:run/archive", async (request, reply) => {
     const run = runOf(request);
-    const { result, status } = await bus.request("status", { run }, { run, patienceMs: PATIENCE_MS });
+    const { result, status } = await bus.request("status", { run }, { run, retryForMs: RETRY_FOR_MS });
     if (!result) throw new NotFoundError(`Run ${run} is ${status} and has no result to download.`);
     const manifest = await bus.files.readJson(run, result.files, Manifest);
     const folder = result.name.replaceAll(/^\.+|[^\w.-]/g, "") || run;

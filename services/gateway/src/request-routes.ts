@@ -5,7 +5,7 @@ import type { FastifyInstance, FastifyRequest } from "fastify";
 import { listOperations, type Operation, type PublicRoute } from "./operations.ts";
 
 /** How long a request waits for an orchestrator before it is answered with 503. */
-export const PATIENCE_MS = 5_000;
+export const RETRY_FOR_MS = 5_000;
 
 export function runOf(request: FastifyRequest): string {
   return validate(RunId, (request.params as { run?: string }).run);
@@ -45,7 +45,7 @@ export function requestRoutes(app: FastifyInstance, bus: Bus): void {
         // A name makes it harmless when the bus has to send the submission twice.
         const named = name === "submit" && !("files" in given) ? { run: newRunName() } : {};
         const data = { ...named, ...given, ...(runIsField && { run }) } as RequestOf<PublicRoute>;
-        return bus.request(name, data, { run, patienceMs: PATIENCE_MS });
+        return bus.request(name, data, { run, retryForMs: RETRY_FOR_MS });
       },
     });
   }

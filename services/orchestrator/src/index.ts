@@ -7,10 +7,10 @@ import { openInbox } from "./shell/inbox.ts";
 import { Letters } from "./shell/letters.ts";
 import { connectRedis } from "./shell/redis.ts";
 import { createResponders, requireRedis } from "./shell/responders.ts";
-import { keepRoster } from "./shell/roster.ts";
 import { Runs } from "./shell/runs.ts";
+import { StreamKeeper } from "./shell/stream-keeper.ts";
 import { Submissions } from "./shell/submissions.ts";
-import { Upkeep } from "./shell/upkeep.ts";
+import { trackWorkers } from "./shell/workers.ts";
 
 const START_TRIES = 12;
 
@@ -30,15 +30,15 @@ export async function startOrchestrator(options: ServiceOptions): Promise<Servic
     redis.disconnect();
     throw error;
   });
-  const upkeep = new Upkeep(bus, redis, streams);
-  const runs = new Runs({ redis, bus, logger, leaseMs, retentionMs, generation: () => upkeep.generation }, maxRuns);
+  const keeper = new StreamKeeper(bus, redis, streams);
+  const runs = new Runs({ redis, bus, logger, leaseMs, retentionMs, generation: () => keeper.generation }, maxRuns);
   const archive = new Archive(redis);
   const submissions = new Submissions(runs, archive);
   const parts = { ...options, logger, bus, runs, submissions, letters: new Letters(redis, runs, submissions) };
   // Replicas that start together can get in each other's way, and a NATS cluster needs a moment to elect a leader.
   for (let tries = 1; ; tries++) {
     try {
-      await upkeep.pass(runs);
+      await keeper.pass(runs);
       break;
     } catch (error) {
       if (tries < START_TRIES) await delay(tries * 50);
@@ -52,9 +52,9 @@ export async function startOrchestrator(options: ServiceOptions): Promise<Servic
     }
   }
 
-  const roster = keepRoster(bus);
-  metrics?.watchQueues(async () => (await roster()).queues);
-  const responders = createResponders(parts, archive, roster);
+  const workers = trackWorkers(bus);
+  metrics?.watchQueues(async () => (await workers()).queues);
+  const responders = createResponders(parts, archive, workers);
   const stopResponding = respond(bus, {
     responders,
     logger,
@@ -67,7 +67,7 @@ export async function startOrchestrator(options: ServiceOptions): Promise<Servic
   const stopping = new AbortController();
   void (async (): Promise<void> => {
     while (await delay(Math.min(leaseMs / 3, 2_000), true, { signal: stopping.signal }).catch(() => false)) {
-      await upkeep.pass(runs).catch((error: unknown) => {
+      await keeper.pass(runs).catch((error: unknown) => {
         if (!stopping.signal.aborted) logger.warn({ error: messageOf(error) }, "a sweep failed");
       });
     }

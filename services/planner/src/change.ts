@@ -1,7 +1,8 @@
 import { type ChangeTask, Graph, GraphEdit, type TaskResult } from "@planmesh/contracts";
 import { jsonReply } from "@planmesh/model";
+import { CONTRACT_ADVICE, projectSections, refusalSections } from "@planmesh/prompts";
 import { profileOf } from "@planmesh/targets";
-import { type Assignment, CONTRACT_ADVICE, projectSections, refusalSections } from "@planmesh/worker";
+import type { ModelTaskContext } from "@planmesh/worker";
 import { z } from "zod";
 import CHANGE from "./prompts/change.md?raw";
 import EDIT from "./prompts/edit.md?raw";
@@ -11,8 +12,8 @@ const MAX_LOOKS = 3;
 
 const Look = z.object({ read: z.array(z.string()).max(12), search: z.string().nullish() });
 
-export async function planChange(input: ChangeTask, assignment: Assignment): Promise<TaskResult> {
-  const graph = await assignment.bus.files.readJson(assignment.task.run, input.graph, Graph);
+export async function planChange(input: ChangeTask, context: ModelTaskContext): Promise<TaskResult> {
+  const graph = await context.bus.files.readJson(context.task.run, input.graph, Graph);
   const survey = new Survey(graph);
   survey.open([graph.root, ...(input.component ? [input.component] : [])]);
   survey.search(input.text);
@@ -20,7 +21,7 @@ export async function planChange(input: ChangeTask, assignment: Assignment): Pro
 
   for (let looks = 0; ; looks += 1) {
     const mayLook = looks < MAX_LOOKS;
-    const reply = await assignment.ask({
+    const reply = await context.ask({
       instructions: [CHANGE, EDIT, CONTRACT_ADVICE, profileOf(graph.target).guides.planning].join("\n"),
       sections: [
         ...projectSections(graph, input.text, "overturning"),

@@ -5,16 +5,16 @@ import { choosePackages, plan } from "./plan.ts";
 import { replan } from "./replan.ts";
 
 export function startPlanner(options: ServiceOptions): Promise<Service> {
-  return startModelWorker("planner", options, (input, assignment) => {
+  return startModelWorker("planner", options, (input, context) => {
     switch (input.kind) {
       case "plan":
-        return plan(input, assignment);
+        return plan(input, context);
       case "packages":
-        return choosePackages(input, assignment);
+        return choosePackages(input, context);
       case "replan":
-        return replan(input, assignment);
+        return replan(input, context);
       case "change":
-        return planChange(input, assignment);
+        return planChange(input, context);
     }
   });
 }

@@ -8,16 +8,16 @@ import {
   type TaskResult,
 } from "@planmesh/contracts";
 import { jsonReply } from "@planmesh/model";
-import { profileOf, TARGET_NAMES } from "@planmesh/targets";
 import {
-  type Assignment,
   bullets,
   CONTRACT_ADVICE,
   projectSections,
   readPlan,
   refusalSections,
   samplesSection,
-} from "@planmesh/worker";
+} from "@planmesh/prompts";
+import { profileOf, TARGET_NAMES } from "@planmesh/targets";
+import type { ModelTaskContext } from "@planmesh/worker";
 import { z } from "zod";
 import ASK from "./prompts/ask.md?raw";
 import PACKAGES from "./prompts/packages.md?raw";
@@ -39,18 +39,18 @@ function numbered(requirements: Record<string, Requirement>): Record<string, Req
   return Object.fromEntries(Object.entries(requirements).map((entry, index) => [`R${index + 1}`, withKey(entry)]));
 }
 
-export async function plan(input: Input<"plan">, assignment: Assignment): Promise<TaskResult> {
+export async function plan(input: Input<"plan">, context: ModelTaskContext): Promise<TaskResult> {
   const { request, target, mayAsk, answers, refusal } = input;
   const Draft = PlanDraft.extend({
     target: z.enum(target ? [target] : TARGET_NAMES),
     requirements: z.record(z.string(), Requirement).transform(numbered),
   });
-  const reply = await assignment.ask({
+  const reply = await context.ask({
     instructions: [PLAN, CONTRACT_ADVICE, targetGuides(target), ...(mayAsk ? [ASK] : [])].join("\n"),
     sections: [
       { title: "The request", text: request },
-      await samplesSection(assignment, "The user's sample files, present when tests run", input.inputs, 3_000),
-      await samplesSection(assignment, "The user's own tests, which must pass as they are", input.acceptance, 8_000),
+      await samplesSection(context, "The user's sample files, present when tests run", input.inputs, 3_000),
+      await samplesSection(context, "The user's own tests, which must pass as they are", input.acceptance, 8_000),
       { title: "Paths that are taken", text: input.taken.slice(0, 100).join(", "), expendable: 5 },
       {
         title: "The user's answers; put each into the requirements, since nobody else sees them",
@@ -63,9 +63,9 @@ export async function plan(input: Input<"plan">, assignment: Assignment): Promis
   return "questions" in reply ? { kind: "questions", ...reply } : { kind: "plan", draft: reply };
 }
 
-export async function choosePackages(input: Input<"packages">, assignment: Assignment): Promise<TaskResult> {
-  const project = await readPlan(assignment, input.plan);
-  const choice = await assignment.ask({
+export async function choosePackages(input: Input<"packages">, context: ModelTaskContext): Promise<TaskResult> {
+  const project = await readPlan(context, input.plan);
+  const choice = await context.ask({
     instructions: `${PACKAGES}\n${profileOf(project.target).guides.planning}`,
     sections: [
       ...projectSections(project, input.problems.join("\n")),

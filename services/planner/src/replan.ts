@@ -1,15 +1,15 @@
 import { GraphEdit, type ReplanTask, type TaskResult } from "@planmesh/contracts";
 import { jsonReply } from "@planmesh/model";
-import { profileOf } from "@planmesh/targets";
 import {
-  type Assignment,
   bullets,
   CONTRACT_ADVICE,
   componentSections,
   describeContract,
   readPlan,
   refusalSections,
-} from "@planmesh/worker";
+} from "@planmesh/prompts";
+import { profileOf } from "@planmesh/targets";
+import type { ModelTaskContext } from "@planmesh/worker";
 import EDIT from "./prompts/edit.md?raw";
 import REPLAN from "./prompts/replan.md?raw";
 
@@ -27,13 +27,13 @@ const Replan = GraphEdit.pick({
   devPackages: true,
 });
 
-export async function replan(input: ReplanTask, assignment: Assignment): Promise<TaskResult> {
-  const plan = await readPlan(assignment, input.plan);
+export async function replan(input: ReplanTask, context: ModelTaskContext): Promise<TaskResult> {
+  const plan = await readPlan(context, input.plan);
   const users = input.users.map((user) => `### ${user.id}\n${describeContract(plan, user)}`);
-  const edit = await assignment.ask({
+  const edit = await context.ask({
     instructions: [REPLAN, EDIT, CONTRACT_ADVICE, profileOf(plan.target).guides.planning].join("\n"),
     sections: [
-      ...(await componentSections(assignment, plan, input, { examples: "all" })),
+      ...(await componentSections(context, plan, input, { examples: "all" })),
       { title: "Components that use it", text: users.join("\n\n"), expendable: 4 },
       { title: TROUBLES[input.cause], text: bullets(input.findings) },
       ...refusalSections(input.refusal),

@@ -1,6 +1,6 @@
 import { type Contract, dependenciesOf, type Graph } from "@planmesh/contracts";
 import type { Section } from "@planmesh/model";
-import { bullets, describeContract, rank } from "@planmesh/worker";
+import { bullets, describeContract, rank } from "@planmesh/prompts";
 
 /** The same bounds hold for a graph of any size, so a change costs the same in a large one. */
 const FOUND_BY_SEARCH = 4;

@@ -1,24 +1,17 @@
 import type { Service, ServiceOptions } from "@planmesh/bus";
 import { Review, type ReviewTask, type TaskResult } from "@planmesh/contracts";
 import { jsonReply } from "@planmesh/model";
-import {
-  type Assignment,
-  bullets,
-  componentSections,
-  fileBlocks,
-  readPlan,
-  readTexts,
-  startModelWorker,
-} from "@planmesh/worker";
+import { bullets, componentSections, fileBlocks, readPlan, readTexts } from "@planmesh/prompts";
+import { type ModelTaskContext, startModelWorker } from "@planmesh/worker";
 import REVIEW from "./review.md?raw";
 
-async function review(input: ReviewTask, assignment: Assignment): Promise<TaskResult> {
-  const plan = await readPlan(assignment, input.plan);
-  const verdict = await assignment.ask({
+async function review(input: ReviewTask, context: ModelTaskContext): Promise<TaskResult> {
+  const plan = await readPlan(context, input.plan);
+  const verdict = await context.ask({
     instructions: REVIEW,
     sections: [
-      ...(await componentSections(assignment, plan, input, { examples: "none" })),
-      { title: "Its code", text: fileBlocks(await readTexts(assignment, input.code)) },
+      ...(await componentSections(context, plan, input, { examples: "none" })),
+      { title: "Its code", text: fileBlocks(await readTexts(context, input.code)) },
       { title: "Noted by the checks", text: bullets(input.warnings) },
     ],
     format: jsonReply(Review, {

@@ -10,7 +10,7 @@ import {
 } from "@planmesh/contracts";
 import { checkReachable, modelSettings, requireModels } from "@planmesh/model";
 import { Journal, type LastRun } from "@planmesh/repository";
-import { findHolder } from "@planmesh/servers";
+import { findOwner } from "@planmesh/servers";
 import { numberSetting } from "@planmesh/settings";
 import type { Context } from "../context.ts";
 import { EXIT } from "../exit.ts";
@@ -122,7 +122,7 @@ async function conduct(context: Context, system: System, plan: Drive): Promise<n
 export async function drive(given: Context, plan: Drive): Promise<number> {
   const { flags, environment, folder } = given;
   limitsOf(given);
-  const elsewhere = Boolean(environment.NATS_URL) || (await findHolder(new Journal(folder).folder))?.command === "up";
+  const elsewhere = Boolean(environment.NATS_URL) || (await findOwner(new Journal(folder).folder))?.command === "up";
   if (elsewhere && (flags.record || flags.replay || flags.sandbox || flags.model?.startsWith("local:"))) {
     throw new InputError(
       "--record, --replay, --sandbox and local models belong to the workers, which run elsewhere. Give them to planmesh serve or planmesh up.",

@@ -7,9 +7,9 @@ import {
   Journal,
   type LastRun,
   manifestOf,
-  type Project,
   readFiles,
   targetPaths,
+  type WorkingCopy,
 } from "@planmesh/repository";
 import { profileOf, TARGET_NAMES } from "@planmesh/targets";
 import type { Context } from "../context.ts";
@@ -46,7 +46,7 @@ async function givenFiles(context: Context): Promise<UserFiles & { present: File
 
 export async function runOn(
   context: Context,
-  project: Project,
+  project: WorkingCopy,
   submission: Pick<Submission, "change" | "regen">,
 ): Promise<NewRun> {
   const given = await givenFiles(context);
@@ -93,7 +93,7 @@ export async function firstRun(context: Context, text: string): Promise<NewRun> 
 }
 
 /** The folder's unfinished run, unless the project has been edited since it began, or this command asks for more. */
-export async function unfinishedRun(context: Context, project?: Project): Promise<LastRun | undefined> {
+export async function unfinishedRun(context: Context, project?: WorkingCopy): Promise<LastRun | undefined> {
   const last = new Journal(context.folder).last();
   if (!last || last.closed) return undefined;
   const flags = shapingFlags(context, await userFiles(context)).filter(

@@ -4,7 +4,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { describeIssues, InputError, isProjectPath, LIMITS, RequestText } from "@planmesh/contracts";
 import { type Files, readFiles, walk } from "@planmesh/repository";
-import { decodeText } from "@planmesh/settings";
+import { decodeText } from "@planmesh/text";
 import type { Context } from "../context.ts";
 
 async function readTextFile(path: string): Promise<string> {

@@ -1,12 +1,12 @@
 import { InputError, NotFoundError } from "@planmesh/contracts";
-import { Git, Journal, readProject } from "@planmesh/repository";
+import { Git, Journal, readWorkingCopy } from "@planmesh/repository";
 import { type Context, commandLine } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import { withSystem } from "../system/system.ts";
 
 /** The sign-off is a tag, so that it travels with the repository and leaves the lock alone. */
 async function tagAccepted(context: Context): Promise<string> {
-  const { graph, assessment, files } = await readProject(context.folder);
+  const { graph, assessment, files } = await readWorkingCopy(context.folder);
   if (!assessment.upToDate)
     throw new InputError(`The project is not verified as it stands. First run: ${commandLine(context, "build")}`);
   const git = new Git(context.folder);

@@ -9,11 +9,11 @@ import {
   relock,
   renderGraph,
   renderLock,
-  subjectOf,
+  underTest,
 } from "@planmesh/graph";
-import { lastGenerated, type Project, readProject, writeWhole } from "@planmesh/repository";
+import { lastGenerated, readWorkingCopy, type WorkingCopy, writeWhole } from "@planmesh/repository";
 import type { Sandbox } from "@planmesh/sandbox";
-import { textOf } from "@planmesh/targets";
+import { textOf } from "@planmesh/target-tools";
 import { inspectFiles, verifyComponent } from "@planmesh/verify";
 import { type Context, commandLine } from "../context.ts";
 import { listing } from "../display/summary.ts";
@@ -22,7 +22,7 @@ import { withSandbox } from "../system/sandbox.ts";
 
 /** The graph with what people added. New exports whose declarations don't stand alone are left for them to declare. */
 async function adopted(
-  { graph, files, assessment }: Project,
+  { graph, files, assessment }: WorkingCopy,
   sandbox: Sandbox,
   { folder, signal }: Context,
 ): Promise<{ after: Graph; left: string[] }> {
@@ -46,7 +46,7 @@ async function adopted(
     const component = after.components[id] as Component;
     if (component.interface === before.interface) continue;
     const subject = {
-      ...subjectOf(id, after, (other) => after.components[other], {}),
+      ...underTest(id, after, (other) => after.components[other], {}),
       tests: undefined,
       keep: [],
       byPerson: true,
@@ -61,7 +61,7 @@ async function adopted(
 
 export async function adopt(context: Context): Promise<number> {
   const { folder, output } = context;
-  const project = await readProject(folder);
+  const project = await readWorkingCopy(folder);
   const { graph, graphText, lock, assessment } = project;
   if (!lock) throw new InputError(`The project has not been built. First run: ${commandLine(context, "build")}`);
   const { after, left } = await withSandbox(context, (sandbox) => adopted(project, sandbox, context));

@@ -2,7 +2,14 @@ import { relative } from "node:path";
 import { GRAPH_FILE, InputError, type Submission } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
 import { didYouMean, isWithin } from "@planmesh/graph";
-import { enclosingProject, hasProject, Journal, type Project, readGraph, readProject } from "@planmesh/repository";
+import {
+  enclosingProject,
+  hasProject,
+  Journal,
+  readGraph,
+  readWorkingCopy,
+  type WorkingCopy,
+} from "@planmesh/repository";
 import { profileOf, TARGET_NAMES } from "@planmesh/targets";
 import type { Drive } from "../building/drive.ts";
 import { firstRun, runOn, unfinishedRun } from "../building/new-run.ts";
@@ -19,7 +26,7 @@ async function drive(context: Context, plan: Drive): Promise<number> {
   return onlyPlanned ? buildProject(context) : status;
 }
 
-async function mentionDroppedRun(context: Context, { graph }: Project): Promise<void> {
+async function mentionDroppedRun(context: Context, { graph }: WorkingCopy): Promise<void> {
   const journal = new Journal(context.folder);
   const waiting = await journal.waitingBranch();
   if (waiting) return context.output.tell(waitingLine(waiting));
@@ -34,7 +41,7 @@ async function mentionDroppedRun(context: Context, { graph }: Project): Promise<
 
 export async function buildProject(context: Context): Promise<number> {
   const { folder, flags, output } = context;
-  const project = await readProject(folder);
+  const project = await readWorkingCopy(folder);
   if (flags.target && flags.target !== project.graph.target) {
     throw new InputError(
       `This project's target is ${project.graph.target}. For ${flags.target}, start a new one with -C.`,
@@ -80,7 +87,7 @@ function placed(context: Context, text: string): Context {
 export async function buildRequirement(context: Context, text: string, answers?: string[][]): Promise<number> {
   const { folder } = context;
   if (hasProject(folder)) {
-    const { graph } = await readProject(folder);
+    const { graph } = await readWorkingCopy(folder);
     if (graph.request.trim() === text.trim() && context.command !== "plan") return buildProject(context);
     throw new InputError(
       `${folder} holds the project ${graph.name} already. Change it with: ${commandLine(context, 'change "…"')}; or start another with -C DIR.`,
@@ -117,8 +124,8 @@ export async function plan(context: Context, words: string[]): Promise<number> {
 }
 
 /** Tests that a person has edited are frozen first, so that a revision can be held to keeping them. */
-async function withTestsFrozen(context: Context): Promise<Project> {
-  const project = await readProject(context.folder);
+async function withTestsFrozen(context: Context): Promise<WorkingCopy> {
+  const project = await readWorkingCopy(context.folder);
   const components = [...project.assessment.components.values()];
   const unfrozen = components.some(({ tests, suite }) => tests?.author === "person" && !suite);
   if (!unfrozen || !project.lock || (await unfinishedRun(context, project))) return project;
@@ -127,7 +134,7 @@ async function withTestsFrozen(context: Context): Promise<Project> {
   const status = await drive(plain, { needsModel: false, fresh: () => runOn(plain, project, {}) });
   if (status !== EXIT.done)
     throw new InputError(`The ${context.command} was not begun. Get the build to pass, and ask again.`);
-  return readProject(context.folder);
+  return readWorkingCopy(context.folder);
 }
 
 /** Asking for the same thing again continues the run that was begun for it. */

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { Component, Suite } from "@planmesh/contracts";
-import { type Assessed, acceptanceTests, projectOf, subjectOf } from "@planmesh/graph";
-import { type Project, readProject } from "@planmesh/repository";
+import { type Assessed, acceptanceTests, projectOf, underTest } from "@planmesh/graph";
+import { readWorkingCopy, type WorkingCopy } from "@planmesh/repository";
 import type { Sandbox } from "@planmesh/sandbox";
 import { verifyComponent, verifyProject } from "@planmesh/verify";
 import pLimit from "p-limit";
@@ -18,7 +18,7 @@ interface Findings {
 }
 
 async function examine(
-  { graph, files, assessment }: Project,
+  { graph, files, assessment }: WorkingCopy,
   sandbox: Sandbox,
   signal: AbortSignal,
 ): Promise<Findings> {
@@ -27,7 +27,7 @@ async function examine(
   const findings: Findings = { problems: [], warnings: [], testsPassed: 0 };
   const frozen: Record<string, Suite["names"]> = {};
   await pLimit(availableParallelism()).map(assessment.components, async ([id, { suite, code }]: [string, Assessed]) => {
-    const subject = { ...subjectOf(id, graph, lookUp, assessment.shared), keep: [], acceptance: [] };
+    const subject = { ...underTest(id, graph, lookUp, assessment.shared), keep: [], acceptance: [] };
     // Frozen tests run once, below, with all the others. Edited ones must first show again that they count.
     const tests = suite ? undefined : subject.tests;
     // With no edges to find unused, a person's code gets warnings only for imports that the graph lacks.
@@ -51,7 +51,7 @@ async function examine(
 }
 
 export async function check(context: Context): Promise<number> {
-  const project = await readProject(context.folder);
+  const project = await readWorkingCopy(context.folder);
   const { graph, assessment } = project;
   const behind = [...assessment.components].flatMap(([id, { rewrite, reviewed }]) => {
     if (rewrite.length > 0) return [`${id}: ${rewrite.join(", ")}`];

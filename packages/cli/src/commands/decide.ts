@@ -1,7 +1,7 @@
 import type { Client } from "@planmesh/client";
 import { InputError } from "@planmesh/contracts";
 import { Journal } from "@planmesh/repository";
-import { findHolder } from "@planmesh/servers";
+import { findOwner } from "@planmesh/servers";
 import { canAsk } from "../building/ask.ts";
 import { drive, limitsOf } from "../building/drive.ts";
 import { type Context, commandLine } from "../context.ts";
@@ -14,8 +14,8 @@ async function decide(context: Context, send: (client: Client, run: string) => P
   const last = journal.last();
   const run = context.flags.run ?? (last?.closed ? undefined : last?.run);
   if (!run) throw new InputError("No run here waits for you. Name a project with -C, or a run with --run.");
-  const holder = await findHolder(journal.folder);
-  if (run === last?.run && (!holder || holder.command === "up"))
+  const owner = await findOwner(journal.folder);
+  if (run === last?.run && (!owner || owner.command === "up"))
     return drive(context, { continued: last, needsModel: false, decide: send });
   await withSystem(context, "joining", ({ client }) => send(client, run));
   context.output.say(`Run ${run} goes on. Follow it with: ${commandLine(context, `watch ${run}`)}`);
@@ -54,7 +54,7 @@ export async function cancel(context: Context, [named]: string[]): Promise<numbe
     if (run !== last?.run) return;
     await journal.remember({ ...last, closed: true });
     // A command that is following the run records its end, and then stops the servers.
-    if (!isOwn && !context.environment.NATS_URL && (await findHolder(journal.folder))?.command !== "up") return;
+    if (!isOwn && !context.environment.NATS_URL && (await findOwner(journal.folder))?.command !== "up") return;
     const record = journal.recorder(run);
     for await (const event of client.followToRest(run)) record(event);
   });

@@ -1,8 +1,8 @@
 import { applyEvent, emptyView, type RunView } from "@planmesh/client/view";
 import { addSpending, type Component, InputError, NO_SPENDING, type RunEvent } from "@planmesh/contracts";
 import { didYouMean } from "@planmesh/graph";
-import { hasProject, Journal, readGraph, readProject } from "@planmesh/repository";
-import { findHolder } from "@planmesh/servers";
+import { hasProject, Journal, readGraph, readWorkingCopy } from "@planmesh/repository";
+import { findOwner } from "@planmesh/servers";
 import { stringify } from "yaml";
 import { type Context, commandLine } from "../context.ts";
 import { DRAWINGS } from "../display/drawings.ts";
@@ -45,8 +45,8 @@ async function lastView(context: Context): Promise<RunView | undefined> {
 export async function status(context: Context, [named]: string[]): Promise<number> {
   const { folder, output, environment } = context;
   const view = named ? await fetchView(context, named) : await lastView(context);
-  const project = !named && (!view || hasProject(folder)) ? staleness(await readProject(folder)) : undefined;
-  const unattended = !named && !environment.NATS_URL && !(await findHolder(new Journal(folder).folder));
+  const project = !named && (!view || hasProject(folder)) ? staleness(await readWorkingCopy(folder)) : undefined;
+  const unattended = !named && !environment.NATS_URL && !(await findOwner(new Journal(folder).folder));
   const state = view?.status === "running" && unattended ? "interrupted" : view?.status;
   const { components, tasks: _tasks, lastFinishedTask: _last, ...run } = view ?? emptyView("");
   const states = Object.fromEntries([...components].map(([id, { state, detail }]) => [id, { state, detail }]));
@@ -139,7 +139,7 @@ export async function report(context: Context, [run]: string[]): Promise<number>
       .reduce(addSpending, NO_SPENDING);
   const found = run
     ? await withSystem(context, "joining", ({ client }) => client.query("report", { run }))
-    : projectReport(await readProject(context.folder), spent());
+    : projectReport(await readWorkingCopy(context.folder), spent());
   context.output.answer(found, () => reportLines(found));
   return EXIT.done;
 }

@@ -4,7 +4,7 @@ import { createLogger } from "@planmesh/bus";
 import { Client } from "@planmesh/client";
 import { InputError } from "@planmesh/contracts";
 import { Journal } from "@planmesh/repository";
-import { type Claim, claimFolder, type Holder, startServers } from "@planmesh/servers";
+import { type Claim, claimFolder, type FolderOwner, startServers } from "@planmesh/servers";
 import { type Context, commandLine } from "../context.ts";
 import { type Role, Services } from "./services.ts";
 
@@ -60,7 +60,7 @@ async function asOwner<Value>(context: Context, journal: Journal, claim: Claim, 
   }
 }
 
-function held(context: Context, { command, pid }: Holder): InputError {
+function held(context: Context, { command, pid }: FolderOwner): InputError {
   return new InputError(
     `"planmesh ${command}" (process ${pid}) holds this folder. Wait for it, or follow it with: ${commandLine(context, "watch")}`,
   );
@@ -78,8 +78,8 @@ export async function withSystem<Value>(context: Context, need: Need, use: Use<V
   journal.create();
   const outcome = await claimFolder(journal.folder, { command: context.command });
   if ("claim" in outcome) return asOwner(context, journal, outcome.claim, use).finally(() => outcome.claim.release());
-  const { holder } = outcome;
-  const mayJoin = need === "joining" || (need === "building" && holder.command === "up");
-  if (!mayJoin || !holder.natsUrl) throw held(context, holder);
-  return asClient(localEnvironment(context, holder.natsUrl), use);
+  const { owner } = outcome;
+  const mayJoin = need === "joining" || (need === "building" && owner.command === "up");
+  if (!mayJoin || !owner.natsUrl) throw held(context, owner);
+  return asClient(localEnvironment(context, owner.natsUrl), use);
 }

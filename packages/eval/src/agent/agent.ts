@@ -7,11 +7,11 @@ import { profileOf } from "@planmesh/targets";
 import { lookUpDocs } from "@planmesh/verify";
 import { readProject, replaceFiles } from "../folders.ts";
 import { entryProblem } from "../hidden/score.ts";
-import { patiently } from "../patience.ts";
-import type { Assignment, Side } from "../sides/side.ts";
+import { withRetries } from "../retries.ts";
+import type { Contestant, StepRequest } from "../sides/side.ts";
 import { projectOf } from "../task.ts";
+import { type AgentProject, applyTurn, visibleTexts } from "./agent-project.ts";
 import { BudgetSpent, openBudget } from "./budget.ts";
-import { applyTurn, type Desk, visibleTexts } from "./desk.ts";
 import instructions from "./instructions.md?raw";
 import { type Turn, turnReply } from "./reply.ts";
 
@@ -23,24 +23,24 @@ const USUAL_REPLY_TOKENS = 16_000;
 const NOTE_CHARACTERS = 600;
 
 interface Progress {
-  desk: Desk;
+  current: AgentProject;
   /** A paragraph for each earlier turn. */
   history: string[];
   failure: string | undefined;
   docs: string;
 }
 
-function sectionsOf({ requests, target, environment }: Assignment, progress: Progress): Section[] {
-  const { desk, history, failure, docs } = progress;
+function sectionsOf({ requests, target, environment }: StepRequest, progress: Progress): Section[] {
+  const { current, history, failure, docs } = progress;
   const replyTokens = modelSettings(environment, "coder").outputTokens ?? USUAL_REPLY_TOKENS;
-  const files = [...visibleTexts(desk)].map(([path, text]) => ({
+  const files = [...visibleTexts(current)].map(([path, text]) => ({
     title: `File ${path}`,
     text: `<file path="${path}">\n${text}${text === "" || text.endsWith("\n") ? "" : "\n"}</file>`,
     expendable: profileOf(target).isTest(path) ? 2 : 1,
   }));
   const [requirement = "", ...changes] = requests;
   const job = changes.length === 0 ? "Build what the request asks for." : `Make change ${changes.length}.`;
-  const entry = `The entry is ${desk.project.entry ?? "not declared"}.`;
+  const entry = `The entry is ${current.project.entry ?? "not declared"}.`;
   return [
     { title: "Request", text: requirement },
     { title: "Guides", text: Object.values(profileOf(target).guides).join("\n\n") },
@@ -64,18 +64,18 @@ function recount(number: number, turn: Turn, failure: string | undefined, visits
     .join("\n");
 }
 
-function fingerprintOf(desk: Desk): string {
+function fingerprintOf(current: AgentProject): string {
   return createHash("sha256")
-    .update(JSON.stringify([desk.project, ...visibleTexts(desk)]))
+    .update(JSON.stringify([current.project, ...visibleTexts(current)]))
     .digest("hex");
 }
 
 /** One agent with the coder's model. `needsEntry` is whether the task is a program, which its request makes plain. */
-export function agentSide(sandbox: Sandbox, needsEntry: boolean): Side {
-  return async (assignment) => {
-    const { target, requests, folder, logFolder, environment, signal } = assignment;
-    const desk = { project: projectOf(assignment, assignment.entry), files: await readProject(folder) };
-    const progress: Progress = { desk, history: [], failure: undefined, docs: "" };
+export function agentSide(sandbox: Sandbox, needsEntry: boolean): Contestant {
+  return async (stepRequest) => {
+    const { target, requests, folder, logFolder, environment, signal } = stepRequest;
+    const current = { project: projectOf(stepRequest, stepRequest.entry), files: await readProject(folder) };
+    const progress: Progress = { current, history: [], failure: undefined, docs: "" };
     const budget = openBudget(environment);
     const log = (text: string): Promise<void> => appendFile(join(logFolder, "turns.log"), `${text}\n\n`);
 
@@ -87,21 +87,21 @@ export function agentSide(sandbox: Sandbox, needsEntry: boolean): Side {
       for (let round = 1; round <= MAX_TURNS; round++) {
         const key = { run, task: "baseline", revision: requests.length - 1, round };
         const conversation = model.converse({ key, gate: budget.gate, signal, warn: (text) => void log(text) });
-        const format = turnReply(target, visibleTexts(progress.desk));
-        const sections = sectionsOf(assignment, progress);
-        const answer = await patiently(() => conversation.ask({ instructions, sections, format }), signal);
+        const format = turnReply(target, visibleTexts(progress.current));
+        const sections = sectionsOf(stepRequest, progress);
+        const answer = await withRetries(() => conversation.ask({ instructions, sections, format }), signal);
         if (!answer.ok) {
           if (++unusableTurns === MAX_UNUSABLE_TURNS) return answer.unusable;
           progress.history.push(`Turn ${round} changed nothing. ${answer.unusable}`);
           continue;
         }
         const turn = answer.value;
-        Object.assign(progress, await patiently(() => applyTurn(sandbox, progress.desk, turn, signal), signal));
-        const { project, files } = progress.desk;
+        Object.assign(progress, await withRetries(() => applyTurn(sandbox, progress.current, turn, signal), signal));
+        const { project, files } = progress.current;
         if (turn.done && needsEntry) progress.failure ??= entryProblem(target, project.entry, [...files.keys()]);
 
         const { failure } = progress;
-        const fingerprint = fingerprintOf(progress.desk);
+        const fingerprint = fingerprintOf(progress.current);
         visited.push(fingerprint);
         const visits = visited.filter((each) => each === fingerprint).length;
         progress.history.push(recount(round, turn, failure, visits));
@@ -110,7 +110,7 @@ export function agentSide(sandbox: Sandbox, needsEntry: boolean): Side {
         if (visits === MAX_VISITS) return `It repeats itself. ${failure ?? ""}`;
         const wantsDocs = failure !== undefined && project.packages.length > 0;
         progress.docs = wantsDocs
-          ? await patiently(() => lookUpDocs(sandbox, project, files, failure, signal), signal)
+          ? await withRetries(() => lookUpDocs(sandbox, project, files, failure, signal), signal)
           : "";
       }
       return `It was not done after ${MAX_TURNS} turns. ${progress.failure ?? ""}`;
@@ -123,7 +123,7 @@ export function agentSide(sandbox: Sandbox, needsEntry: boolean): Side {
         throw error;
       })
       .finally(() => model.close());
-    await replaceFiles(folder, progress.desk.files);
-    return { succeeded: detail === undefined, detail, entry: progress.desk.project.entry, spending: budget.spent() };
+    await replaceFiles(folder, progress.current.files);
+    return { succeeded: detail === undefined, detail, entry: progress.current.project.entry, spending: budget.spent() };
   };
 }

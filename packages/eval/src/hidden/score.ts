@@ -1,6 +1,7 @@
 import { InputError } from "@planmesh/contracts";
 import type { Files, Sandbox } from "@planmesh/sandbox";
-import { bytesOf, profileOf, type TestRun, toolsOf } from "@planmesh/targets";
+import { bytesOf, type TestRun, toolsOf } from "@planmesh/target-tools";
+import { profileOf } from "@planmesh/targets";
 import { prepareProject } from "@planmesh/verify";
 import type { Case } from "../cases.ts";
 import type { Score } from "../results.ts";

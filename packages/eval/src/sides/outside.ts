@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { describeIssues, InputError, messageOf, Spending } from "@planmesh/contracts";
 import { z } from "zod";
 import { runChild } from "./child.ts";
-import type { Side } from "./side.ts";
+import type { Contestant } from "./side.ts";
 
 /** The shell's statuses for a command that it could not run. */
 const NOT_STARTED = [126, 127];
@@ -32,7 +32,7 @@ async function readReport(path: string): Promise<z.infer<typeof Report>> {
 }
 
 /** The user's own shell command as the baseline. It runs with the user's rights, in the project's folder. */
-export function outsideSide(command: string): Side {
+export function outsideSide(command: string): Contestant {
   return async ({ target, requests, folder, entry, logFolder, environment, signal }) => {
     const reportPath = join(dirname(folder), "report.json");
     const historyPath = join(dirname(folder), "requests.json");

@@ -7,7 +7,7 @@ import { parse } from "yaml";
 import { z } from "zod";
 import type { Claim } from "../results.ts";
 import { runChild } from "./child.ts";
-import { type Side, wholeRequest } from "./side.ts";
+import { type Contestant, wholeRequest } from "./side.ts";
 
 /** Less than a whole graph, since a build that stopped may have left an unfinished one. */
 const Outline = z.object({ entry: z.string().optional(), components: z.record(z.string(), z.unknown()).default({}) });
@@ -36,7 +36,7 @@ function failureOf(last: RunEvent | undefined): string | undefined {
 }
 
 /** Planmesh as its users run it. `self` is the command that starts it. */
-export function planmeshSide(self: readonly string[]): Side {
+export function planmeshSide(self: readonly string[]): Contestant {
   return async ({ target, requests, folder, logFolder, environment, signal }) => {
     const isChange = existsSync(join(folder, GRAPH_FILE));
     const requestPath = join(logFolder, "request.md");

@@ -2,7 +2,7 @@ import type { Environment } from "@planmesh/settings";
 import type { Claim } from "../results.ts";
 
 /** All that a side is told of a step. It leads to no hidden test. */
-export interface Assignment {
+export interface StepRequest {
   name: string;
   target: string;
   /** The requirement and each change so far. The last is this step's. */
@@ -18,7 +18,7 @@ export interface Assignment {
 }
 
 /** Does one step in its folder. It throws for a fault that says nothing of the side's skill, such as a wrong key. */
-export type Side = (assignment: Assignment) => Promise<Claim>;
+export type Contestant = (stepRequest: StepRequest) => Promise<Claim>;
 
 /** The requirement with its changes, for a side that has to start again from nothing. */
 export function wholeRequest(requests: readonly string[]): string {

@@ -1,6 +1,6 @@
 import { HaltError, type ModelReply, TransientError, type Usage } from "@planmesh/contracts";
 import type { Environment } from "@planmesh/settings";
-import type { QuestionKey } from "../asking.ts";
+import type { QueryKey } from "../asking.ts";
 import { rootCause } from "../http.ts";
 import { isOpenAi, type ModelSettings } from "../model-settings.ts";
 import type { Prompt } from "../prompt.ts";
@@ -13,7 +13,7 @@ import type { Sdk } from "./sdk.ts";
 const REAL_KEY_CHARACTERS = 16;
 
 export interface ChatRequest {
-  key: Pick<QuestionKey, "run" | "task" | "component">;
+  key: Pick<QueryKey, "run" | "task" | "component">;
   model: string;
   prompt: Prompt;
   jsonSchema: Record<string, unknown> | undefined;
@@ -28,11 +28,11 @@ export interface Overflow {
 }
 
 /** `adapted`: a parameter was refused, and the same request will now go without it. */
-export type Outcome = { reply: ModelReply } | Overflow | { adapted: true } | { fault: unknown; usage?: Usage };
+export type SendResult = { reply: ModelReply } | Overflow | { adapted: true } | { fault: unknown; usage?: Usage };
 
 export interface Endpoint {
   /** Makes exactly one HTTP request. It never throws, so that the caller can always settle its permit. */
-  send(request: ChatRequest): Promise<Outcome>;
+  send(request: ChatRequest): Promise<SendResult>;
   close(): Promise<void>;
 }
 
@@ -51,7 +51,7 @@ export function openEndpoint(settings: ModelSettings, environment: Environment):
     return dialect;
   }
 
-  function send(request: ChatRequest): Promise<Outcome> {
+  function send(request: ChatRequest): Promise<SendResult> {
     loading ??= import("./sdk.ts").then(({ openSdk }) => openSdk(settings, environment));
     return loading.then(
       (sdk) => exchange(sdk, request),
@@ -59,7 +59,7 @@ export function openEndpoint(settings: ModelSettings, environment: Environment):
     );
   }
 
-  async function exchange(sdk: Sdk, request: ChatRequest): Promise<Outcome> {
+  async function exchange(sdk: Sdk, request: ChatRequest): Promise<SendResult> {
     const { model, prompt } = request;
     const dialect = dialectOf(model);
     const choices = dialect.choose(request.outputTokens, request.jsonSchema);

@@ -4,7 +4,7 @@ import { availableParallelism, homedir, tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, MODEL_ROLES } from "@planmesh/contracts";
-import { findProgram, freePort, spawnTethered } from "@planmesh/servers";
+import { findProgram, freePort, spawnTethered } from "@planmesh/processes";
 import { type Environment, numberSetting, roleKey, textSetting } from "@planmesh/settings";
 import { z } from "zod";
 import { openHttp } from "../http.ts";

@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readlinkSync } from "node:fs";
-import { CONTAINER_LAYOUT, CONTAINER_WORKSPACE } from "../job.ts";
+import { CONTAINER_LAYOUT, CONTAINER_WORKSPACE } from "../launch.ts";
 
 export interface Mount {
   source: string;

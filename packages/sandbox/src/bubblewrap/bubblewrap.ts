@@ -3,14 +3,15 @@ import { once } from "node:events";
 import { realpathSync } from "node:fs";
 import { promisify } from "node:util";
 import { InputError, messageOf, TransientError } from "@planmesh/contracts";
-import { type Environment, findProgram, installCommand, killIfAlive } from "@planmesh/servers";
-import { packJob } from "../archive.ts";
+import { findProgram, installCommand, killIfAlive } from "@planmesh/processes";
+import type { Environment } from "@planmesh/settings";
+import { packLaunch } from "../archive.ts";
 import { FolderStore } from "../folder-store.ts";
-import { CONTAINER_LAYOUT, CONTAINER_TOOLCHAIN, type Job, prepareJob } from "../job.ts";
+import { CONTAINER_LAYOUT, CONTAINER_TOOLCHAIN, type Launch, prepareLaunch } from "../launch.ts";
 import { readRegistrySettings } from "../registry-settings.ts";
 import { Running } from "../running.ts";
 import { checkRuntime, findRuntimes } from "../runtimes.ts";
-import type { Command, Outcome, Sandbox } from "../sandbox.ts";
+import type { Command, CommandResult, Sandbox } from "../sandbox.ts";
 import { Toolchains } from "../toolchains.ts";
 import { Transcript } from "../transcript.ts";
 import {
@@ -40,14 +41,14 @@ export async function openBubblewrap(environment: Environment): Promise<Sandbox>
   const [host, runtimes] = await Promise.all([findHost(environment), findRuntimes(environment)]);
   const store = new FolderStore(environment, "bubblewrap", host.setpriv ? NOBODY : undefined);
 
-  async function execute(command: Command, online: boolean, toolchain?: string): Promise<Outcome> {
+  async function execute(command: Command, online: boolean, toolchain?: string): Promise<CommandResult> {
     checkRuntime(command, runtimes);
     const registry = online ? readRegistrySettings(environment) : undefined;
-    const job = prepareJob(command, { layout: CONTAINER_LAYOUT, programs: runtimes.programs, registry });
+    const launch = prepareLaunch(command, { layout: CONTAINER_LAYOUT, programs: runtimes.programs, registry });
     const mounts = [...runtimes.paths, ...(registry?.wheelFolders ?? [])].map(inPlace);
     if (toolchain) mounts.push({ source: toolchain, target: CONTAINER_TOOLCHAIN, writable: online });
     if (online) mounts.push({ source: await store.downloads(), target: CONTAINER_LAYOUT.downloads, writable: true });
-    return runContainer(host, job, mounts, online);
+    return runContainer(host, launch, mounts, online);
   }
 
   const toolchains = new Toolchains({
@@ -83,7 +84,7 @@ async function findHost(environment: Environment): Promise<Host> {
   try {
     const { stdout: version } = await promisify(execFile)(bwrap, ["--version"], { env: {} });
     const host = { ...programs, recent: !/ 0\.[0-7]\./.test(version), running: new Running() };
-    const trial = prepareJob({ argv: ["true"], files: new Map() }, { layout: CONTAINER_LAYOUT });
+    const trial = prepareLaunch({ argv: ["true"], files: new Map() }, { layout: CONTAINER_LAYOUT });
     const { exitCode, stderr } = await runContainer(host, trial, [], false);
     if (exitCode !== 0) throw new Error(stderr.trim());
     return host;
@@ -96,13 +97,13 @@ async function findHost(environment: Environment): Promise<Host> {
   }
 }
 
-async function runContainer(host: Host, job: Job, mounts: Mount[], online: boolean): Promise<Outcome> {
-  const { processes, memoryBytes, diskBytes } = job.limits;
-  for (const [name, text] of Object.entries(ETC_FILES)) job.homeFiles.set(`etc/${name}`, text);
+async function runContainer(host: Host, launch: Launch, mounts: Mount[], online: boolean): Promise<CommandResult> {
+  const { processes, memoryBytes, diskBytes } = launch.limits;
+  for (const [name, text] of Object.entries(ETC_FILES)) launch.homeFiles.set(`etc/${name}`, text);
   const limits = { nproc: processes, data: memoryBytes + DATA_HEADROOM_BYTES, fsize: diskBytes, core: 0 };
   const flags = Object.entries(limits).map(([name, value]) => `--${name}=${Math.ceil(value)}`);
-  const archive = await packJob(job, [host.prlimit, ...flags, "--"]);
-  const transcript = new Transcript(job);
+  const archive = await packLaunch(launch, [host.prlimit, ...flags, "--"]);
+  const transcript = new Transcript(launch);
   const [, ...args] = [
     ...bubblewrapArgv(host, { mounts: [inPlace(host.prlimit), ...mounts], online, diskBytes }),
     ...transcript.supervisorArgv(archive.length),
@@ -125,7 +126,7 @@ async function runContainer(host: Host, job: Job, mounts: Mount[], online: boole
   // A container that fails to start never reads this, and the transcript says why.
   child.stdin.on("error", () => undefined).write(archive);
 
-  const stoppedBy = await host.running.wait(job, {
+  const stoppedBy = await host.running.wait(launch, {
     ended,
     kill() {
       child.stdin.destroy();

@@ -1,8 +1,8 @@
 import type { Socket } from "node:net";
-import { packJob } from "../archive.ts";
-import { CONTAINER_LAYOUT, CONTAINER_WORKSPACE, type Job } from "../job.ts";
+import { packLaunch } from "../archive.ts";
+import { CONTAINER_LAYOUT, CONTAINER_WORKSPACE, type Launch } from "../launch.ts";
 import { Running } from "../running.ts";
-import type { Outcome } from "../sandbox.ts";
+import type { CommandResult } from "../sandbox.ts";
 import { Transcript } from "../transcript.ts";
 import { type Engine, engineTimeMs, withLabel } from "./engine.ts";
 
@@ -26,7 +26,7 @@ export interface Placement {
 }
 
 /**
- * One container for each job. A container ends and is removed when its runner's connection closes. The sweep
+ * One container for each launch. A container ends and is removed when its runner's connection closes. The sweep
  * catches those that never started, or whose code got in the way of that.
  */
 export class Containers {
@@ -39,8 +39,8 @@ export class Containers {
     private readonly imageId: string,
   ) {}
 
-  run(job: Job, placement: Placement): Promise<Outcome> {
-    return this.track(this.runInNewContainer(job, placement));
+  run(launch: Launch, placement: Placement): Promise<CommandResult> {
+    return this.track(this.runInNewContainer(launch, placement));
   }
 
   async close(): Promise<void> {
@@ -53,10 +53,10 @@ export class Containers {
     return work.finally(() => this.unfinished.delete(work));
   }
 
-  private async runInNewContainer(job: Job, placement: Placement): Promise<Outcome> {
-    const [archive] = await Promise.all([packJob(job, []), this.sweepIfDue()]);
-    const transcript = new Transcript(job);
-    const body = configuration(job, placement, this.imageId, transcript.supervisorArgv(archive.length));
+  private async runInNewContainer(launch: Launch, placement: Placement): Promise<CommandResult> {
+    const [archive] = await Promise.all([packLaunch(launch, []), this.sweepIfDue()]);
+    const transcript = new Transcript(launch);
+    const body = configuration(launch, placement, this.imageId, transcript.supervisorArgv(archive.length));
     const { Id: id }: { Id: string } = JSON.parse(
       (await this.engine.call("POST", "/containers/create", { body })).text,
     );
@@ -67,7 +67,7 @@ export class Containers {
       const ended = copyFrames(attached, transcript);
       attached.write(archive);
       await this.engine.call("POST", `/containers/${id}/start`);
-      return await transcript.outcome(await this.running.wait(job, { ended, kill: () => attached.destroy() }));
+      return await transcript.outcome(await this.running.wait(launch, { ended, kill: () => attached.destroy() }));
     } finally {
       socket?.destroy();
       const removal = this.track(this.remove(id));
@@ -97,7 +97,7 @@ export class Containers {
   }
 }
 
-function configuration({ limits }: Job, placement: Placement, image: string, argv: string[]): object {
+function configuration({ limits }: Launch, placement: Placement, image: string, argv: string[]): object {
   const user = placement.asRoot ? 0 : NOBODY;
   const [diskBytes, memoryBytes] = [Math.ceil(limits.diskBytes), Math.ceil(limits.memoryBytes)];
   const tmpfs = `rw,exec,nosuid,nodev,size=${diskBytes},uid=${user},gid=${user},mode=755`;

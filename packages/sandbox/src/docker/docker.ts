@@ -1,8 +1,9 @@
 import { InputError, messageOf } from "@planmesh/contracts";
-import { type Environment, findProgram, installCommand } from "@planmesh/servers";
-import { CONTAINER_LAYOUT, CONTAINER_TOOLCHAIN, prepareJob } from "../job.ts";
+import { findProgram, installCommand } from "@planmesh/processes";
+import type { Environment } from "@planmesh/settings";
+import { CONTAINER_LAYOUT, CONTAINER_TOOLCHAIN, prepareLaunch } from "../launch.ts";
 import { readRegistrySettings } from "../registry-settings.ts";
-import type { Command, Outcome, Sandbox } from "../sandbox.ts";
+import type { Command, CommandResult, Sandbox } from "../sandbox.ts";
 import { Toolchains } from "../toolchains.ts";
 import { Containers } from "./containers.ts";
 import { Engine } from "./engine.ts";
@@ -24,11 +25,11 @@ export async function openDocker(environment: Environment): Promise<Sandbox> {
   const containers = new Containers(engine, image.id);
   const store = new VolumeStore(engine, containers);
 
-  async function execute(command: Command, online: boolean, toolchain?: string): Promise<Outcome> {
-    const job = prepareJob(command, { layout, registry: online ? readRegistrySettings(environment) : undefined });
+  async function execute(command: Command, online: boolean, toolchain?: string): Promise<CommandResult> {
+    const launch = prepareLaunch(command, { layout, registry: online ? readRegistrySettings(environment) : undefined });
     const volumes = toolchain ? [{ name: toolchain, target: CONTAINER_TOOLCHAIN, writable: online }] : [];
     if (online) volumes.push({ name: await store.downloads(), target: layout.downloads, writable: true });
-    return containers.run(job, { network: online ? installNetwork : "none", volumes });
+    return containers.run(launch, { network: online ? installNetwork : "none", volumes });
   }
 
   await execute({ argv: ["true"], files: new Map() }, false).catch((error: unknown) => {

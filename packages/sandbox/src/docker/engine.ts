@@ -6,7 +6,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { InputError, messageOf, TransientError } from "@planmesh/contracts";
-import type { Environment } from "@planmesh/servers";
+import type { Environment } from "@planmesh/settings";
 
 const SILENCE_LIMIT_MS = 120_000;
 

@@ -1,5 +1,5 @@
 import { InputError, messageOf } from "@planmesh/contracts";
-import { CONTAINER_LAYOUT } from "../job.ts";
+import { CONTAINER_LAYOUT } from "../launch.ts";
 import type { Engine } from "./engine.ts";
 
 /** Debian with Python 3.12 and Node 22. No official image has both Node and a Python that can make environments. */

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { TransientError } from "@planmesh/contracts";
-import { CONTAINER_LAYOUT, prepareJob } from "../job.ts";
+import { CONTAINER_LAYOUT, prepareLaunch } from "../launch.ts";
 import { ABANDONED_AFTER_MS, type ToolchainStore } from "../toolchains.ts";
 import type { Containers } from "./containers.ts";
 import { type Engine, engineTimeMs, withLabel } from "./engine.ts";
@@ -67,9 +67,9 @@ export class VolumeStore implements ToolchainStore {
   /** A new volume belongs to root, and installs run as another user. */
   private async createWritable(name: string, labels: Record<string, string>): Promise<void> {
     await this.engine.call("POST", "/volumes/create", { body: { Name: name, Labels: labels } });
-    const job = prepareJob({ argv: ["chmod", "777", "/volume"], files: new Map() }, { layout: CONTAINER_LAYOUT });
+    const launch = prepareLaunch({ argv: ["chmod", "777", "/volume"], files: new Map() }, { layout: CONTAINER_LAYOUT });
     const volumes = [{ name, target: "/volume", writable: true }];
-    const { exitCode, stderr } = await this.containers.run(job, { network: "none", volumes, asRoot: true });
+    const { exitCode, stderr } = await this.containers.run(launch, { network: "none", volumes, asRoot: true });
     if (exitCode !== 0) throw new TransientError(`The volume ${name} can't be made writable: ${stderr.trim()}`);
   }
 

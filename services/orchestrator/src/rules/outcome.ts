@@ -8,7 +8,7 @@ import { currentFiles, graphOf } from "./graph-state.ts";
 import { closeTask } from "./jobs.ts";
 
 const SUBJECT_CHARACTERS = 72;
-const ACCOUNT_CHARACTERS = 20_000;
+const SUMMARY_CHARACTERS = 20_000;
 
 function builtOf(draft: Draft, id: string): Built {
   const progress = draft.get("progress", id);
@@ -109,7 +109,7 @@ export function succeed(draft: Draft, testsPassed: number): void {
 
 /** Whatever was built is kept in the result, marked as not verified. */
 export function fail(draft: Draft, account: string, cause: EventData<"run.failed">["cause"] = "build"): void {
-  const reason = account.slice(0, ACCOUNT_CHARACTERS);
+  const reason = account.slice(0, SUMMARY_CHARACTERS);
   const worthKeeping = cause === "build" && draft.steering.phase === "building";
   const result = worthKeeping ? resultOf(draft, false, 0, "Unfinished: ") : undefined;
   end(draft, "failed");

@@ -14,7 +14,7 @@ import {
   pick,
   projectOf,
   type Side,
-  subjectOf,
+  underTest,
   visibleFrom,
 } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
@@ -99,7 +99,7 @@ function verifying(draft: Draft, id: string): TaskInput {
     project: projectOf(draft.plan),
     files: Object.assign({}, shared, ...present, currentFiles(draft, id, "tests")),
     subject: {
-      ...subjectOf(id, draft.plan, draft.contract, shared),
+      ...underTest(id, draft.plan, draft.contract, shared),
       byPerson: code?.author === "person",
       suite: suite?.key === suiteKey(draft, id) ? suite : undefined,
       keep: tests?.author === "person" ? [] : testsToKeep(draft, id),

@@ -10,7 +10,7 @@ import {
 } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
 import { parseGraph, parseLock } from "@planmesh/graph";
-import { decodeText } from "@planmesh/settings";
+import { decodeText } from "@planmesh/text";
 import { start } from "../rules/start.ts";
 import type { Archive } from "./archive.ts";
 import type { Runs } from "./runs.ts";

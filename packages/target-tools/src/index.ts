@@ -1,0 +1,15 @@
+import { profileOf } from "@planmesh/targets";
+import type { TargetTools } from "./tools.ts";
+
+export { bytesOf, textOf } from "./files.ts";
+export { type Passage, rankPassages } from "./passages.ts";
+export * from "./tools.ts";
+
+const LOADERS: Record<string, () => Promise<TargetTools>> = {
+  python: async () => (await import("./python/tools.ts")).pythonTools,
+  typescript: async () => (await import("./typescript/tools.ts")).typescriptTools,
+};
+
+export function toolsOf(target: string): Promise<TargetTools> {
+  return (LOADERS[profileOf(target).name] as () => Promise<TargetTools>)();
+}

@@ -1,0 +1,155 @@
+import { randomUUID } from "node:crypto";
+import { type ComponentUnderTest, InputError, PermanentError, TransientError } from "@planmesh/contracts";
+import type { Command, CommandResult, Files } from "@planmesh/sandbox";
+import type { Inspection } from "@planmesh/targets";
+import { MANIFEST, nameOf } from "@planmesh/targets/python";
+import { z } from "zod";
+import { bytesOf, textOf } from "../files.ts";
+import { type Passage, readmePassages } from "../passages.ts";
+import type { StaticCheck, TargetTools, TestRun, Workspace } from "../tools.ts";
+import { prepare } from "./prepare.ts";
+import { REPORT, readReport } from "./report.ts";
+import { declaredBy, toolchainOf } from "./toolchain.ts";
+
+const ANSWER = ".planmesh/answer.json";
+const TOOL_TIME_MS = 60_000;
+const ONE_TEST_TIME_MS = 30_000;
+
+const Lines = z.array(z.string());
+const Checked = z.object({
+  faults: z.object({ interface: Lines, code: Lines, tests: Lines }),
+  imports: z.record(z.string(), z.object({ paths: Lines, unresolved: Lines })),
+  hollow: z.record(z.string(), z.string()),
+});
+const Pairs = z.array(z.tuple([z.string(), z.string()]));
+const Documented = z.array(z.object({ source: z.string(), readme: z.string(), symbols: Pairs }));
+const Surveyed = z.record(
+  z.string(),
+  z.union([z.object({ fault: z.string() }), z.object({ imports: Lines, packages: Lines, declarations: Pairs })]),
+);
+
+interface Invocation extends Pick<Command, "files" | "environment" | "collect" | "limits"> {
+  tool: string;
+  request: object;
+  /** Python's own options. */
+  flags: string[];
+}
+
+async function invoke(workspace: Workspace, { tool, request, flags, ...command }: Invocation): Promise<CommandResult> {
+  const toolchain = await toolchainOf(workspace);
+  return workspace.sandbox.run(
+    {
+      ...command,
+      argv: [`${toolchain.path}/bin/python`, ...flags, `${toolchain.path}/tools`, tool],
+      files: new Map([...command.files, [".planmesh/request.json", bytesOf(JSON.stringify(request))]]),
+      pathPrefix: [`${toolchain.path}/bin`],
+      signal: workspace.signal,
+    },
+    toolchain,
+  );
+}
+
+function pythonFiles(files: Files): Files {
+  return new Map([...files].filter(([path]) => path.endsWith(".py")));
+}
+
+/** Runs a tool that only reads the project's Python files. Isolated and without `site`, it can import none of them. */
+async function ask(workspace: Workspace, tool: string, request: object, timeMs = TOOL_TIME_MS): Promise<unknown> {
+  const files = pythonFiles(workspace.files);
+  const outcome = await invoke(workspace, {
+    tool,
+    request,
+    flags: ["-I", "-S"],
+    files,
+    collect: [ANSWER],
+    limits: { timeMs },
+  });
+  const answer = textOf(outcome.collected, ANSWER);
+  if (outcome.stoppedBy) throw new TransientError(`Reading the Python files reached the ${outcome.stoppedBy} limit.`);
+  if (!answer) throw new PermanentError(`The Python files could not be read: ${outcome.stderr.slice(-1_000)}`);
+  return JSON.parse(answer);
+}
+
+function packagesBeyondPytest(workspace: Workspace): string[] {
+  const { packages, devPackages } = declaredBy(workspace);
+  return [...packages, ...devPackages].filter((requirement) => nameOf(requirement) !== "pytest");
+}
+
+async function check(workspace: Workspace, component: ComponentUnderTest): Promise<StaticCheck> {
+  const { faults, imports, hollow } = Checked.parse(
+    await ask(workspace, "check", { component, ...declaredBy(workspace) }),
+  );
+  return {
+    faults,
+    imports: new Map(Object.entries(imports)),
+    hollow: new Map(Object.entries(hollow).map(([path, text]) => [path, bytesOf(text)])),
+  };
+}
+
+async function runTests(workspace: Workspace, paths: readonly string[], timeMs: number): Promise<TestRun> {
+  const { files, hollow = [] } = workspace;
+  const secret = randomUUID();
+  const sources = [...pythonFiles(files).keys(), MANIFEST];
+  const testSeconds = Math.min(ONE_TEST_TIME_MS, timeMs / 2) / 1_000;
+  const outcome = await invoke(workspace, {
+    tool: "run",
+    request: { secret, paths, sources, hollow, testSeconds, confined: workspace.sandbox.kind !== "none" },
+    flags: [],
+    files,
+    environment: {
+      PYTHONHASHSEED: "0",
+      PYTHONUTF8: "1",
+      ...(packagesBeyondPytest(workspace).length === 0 ? { PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1" } : {}),
+    },
+    collect: [REPORT],
+    limits: { timeMs },
+  });
+  return readReport(outcome, secret);
+}
+
+async function checkTypes(workspace: Workspace, timeMs: number): Promise<{ path: string; message: string }[]> {
+  const paths = [...pythonFiles(workspace.files).keys()].filter((path) => path.startsWith("src/"));
+  const answer = await ask(workspace, "syntax", { paths }, timeMs);
+  return z.array(z.object({ path: z.string(), message: z.string() })).parse(answer);
+}
+
+/** A package that crashes or hangs when imported has no documentation, which is no reason to stop a build. */
+async function passages(workspace: Workspace, about: string): Promise<Passage[]> {
+  const packages = packagesBeyondPytest(workspace);
+  if (packages.length === 0) return [];
+  const outcome = await invoke(workspace, {
+    tool: "docs",
+    request: { packages, about },
+    flags: ["-I"],
+    files: new Map(),
+    collect: [ANSWER],
+    limits: { timeMs: TOOL_TIME_MS },
+  });
+  const answer = outcome.exitCode === 0 ? textOf(outcome.collected, ANSWER) : undefined;
+  return Documented.parse(JSON.parse(answer ?? "[]")).flatMap(({ source, readme, symbols }) => [
+    ...symbols.map(([symbol, text]) => ({ source, symbol, text })),
+    ...readmePassages(source, readme),
+  ]);
+}
+
+async function inspect(workspace: Workspace, paths: readonly string[]): Promise<Map<string, Inspection>> {
+  const request = { paths: paths.filter((path) => path.endsWith(".py")) };
+  const surveyed = Surveyed.parse(await ask(workspace, "survey", request));
+  return new Map(
+    paths.map((path) => {
+      const found = surveyed[path] ?? { imports: [], packages: [], declarations: [] };
+      if ("fault" in found) throw new InputError(`${found.fault}. Correct the file and try again.`);
+      return [path, { ...found, declarations: new Map(found.declarations) }];
+    }),
+  );
+}
+
+export const pythonTools: TargetTools = {
+  prepare,
+  check,
+  runTests,
+  checkTypes,
+  passages,
+  inspect,
+  familyOf: (testName) => testName.replace(/\[.*$/s, ""),
+};

@@ -1,0 +1,122 @@
+import { TransientError } from "@planmesh/contracts";
+import type { Files, Sandbox } from "@planmesh/sandbox";
+import { COMPILER_CONFIG, LOCK, MANIFEST, TEST_CONFIG, typescriptProfile } from "@planmesh/targets/typescript";
+import { bytesOf, keyOf, textOf } from "../files.ts";
+import { scaffoldCommonFiles } from "../scaffold.ts";
+import type { Prepared, Workspace } from "../tools.ts";
+import { untypedPackages } from "./docs.ts";
+import {
+  ANY_VERSION,
+  BASE_PACKAGES,
+  completeManifest,
+  type Lock,
+  type PackageManifest,
+  packageNames,
+  readLock,
+  readManifest,
+  typesPackageFor,
+  wantedBy,
+  withPackages,
+} from "./manifest.ts";
+import { PackageError, type Request, runNpm } from "./npm.ts";
+import compilerConfig from "./templates/tsconfig.json.txt?raw";
+import testConfig from "./templates/vitest.config.mjs.txt?raw";
+import { toolchainOf } from "./toolchain.ts";
+
+const TEMPLATES = {
+  [COMPILER_CONFIG]: compilerConfig,
+  [TEST_CONFIG]: testConfig,
+  ".npmrc": "omit-lockfile-registry-resolved=true\n",
+};
+
+function sameJson(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}
+
+/** A lock for the request that keeps what `earlier` pins. The registry is asked once for each such pair. */
+async function pin(sandbox: Sandbox, request: Request, earlier: Lock | undefined): Promise<Lock> {
+  const { "": root = {}, ...pinned } = earlier?.packages ?? {};
+  if (earlier && sameJson(wantedBy(root), wantedBy(request))) return earlier;
+  const key = keyOf("npm-pins", JSON.stringify([request, earlier?.packages ? pinned : earlier]));
+  const pins = await sandbox.toolchain(key, (step, folder) =>
+    runNpm(step, { action: "pin", folder, request, lock: earlier }),
+  );
+  const { collected, stderr } = await sandbox.run(
+    { argv: ["cp", `${pins.path}/${LOCK}`, LOCK], files: new Map(), collect: [LOCK] },
+    pins,
+  );
+  const lock = readLock(collected);
+  if (lock === undefined) throw new TransientError(`The pinned versions could not be read back. ${stderr}`);
+  return lock;
+}
+
+/** The text of a JSON file, indented as its earlier version was. */
+function jsonFile(files: Files, path: string, value: unknown): Uint8Array {
+  const indent = /^[ \t]+(?=")/m.exec(textOf(files, path) ?? "")?.[0] ?? "  ";
+  return bytesOf(`${JSON.stringify(value, null, indent)}\n`);
+}
+
+/** The manifest and its lock, where they differ from the workspace's. */
+async function pinnedFiles({ sandbox, files }: Workspace, wished: PackageManifest): Promise<Map<string, Uint8Array>> {
+  const existing = readLock(files);
+  const earlier = existing ?? (await pin(sandbox, wantedBy(BASE_PACKAGES), undefined));
+  const lock = await pin(sandbox, { ...wantedBy(wished), overrides: wished.overrides }, earlier);
+  const manifest = structuredClone(wished);
+  const known = packageNames(readManifest(files));
+  for (const ranges of [manifest.dependencies ?? {}, manifest.devDependencies ?? {}]) {
+    for (const [name, range] of Object.entries(ranges)) {
+      const version = lock.packages?.[`node_modules/${name}`]?.version;
+      if (version && !known.includes(name) && [ANY_VERSION, "latest"].includes(range)) ranges[name] = `^${version}`;
+    }
+  }
+  const changed = new Map<string, Uint8Array>();
+  if (!sameJson(manifest, readManifest(files))) changed.set(MANIFEST, jsonFile(files, MANIFEST, manifest));
+  if (lock !== existing) {
+    const { name, version, engines } = manifest;
+    const packages = { ...lock.packages, "": { name, version, ...wantedBy(manifest), engines } };
+    changed.set(LOCK, jsonFile(files, LOCK, { name, version, lockfileVersion: 3, requires: true, packages }));
+  }
+  return changed;
+}
+
+/** Adds a package's @types package, if there is one: of the same major version, or else the newest. */
+async function pinTypes(workspace: Workspace, name: string, version: string): Promise<Map<string, Uint8Array>> {
+  for (const range of [`^${version.split(".")[0]}`, ANY_VERSION]) {
+    try {
+      const manifest = withPackages(readManifest(workspace.files), [], [`${typesPackageFor(name)}@${range}`]);
+      return await pinnedFiles(workspace, manifest);
+    } catch (error) {
+      if (!(error instanceof PackageError)) throw error;
+    }
+  }
+  return new Map();
+}
+
+/** Pins and installs the manifest, with the @types package of each new package that needs and has one. */
+async function install(workspace: Workspace, manifest: PackageManifest): Promise<Map<string, Uint8Array>> {
+  let changed = await pinnedFiles(workspace, manifest);
+  const current = (): Workspace => ({ ...workspace, files: new Map([...workspace.files, ...changed]) });
+  const known = [...packageNames(readManifest(workspace.files)), ...packageNames(BASE_PACKAGES)];
+  const added = packageNames(manifest).filter((name) => !known.includes(name));
+  for (const { name, version } of added.length > 0 ? await untypedPackages(current()) : []) {
+    if (added.includes(name)) changed = new Map([...changed, ...(await pinTypes(current(), name, version))]);
+  }
+  await toolchainOf(current());
+  return changed;
+}
+
+export async function prepare(workspace: Workspace): Promise<Prepared> {
+  const { project, files } = workspace;
+  const problems = [...project.packages, ...project.devPackages].flatMap(typescriptProfile.checkPackage);
+  if (problems.length > 0) return { files: new Map(), problems };
+  const scaffold = scaffoldCommonFiles(project, files, typescriptProfile, ["node_modules/", "coverage/"]);
+  for (const [path, text] of Object.entries(TEMPLATES)) if (!files.has(path)) scaffold.set(path, bytesOf(text));
+  // A person's own configuration, under another ending, must stay the one that vitest finds.
+  if ([...files.keys()].some((path) => /^vite(st)?\.config\./.test(path))) scaffold.delete(TEST_CONFIG);
+  try {
+    return { files: new Map([...scaffold, ...(await install(workspace, completeManifest(files, project)))]), problems };
+  } catch (error) {
+    if (error instanceof PackageError) return { files: new Map(), problems: [error.message] };
+    throw error;
+  }
+}

@@ -1,0 +1,21 @@
+import { isModule, isTest, isTypeScript } from "@planmesh/targets/typescript";
+import type { TargetTools, Workspace } from "../tools.ts";
+import { check } from "./check.ts";
+import { compile } from "./compiler.ts";
+import { passages } from "./docs.ts";
+import { inspect } from "./inspect.ts";
+import { prepare } from "./prepare.ts";
+import { runTests } from "./run-tests.ts";
+import { familyOf } from "./test-names.ts";
+
+async function checkTypes(workspace: Workspace, timeMs: number): Promise<{ path: string; message: string }[]> {
+  const { files } = workspace;
+  const roots = [...files.keys()].filter(
+    (path) => isModule(path) || (/^(src|tests)\//.test(path) && isTest(path) && isTypeScript(path)),
+  );
+  return (await compile(workspace, roots, timeMs))
+    .filter(({ path }) => files.has(path))
+    .map(({ path, line, message }) => ({ path, message: `${path}:${line}: ${message}` }));
+}
+
+export const typescriptTools: TargetTools = { prepare, check, runTests, checkTypes, passages, inspect, familyOf };

@@ -1,0 +1,3 @@
+export { decodeText } from "./decode-text.ts";
+export { nearest } from "./nearest.ts";
+export { pastingHint } from "./pasted-text.ts";
