@@ -1,4 +1,4 @@
-import { type Chunk, Manifest, type ReplyOf, type RequestOf, type RouteName } from "@planmesh/contracts";
+import { type Chunk, Manifest, type ReplyOf, type RequestOf, type RouteName, type Tree } from "@planmesh/contracts";
 import { canonical, hashOf } from "@planmesh/contracts/hash";
 import { LRUCache } from "lru-cache";
 import type { z } from "zod";
@@ -51,6 +51,12 @@ export class FileStore {
 
   async readJson<Schema extends z.ZodType>(run: string, hash: string, schema: Schema): Promise<z.output<Schema>> {
     return validate(schema, parseJson(await this.read(run, hash)));
+  }
+
+  /** The files of a tree, by path. */
+  async readTree(run: string, { base, overlay }: Tree): Promise<Manifest> {
+    const entries = Object.entries({ ...(base && (await this.readJson(run, base, Manifest))), ...overlay });
+    return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== null));
   }
 
   async readSnapshot(run: string, hash: string): Promise<Map<string, Uint8Array>> {

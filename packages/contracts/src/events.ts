@@ -64,6 +64,7 @@ export const EVENTS = {
   "failure.diagnosed": z.object({ component, diagnosis: Diagnosis }),
   "strategy.changed": z.object({ component, strategy: Strategy, why: z.string() }),
   "code.reviewed": Review.extend({ component }),
+  "baseline.ran": z.object({ passed: z.number(), failed: z.number() }),
   "suite.ran": z.object({ passed: z.boolean(), testsPassed: z.number(), account: z.string() }),
   "task.issued": z.object({ ...ofTask, role: WorkerRole, attempt: z.number() }),
   /** `used` is false when its inputs changed meanwhile, and for a task that was withdrawn. */

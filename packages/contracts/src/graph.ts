@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Commands } from "./changes.ts";
 import { LIMITS } from "./limits.ts";
 import { Id, ProjectPath } from "./names.ts";
 
@@ -43,6 +44,7 @@ export const Plan = z.strictObject({
   packages: texts("Third-party packages, in the target's own syntax."),
   devPackages: texts("Packages that only tests and tools need."),
   entry: z.string().optional().describe("The command that starts it; a library has none."),
+  commands: Commands.optional().describe("How a change in steps is installed, tested and checked."),
   root: Id,
 });
 export type Plan = z.infer<typeof Plan>;

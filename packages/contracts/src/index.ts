@@ -1,3 +1,4 @@
+export * from "./changes.ts";
 export * from "./envelope.ts";
 export * from "./errors.ts";
 export * from "./events.ts";
@@ -6,6 +7,7 @@ export * from "./limits.ts";
 export * from "./model-replies.ts";
 export * from "./model-tasks.ts";
 export * from "./names.ts";
+export * from "./repository-tasks.ts";
 export * from "./routes.ts";
 export * from "./runner-tasks.ts";
 export * from "./runs.ts";

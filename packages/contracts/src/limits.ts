@@ -10,6 +10,13 @@ export const LIMITS = {
   projectBytes: 250_000_000,
   projectFiles: 20_000,
   testsPerComponent: 1_000,
+  steps: 24,
+  filesPerStep: 40,
+  checks: 16,
+  commandCharacters: 4_000,
+  /** For one task: the replies that may ask for look-ups, and the look-ups in each. */
+  lookUpTurns: 6,
+  lookUpsPerTurn: 8,
   replyBytes: 400_000,
   concurrency: 512,
   questionRounds: 3,

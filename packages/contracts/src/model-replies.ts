@@ -99,5 +99,10 @@ export const Diagnosis = z.object({
 });
 export type Diagnosis = z.infer<typeof Diagnosis>;
 
-export const Review = z.object({ verdict: z.enum(["accept", "reject"]), findings: texts });
+export const Review = z.object({
+  verdict: z.enum(["accept", "reject"]),
+  findings: texts,
+  /** For a change in steps: what the user asked for and does not get, though the rest is right. */
+  unmet: z.array(z.string()).optional(),
+});
 export type Review = z.infer<typeof Review>;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Evidence, NamedStep, Repository, StepPlan, Tree } from "./changes.ts";
 import { Component } from "./graph.ts";
 import {
   Answered,
@@ -10,7 +11,7 @@ import {
   Question,
   Review,
 } from "./model-replies.ts";
-import { Hash, Id, Manifest } from "./names.ts";
+import { Hash, Id, Manifest, ProjectPath } from "./names.ts";
 
 /** A component with its id. `source` is the module of a user's component that declares no interface. */
 export const Contract = Component.extend({ id: Id, source: Hash.optional() });
@@ -20,7 +21,22 @@ export type Contract = z.infer<typeof Contract>;
 export const Refusal = z.object({ reply: z.string(), reasons: z.array(z.string()) });
 export type Refusal = z.infer<typeof Refusal>;
 
+/** The files that a task may look up. Without it, there are none. */
+const sees = Tree.optional();
+
+/** The change that a task's component is a step of. The component then has no contract but its intent and paths. */
+export const ChangeInHand = StepPlan.extend({
+  repository: Repository,
+  /** The user's words. */
+  text: z.string(),
+  answers: z.array(Answered),
+  steps: z.array(NamedStep),
+});
+export type ChangeInHand = z.infer<typeof ChangeInHand>;
+
 const about = {
+  sees,
+  change: ChangeInHand.optional(),
   /** The stored `Plan`, as JSON. */
   plan: Hash,
   component: Contract,
@@ -33,6 +49,7 @@ export const PlanTask = z.object({
   kind: z.literal("plan"),
   request: z.string(),
   target: z.string().optional(),
+  sees,
   mayAsk: z.boolean(),
   answers: z.array(Answered),
   inputs: Manifest,
@@ -74,8 +91,14 @@ export type ReplanTask = z.infer<typeof ReplanTask>;
 
 export const ChangeTask = z.object({
   kind: z.literal("change"),
-  /** The stored `Graph`, as JSON. */
-  graph: Hash,
+  /** The stored `Graph`, as JSON. Absent in a repository that Planmesh did not build. */
+  graph: Hash.optional(),
+  repository: Repository.optional(),
+  sees,
+  mayAsk: z.boolean().default(false),
+  answers: z.array(Answered).default([]),
+  /** The steps that were tried, whose work is in `sees`, and why they must be planned again. */
+  earlier: z.object({ plan: StepPlan, findings: z.array(z.string()) }).optional(),
   text: z.string(),
   component: Id.optional(),
   refusal,
@@ -88,7 +111,7 @@ const forChange = z.boolean().default(false);
 const writing = {
   ...about,
   forChange,
-  /** The files to revise. Empty for a first or a fresh write. */
+  /** The files to revise. Empty for a first or a fresh write, and for a step, whose files are as in `sees`. */
   current: Manifest,
   /** Why it is written again. */
   reasons: z.array(z.string()),
@@ -124,10 +147,18 @@ export const ReviewTask = z.object({
   forChange,
   code: Manifest,
   warnings: z.array(z.string()),
+  /** For a change in steps, which is reviewed once, as a whole: `sees` against its base. */
+  evidence: Evidence.optional(),
 });
 export type ReviewTask = z.infer<typeof ReviewTask>;
 
-const written = { files: Manifest, diff: z.string(), strongerAvailable: z.boolean() };
+/** For a step, `files` holds only what was written, and `removed` what was deleted or moved away. */
+const written = {
+  files: Manifest,
+  removed: z.array(ProjectPath).optional(),
+  diff: z.string(),
+  strongerAvailable: z.boolean(),
+};
 
 export const MODEL_RESULTS = [
   z.object({ kind: z.literal("questions"), questions: z.array(Question) }),
@@ -135,7 +166,8 @@ export const MODEL_RESULTS = [
   z.object({ kind: z.literal("packages"), choice: PackageChoice }),
   z.object({ kind: z.literal("decompose"), decomposition: Decomposition }),
   z.object({ kind: z.literal("replan"), edit: GraphEdit }),
-  z.object({ kind: z.literal("change"), edit: GraphEdit }),
+  /** A change has steps, an edit of the graph, or both. The steps are made first. */
+  z.object({ kind: z.literal("change"), edit: GraphEdit.optional(), plan: StepPlan.optional() }),
   z.object({ kind: z.literal("code"), ...written }),
   z.object({ kind: z.literal("tests"), ...written }),
   Diagnosis.extend({ kind: z.literal("diagnose") }),

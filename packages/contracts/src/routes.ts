@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { RunEvent } from "./events.ts";
 import { Hash, Id, Manifest, RunId, WorkerRole } from "./names.ts";
+import { RunnerLookUp } from "./repository-tasks.ts";
 import { Change, Regeneration, Report, RunLimits, RunOptions, RunSummary, Submission } from "./runs.ts";
 import { DeadLetter, Presence, TaskReference } from "./tasks.ts";
 import { ModelReply, Price, Usage } from "./usage.ts";
@@ -173,6 +174,16 @@ export const ROUTES = {
     z.object({ wanted: z.boolean() }),
   ),
   settlePermit: route("permit.settle", "Reports a request's usage and reply.", Settlement, Done),
+  lookUp: route(
+    "permit.look",
+    "Has the runner do a look-up for a task. Asked again under the same key, it gives the same output.",
+    TaskReference.extend({ key: Id, request: RunnerLookUp }),
+    z.discriminatedUnion("answer", [
+      z.object({ answer: z.literal("stored"), output: Hash }),
+      z.object({ answer: z.literal("wait") }),
+      z.object({ answer: z.literal("withdrawn") }),
+    ]),
+  ),
   checkTask: route(
     "permit.check",
     "Says whether this attempt of a task is still wanted.",

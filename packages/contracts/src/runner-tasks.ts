@@ -26,7 +26,12 @@ export type Suite = z.infer<typeof Suite>;
 const workspace = { project: Project, files: Manifest };
 
 /** Scaffolds what is missing, merges the packages into the manifest, pins and installs them. */
-export const PrepareTask = z.object({ kind: z.literal("prepare"), ...workspace });
+export const PrepareTask = z.object({
+  kind: z.literal("prepare"),
+  ...workspace,
+  /** The packages as the run found them. Where the project's differ from these, the manifest follows the project. */
+  earlier: Project.pick({ packages: true, devPackages: true }).optional(),
+});
 export type PrepareTask = z.infer<typeof PrepareTask>;
 
 export const PrepareResult = z.object({

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Commands, Evidence, NamedStep } from "./changes.ts";
 import { LIMITS } from "./limits.ts";
 import { Question } from "./model-replies.ts";
 import { Hash, Id, ProjectPath, RunId } from "./names.ts";
@@ -38,7 +39,10 @@ export const Submission = z
     target: z.string().optional(),
     inputs: z.array(ProjectPath).optional().describe("Sample files in the snapshot."),
     acceptance: z.array(ProjectPath).optional().describe("The user's tests in the snapshot."),
-    planOnly: z.boolean().optional().describe("Stop once planmesh.yaml is written."),
+    planOnly: z.boolean().optional().describe("Stop once planmesh.yaml is written, or a change is planned."),
+    commands: Commands.optional().describe("For a change: in place of the commands that are found."),
+    history: z.array(z.string().max(300)).max(50).optional().describe("Subjects of the latest commits, newest first."),
+    name: z.string().min(1).max(200).optional().describe("What to call a repository that has no planmesh.yaml."),
     change: Change.optional(),
     regen: Regeneration.optional(),
   })
@@ -68,6 +72,12 @@ export const Proposal = z.object({
   summary: z.string(),
   edits: z.array(z.string()),
   rewrites: z.array(z.object({ id: Id, reasons: z.array(z.string()) })),
+  steps: z.array(NamedStep).optional(),
+  retires: z.array(z.string()).optional(),
+  assumptions: z.array(z.string()).optional(),
+  unmet: z.array(z.string()).optional(),
+  /** What the rest of the run should take, if nothing needs repair. */
+  estimate: z.object({ inputTokens: z.number(), outputTokens: z.number(), costUsd: z.number().nullable() }).optional(),
 });
 export type Proposal = z.infer<typeof Proposal>;
 
@@ -80,6 +90,10 @@ export const RunResult = z.object({
   verified: z.boolean(),
   testsPassed: z.number().int(),
   commitMessage: z.string(),
+  /** For a change in steps. */
+  evidence: Evidence.optional(),
+  /** What the user asked for and did not get. With this, or with anything unchecked, the exit status is 5. */
+  unmet: z.array(z.string()).optional(),
 });
 export type RunResult = z.infer<typeof RunResult>;
 

@@ -13,6 +13,16 @@ import {
 } from "./model-tasks.ts";
 import { Hash, Id, RunId, type WorkerRole } from "./names.ts";
 import {
+  BaselineResult,
+  BaselineTask,
+  LookUpResult,
+  LookUpTask,
+  ProveResult,
+  ProveTask,
+  SurveyResult,
+  SurveyTask,
+} from "./repository-tasks.ts";
+import {
   DocsResult,
   DocsTask,
   FinalResult,
@@ -37,6 +47,10 @@ export const TaskInput = z.discriminatedUnion("kind", [
   DocsTask,
   VerifyTask,
   FinalTask,
+  SurveyTask,
+  BaselineTask,
+  ProveTask,
+  LookUpTask,
 ]);
 export type TaskInput = z.infer<typeof TaskInput>;
 export type TaskKind = TaskInput["kind"];
@@ -55,6 +69,10 @@ export const ROLE_OF = {
   docs: "runner",
   verify: "runner",
   final: "runner",
+  survey: "runner",
+  baseline: "runner",
+  prove: "runner",
+  "look-up": "runner",
 } as const satisfies Record<TaskKind, WorkerRole>;
 
 export const TaskKind = z.enum(Object.keys(ROLE_OF) as [TaskKind, ...TaskKind[]]);
@@ -85,6 +103,10 @@ export const TaskResult = z.discriminatedUnion("kind", [
   DocsResult,
   VerifyResult,
   FinalResult,
+  SurveyResult,
+  BaselineResult,
+  ProveResult,
+  LookUpResult,
   z.object({ kind: z.literal("unusable"), reason: z.string() }),
 ]);
 export type TaskResult = z.infer<typeof TaskResult>;

@@ -1,2 +1,3 @@
+export * from "./paths.ts";
 export * from "./profile.ts";
 export * from "./registry.ts";

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { Commands, Evidence, NamedStep, Overlay, Tree } from "./changes.ts";
+import { Hash, Id } from "./names.ts";
+import { Project, VerifyResult } from "./runner-tasks.ts";
+
+/** A snapshot, and the commands that the user gave for it. */
+const snapshot = { base: Hash, commands: Commands };
+/** Faults that only the user can mend, each with its fix, such as a missing toolchain. */
+const problems = z.array(z.string());
+
+/** Reads the code's graph and finds the commands. It runs none of the project's code. */
+export const SurveyTask = z.object({ kind: z.literal("survey"), ...snapshot });
+export type SurveyTask = z.infer<typeof SurveyTask>;
+
+export const SurveyResult = z.object({
+  kind: z.literal("survey"),
+  map: Hash,
+  ecosystem: z.string(),
+  commands: Commands,
+  problems,
+});
+export type SurveyResult = z.infer<typeof SurveyResult>;
+
+/** Installs the untouched tree, and runs its tests and checks. */
+export const BaselineTask = z.object({ kind: z.literal("baseline"), ...snapshot });
+export type BaselineTask = z.infer<typeof BaselineTask>;
+
+export const BaselineResult = z.object({
+  kind: z.literal("baseline"),
+  /** The stored results, which only a runner reads. */
+  results: Hash,
+  passed: z.number().int(),
+  failed: z.number().int(),
+  problems,
+});
+export type BaselineResult = z.infer<typeof BaselineResult>;
+
+/** Proves all the steps of a change together: against the old code, the old tests and the project's checks. */
+export const ProveTask = z.object({
+  kind: z.literal("prove"),
+  ...snapshot,
+  baseline: Hash,
+  steps: z.array(NamedStep),
+  retires: z.array(z.string()),
+  code: Overlay,
+  tests: Overlay,
+});
+export type ProveTask = z.infer<typeof ProveTask>;
+
+export const ProveResult = VerifyResult.pick({ outcome: true, tests: true, account: true, warnings: true }).extend({
+  kind: z.literal("prove"),
+  /** The step whose code or tests are refused. */
+  step: Id.optional(),
+  /** Lock files, as they follow from the changed manifests. */
+  locks: Overlay,
+  /** Present once it has passed. */
+  evidence: Evidence.optional(),
+});
+export type ProveResult = z.infer<typeof ProveResult>;
+
+/** What a model may have the runner do before it answers. */
+export const RunnerLookUp = z.discriminatedUnion("verb", [
+  z.object({ verb: z.literal("run"), command: Commands.shape.test.unwrap() }),
+  z.object({ verb: z.literal("docs"), about: z.string().min(1).max(1_000) }),
+]);
+export type RunnerLookUp = z.infer<typeof RunnerLookUp>;
+
+/** A look-up in the tree that its asker may see. `project` is present for a component of a built project. */
+export const LookUpTask = z.object({
+  kind: z.literal("look-up"),
+  tree: Tree,
+  commands: Commands,
+  project: Project.optional(),
+  request: RunnerLookUp,
+});
+export type LookUpTask = z.infer<typeof LookUpTask>;
+
+export const LookUpResult = z.object({ kind: z.literal("look-up"), output: z.string() });
+export type LookUpResult = z.infer<typeof LookUpResult>;
