@@ -20,7 +20,7 @@ export class FolderStore implements ToolchainStore {
     this.folder = resolve(environment.PLANMESH_CACHE || join(userCache, "planmesh"), kind);
   }
 
-  /** The folder for pip's and npm's download caches. */
+  /** The folder for package managers' download caches. */
   async downloads(): Promise<string> {
     const downloads = join(this.folder, "downloads");
     await this.prepare();

@@ -1,2 +1,4 @@
+export { COMPILER_LIMITS } from "./limits.ts";
 export { openSandbox, type SandboxOptions } from "./open.ts";
+export { hasProgram } from "./runtimes.ts";
 export type * from "./sandbox.ts";

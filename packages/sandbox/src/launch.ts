@@ -1,4 +1,5 @@
 import { checkCommand } from "./check-command.ts";
+import { installSetup } from "./install-setup.ts";
 import { limitsOf } from "./limits.ts";
 import type { RegistrySettings } from "./registry-settings.ts";
 import type { Command, Limits } from "./sandbox.ts";
@@ -34,11 +35,13 @@ interface Surroundings {
   layout: Layout;
   /** Real paths by the names that commands use. */
   programs?: Readonly<Record<string, string>>;
+  nodePrefix?: string | undefined;
   /** Given only to a command that has the network. */
   registry?: RegistrySettings | undefined;
 }
 
-export function prepareLaunch(command: Command, { layout, programs = {}, registry }: Surroundings): Launch {
+export function prepareLaunch(command: Command, surroundings: Surroundings): Launch {
+  const { layout, programs = {}, nodePrefix, registry } = surroundings;
   command.signal?.throwIfAborted();
   const limits = limitsOf(command, registry !== undefined);
   checkCommand(command, limits);
@@ -49,24 +52,25 @@ export function prepareLaunch(command: Command, { layout, programs = {}, registr
     TMPDIR: layout.temporary,
     LANG: "C.UTF-8",
     npm_config_update_notifier: "false",
+    GOTOOLCHAIN: "local",
   };
   // Scripts rather than links: a relocatable Python started through a link makes environments that can't find it.
   for (const [name, path] of Object.entries(programs)) {
     homeFiles.set(`bin/${name}`, `#!/bin/sh\nexec ${shellQuote(path)} "$@"\n`);
   }
-  if (registry) {
-    Object.assign(variables, registry.variables, {
-      PIP_CACHE_DIR: `${layout.downloads}/pip`,
-      PIP_DISABLE_PIP_VERSION_CHECK: "1",
-      npm_config_cache: `${layout.downloads}/npm`,
-    });
-    homeFiles.set(".npmrc", registry.npmrc);
-    for (const [name, certificates] of registry.certificates) {
-      homeFiles.set(`${name}.pem`, certificates);
-      variables[name] = `${layout.home}/${name}.pem`;
-    }
-  }
-  return { command, limits, variables: { ...variables, ...command.environment }, homeFiles };
+  const install = registry && installSetup(registry, layout, nodePrefix);
+  for (const [path, text] of Object.entries(install?.homeFiles ?? {})) homeFiles.set(path, text);
+  return {
+    command: { ...command, argv: [...(install?.launcher ?? []), ...command.argv] },
+    limits,
+    variables: { ...variables, ...install?.variables, ...command.environment },
+    homeFiles,
+  };
+}
+
+/** A file that starts with `#!` is executable. */
+export function modeOf(bytes: Uint8Array): number {
+  return bytes[0] === 0x23 && bytes[1] === 0x21 ? 0o755 : 0o644;
 }
 
 export function shellQuote(text: string): string {

@@ -15,9 +15,17 @@ const OFFLINE: Limits = {
 const ONLINE: Limits = {
   timeMs: 600_000,
   memoryBytes: 4096 * MEBIBYTE,
-  processes: 512,
+  processes: 2048,
   diskBytes: 4096 * MEBIBYTE,
   outputBytes: OFFLINE.outputBytes,
+};
+
+/** For commands that compile before they test. Threads count as processes, and the workspace counts as memory. */
+export const COMPILER_LIMITS: Partial<Limits> = {
+  timeMs: 600_000,
+  memoryBytes: 6144 * MEBIBYTE,
+  processes: 2048,
+  diskBytes: 4096 * MEBIBYTE,
 };
 
 export function limitsOf(command: Command, online: boolean): Limits {

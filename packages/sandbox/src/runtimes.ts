@@ -5,14 +5,17 @@ import { promisify } from "node:util";
 import { HaltError, InputError } from "@planmesh/contracts";
 import { findProgram, installCommand } from "@planmesh/processes";
 import type { Environment } from "@planmesh/settings";
+import { findCompilers, librariesIn } from "./compilers.ts";
 import describePython from "./describe-python.py?raw";
-import type { Command } from "./sandbox.ts";
+import type { Command, Sandbox } from "./sandbox.ts";
 
-/** The machine's real Node and Python, behind whatever shims and links a version manager puts on the PATH. */
+/** The machine's real Node, Python and compilers, behind whatever shims and links a version manager puts on the PATH. */
 export interface Runtimes {
   programs: Record<string, string>;
   /** The files and folders that those programs need. */
   paths: string[];
+  /** The folder whose `include` has Node's headers, which native add-ons are built against. */
+  nodePrefix: string | undefined;
   /** Changes when toolchains made with these runtimes would no longer work. */
   identity: string;
 }
@@ -40,15 +43,28 @@ export async function findRuntimes(environment: Environment): Promise<Runtimes> 
   if (npm) {
     Object.assign(programs, { npm, npx: join(dirname(npm), "npx-cli.js") });
     paths.push(resolve(npm, "../.."));
+    const gyp = resolve(npm, "../../node_modules/node-gyp/bin/node-gyp.js");
+    if (existsSync(gyp)) programs["node-gyp"] = gyp;
   }
+  const headers = resolve(node, "../../include/node");
+  paths.push(headers);
 
-  const python = await findPython(environment);
+  const [python, compilers] = await Promise.all([findPython(environment), findCompilers(environment)]);
+  for (const compiler of compilers) {
+    Object.assign(programs, compiler.programs);
+    paths.push(...compiler.paths);
+  }
   if (python) {
     programs.python3 = python.executable;
-    paths.push(python.executable, ...["lib", "lib64", "include"].map((name) => join(python.prefix, name)));
+    paths.push(python.executable, ...librariesIn(python.prefix));
   }
-  const identity = JSON.stringify([process.arch, process.versions.modules, python?.executable, python?.version]);
-  return { programs, paths: paths.filter(existsSync), identity };
+  const versions = [process.versions.modules, python?.version, ...compilers.flatMap(({ version }) => version ?? [])];
+  return {
+    programs,
+    paths: [...new Set(paths)].filter(existsSync),
+    nodePrefix: existsSync(headers) ? resolve(node, "../..") : undefined,
+    identity: JSON.stringify([process.arch, python?.executable, ...versions]),
+  };
 }
 
 /** A missing runtime stops only the commands that need it. */
@@ -62,6 +78,12 @@ export function checkRuntime({ argv: [program], pathPrefix }: Command, { program
   if (program === "npm" && !programs.npm) {
     throw new HaltError("TypeScript projects need npm, which is neither beside Node nor on the PATH. Install it.");
   }
+}
+
+/** Whether commands in this sandbox find the program on their PATH. */
+export async function hasProgram(sandbox: Sandbox, program: string): Promise<boolean> {
+  const { exitCode } = await sandbox.run({ argv: ["sh", "-c", 'command -v -- "$1"', "sh", program], files: new Map() });
+  return exitCode === 0;
 }
 
 async function findPython(environment: Environment): Promise<Python | undefined> {

@@ -20,9 +20,9 @@ export interface Toolchain {
 }
 
 export interface Command {
-  /** The program is looked up on a PATH that holds `pathPrefix`, then the sandbox's runtimes (`node`, `npm`, `python3`). */
+  /** The program is looked up on a PATH that holds `pathPrefix`, then the sandbox's runtimes (`node`, `python3`, `go`, …). */
   argv: readonly string[];
-  /** The workspace, which is the working folder. It is writable and is gone after the run. */
+  /** The workspace, which is the working folder. It is writable and is gone after the run. `#!` makes a file executable. */
   files: Files;
   /** Symbolic links to make in the workspace, such as `node_modules`, by path. */
   links?: Readonly<Record<string, string>>;

@@ -8,7 +8,7 @@ import { killIfAlive } from "@planmesh/processes";
 import type { Environment } from "@planmesh/settings";
 import { BoundedOutput } from "./bounded-output.ts";
 import { FolderStore } from "./folder-store.ts";
-import { CONTAINER_LAYOUT, type Launch, prepareLaunch } from "./launch.ts";
+import { CONTAINER_LAYOUT, type Launch, modeOf, prepareLaunch } from "./launch.ts";
 import { MAX_COLLECTED_BYTES } from "./limits.ts";
 import { readRegistrySettings } from "./registry-settings.ts";
 import { Running } from "./running.ts";
@@ -34,12 +34,14 @@ export async function openUnconfined(environment: Environment): Promise<Sandbox>
     try {
       const layout = { ...CONTAINER_LAYOUT, temporary: join(root, "tmp"), home: join(root, "home"), downloads };
       const registry = online ? readRegistrySettings(environment) : undefined;
-      const launch = prepareLaunch(command, { layout, programs: runtimes.programs, registry });
+      const launch = prepareLaunch(command, { ...runtimes, layout, registry });
       const workspace = join(root, "workspace");
       await Promise.all([mkdir(workspace), mkdir(layout.temporary)]);
       for (const [path, text] of launch.homeFiles)
         await writeFile(await placed(layout.home, path), text, { mode: 0o700 });
-      for (const [path, bytes] of command.files) await writeFile(await placed(workspace, path), bytes);
+      for (const [path, bytes] of command.files) {
+        await writeFile(await placed(workspace, path), bytes, { mode: modeOf(bytes) });
+      }
       for (const [path, to] of Object.entries(command.links ?? {})) await symlink(to, await placed(workspace, path));
       return await runInGroup(launch, workspace, running);
     } finally {

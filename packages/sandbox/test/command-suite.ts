@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { PermanentError, TransientError } from "@planmesh/contracts";
 import { describe, expect, test, vi } from "vitest";
-import { openSandbox } from "../src/index.ts";
+import { hasProgram, openSandbox } from "../src/index.ts";
 import { MEBIBYTE, markedSleep, patiently, shell, startRunner } from "./support.ts";
 
 /** What every sandbox does, even the one that isolates nothing. */
@@ -42,6 +42,13 @@ export function commandSuite(context) {
     test("finds node, npm and python3, and gets 127 for a program that is missing", async () => {
       expect((await run(shell("node -v; npm -v; python3 -V"))).stdout).toMatch(/^v\d+.*\n\d+.*\nPython 3/);
       expect((await run({ argv: ["no-such-program"], files: new Map() })).exitCode).toBe(127);
+    });
+
+    test("can run a file that starts with #!, and a caller can ask what else it can run", async () => {
+      const files = new Map(Object.entries({ "bin/tool": Buffer.from("#!/bin/sh\necho ran"), plain: Buffer.from("") }));
+      expect((await run(shell("bin/tool; test -x plain || echo plain", { files }))).stdout).toBe("ran\nplain\n");
+      const answers = ["node", "no-such-program", "sh; true"].map((name) => hasProgram(context.sandbox, name));
+      expect(await Promise.all(answers)).toEqual([true, false, false]);
     });
 
     test("that never ends is stopped, with its output so far", async () => {

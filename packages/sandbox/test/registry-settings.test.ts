@@ -62,3 +62,33 @@ test("pip gets its indexes, proxies and certificates, with variables ahead of fi
   expect(certificates.get("PIP_CERT")).toBe("certificate");
   expect(wheelFolders).toEqual([]);
 });
+
+test("Go, Cargo, uv, Poetry and Yarn get their registries, and no token for publishing", () => {
+  const HOME = temporaryFolder();
+  for (const folder of [".cargo", ".config/go"]) mkdirSync(join(HOME, folder), { recursive: true });
+  writeFileSync(join(HOME, ".config/go/env"), "GOPROXY=https://file.example\nGOSUMDB=off\nGOBIN=/opt/bin\n");
+  writeFileSync(join(HOME, ".yarnrc"), 'registry "https://yarn.example"\n');
+  const cargo = [
+    'source.crates-io.replace-with = "team"',
+    'registries.team = { index = "sparse+https://crates.example/", token = "publisher" }',
+    'registry.token = "publisher"',
+    'build.rustc-wrapper = "sccache"',
+  ];
+  writeFileSync(join(HOME, ".cargo/config.toml"), cargo.join("\n"));
+  const settings = readRegistrySettings({
+    HOME,
+    GOPROXY: "https://go.example",
+    PIP_INDEX_URL: "https://pip.example/simple",
+    POETRY_HTTP_BASIC_TEAM_PASSWORD: "reader",
+    POETRY_HTTP_BASIC_PYPI_PASSWORD: "publisher",
+    CARGO_REGISTRY_TOKEN: "publisher",
+    UV_PUBLISH_TOKEN: "publisher",
+  });
+  expect(settings).toMatchObject({
+    variables: { GOPROXY: "https://go.example", GOSUMDB: "off", POETRY_HTTP_BASIC_TEAM_PASSWORD: "reader" },
+    yarnRegistry: "https://yarn.example",
+    uvConfig: 'index-url = "https://pip.example/simple"\n',
+    cargoConfig: expect.stringMatching(/replace-with = "team".*crates\.example/s),
+  });
+  expect(JSON.stringify(settings)).not.toMatch(/publisher|sccache|GOBIN/);
+});

@@ -44,7 +44,7 @@ export async function openBubblewrap(environment: Environment): Promise<Sandbox>
   async function execute(command: Command, online: boolean, toolchain?: string): Promise<CommandResult> {
     checkRuntime(command, runtimes);
     const registry = online ? readRegistrySettings(environment) : undefined;
-    const launch = prepareLaunch(command, { layout: CONTAINER_LAYOUT, programs: runtimes.programs, registry });
+    const launch = prepareLaunch(command, { ...runtimes, layout: CONTAINER_LAYOUT, registry });
     const mounts = [...runtimes.paths, ...(registry?.wheelFolders ?? [])].map(inPlace);
     if (toolchain) mounts.push({ source: toolchain, target: CONTAINER_TOOLCHAIN, writable: online });
     if (online) mounts.push({ source: await store.downloads(), target: CONTAINER_LAYOUT.downloads, writable: true });

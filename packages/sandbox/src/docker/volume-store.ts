@@ -27,7 +27,7 @@ export class VolumeStore implements ToolchainStore {
     private readonly containers: Containers,
   ) {}
 
-  /** The volume for pip's and npm's download caches. */
+  /** The volume for package managers' download caches. */
   async downloads(): Promise<string> {
     if (!this.hasDownloads) await this.createWritable(DOWNLOADS_VOLUME, {});
     this.hasDownloads = true;
