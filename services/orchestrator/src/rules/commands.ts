@@ -1,19 +1,21 @@
 import { type DeadLetter, InputError, type ReceivedOf, RunLimits } from "@planmesh/contracts";
+import { reportBug } from "./bug-reports.ts";
 import { issue, reissue } from "./dispatch.ts";
 import type { Draft } from "./draft.ts";
 import { approveChange } from "./editing.ts";
-import { NO_REPAIRS, touchAll } from "./graph-state.ts";
-import { cancel } from "./outcome.ts";
+import { cancel } from "./ending.ts";
+import { touchAll } from "./graph-state.ts";
+import { NO_REPAIRS } from "./ladder.ts";
+import { bugOf } from "./lifecycle.ts";
 import { lapsePermits } from "./permits.ts";
-import { accuse } from "./repair.ts";
 import { applyResult } from "./results.ts";
-import { carryOn, hasEnded } from "./status.ts";
+import { hasEnded, unpause } from "./status.ts";
 
 const COMMANDS_REMEMBERED = 8;
 
 /** Obeys a command unless this very message was obeyed before. */
 export function once(draft: Draft, obey: () => void): void {
-  const { cause } = draft.circumstances;
+  const { cause } = draft.context;
   if (draft.run.commands.includes(cause)) return;
   obey();
   draft.patchRun({ commands: [...draft.run.commands, cause].slice(-COMMANDS_REMEMBERED) });
@@ -28,15 +30,15 @@ export function answer(draft: Draft, given: readonly string[]): void {
     question,
     answer: given[index]?.trim() || suggestion,
   }));
-  draft.steer({ answers: [...draft.steering.answers, ...answers] });
+  draft.patchWorkflow({ answers: [...draft.workflow.answers, ...answers] });
   draft.patchRun({ questions: [] });
   draft.emit("questions.answered", { answers });
-  carryOn(draft);
+  unpause(draft);
 }
 
 export function approve(draft: Draft): void {
   if (!draft.run.proposal) throw new InputError(`Run ${draft.run.run} has no plan that waits for approval.`);
-  carryOn(draft);
+  unpause(draft);
   approveChange(draft);
 }
 
@@ -55,11 +57,14 @@ export function cancelRun(draft: Draft): void {
 }
 
 /** A failed run gets its tries back. */
-function forgive(draft: Draft): void {
-  draft.steer({ refusal: undefined, packageChoices: 0 });
-  for (const id of draft.ids("contract").filter((other) => draft.get("progress", other).failed)) {
-    draft.advance(id, { failed: undefined, repairs: NO_REPAIRS, replans: 0, unusableReviews: 0, refusal: undefined });
-    if (draft.get("progress", id).accusation) accuse(draft, id, "user", []);
+function resetFailures(draft: Draft): void {
+  draft.patchWorkflow({ packageChoices: 0 });
+  draft.patch("schedule", "", { refusal: undefined });
+  for (const id of draft.ids("contract").filter((other) => draft.get("state", other).name === "failed")) {
+    draft.patch("attempts", id, { repairs: NO_REPAIRS, replans: 0, unusableReviews: 0 });
+    draft.patch("schedule", id, { refusal: undefined });
+    draft.transition(id, { type: "resumed" });
+    if (bugOf(draft.get("state", id))) reportBug(draft, id, "user", []);
   }
   touchAll(draft);
 }
@@ -76,8 +81,8 @@ export function resume(draft: Draft, request: ReceivedOf<"resume">): void {
     else if (yes) answer(draft, []);
     return;
   }
-  if (status === "failed") forgive(draft);
-  carryOn(draft);
+  if (status === "failed") resetFailures(draft);
+  unpause(draft);
   reissue(draft, "parked", "dead");
 }
 
@@ -88,7 +93,7 @@ export function lettersOf(draft: Draft): DeadLetter[] {
 /** Replays or drops the run's dead letters, or the one that is named, and gives their ids. */
 export function settleLetters(draft: Draft, action: "replay" | "drop", only: string | undefined): string[] {
   const letters = lettersOf(draft).filter(({ id }) => only === undefined || id === only);
-  if (letters.length > 0 && draft.run.pause?.reason === "dead-letters") carryOn(draft);
+  if (letters.length > 0 && draft.run.pause?.reason === "dead-letters") unpause(draft);
   for (const { task: reference, error } of letters) {
     if (!reference || !draft.find("task", reference.task)) continue;
     if (action === "replay") issue(draft, reference.task);
@@ -99,7 +104,7 @@ export function settleLetters(draft: Draft, action: "replay" | "drop", only: str
 
 /** What the passing of time calls for. `messagesLost`: the bus may have lost what it was carrying. */
 export function tick(draft: Draft, messagesLost: boolean): void {
-  const { now, generation } = draft.circumstances;
+  const { now, generation } = draft.context;
   lapsePermits(draft, now);
   if (hasEnded(draft.run) || (draft.run.generation === generation && !messagesLost)) return;
   draft.patchRun({ generation });

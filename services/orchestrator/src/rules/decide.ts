@@ -2,18 +2,19 @@ import { fingerprint } from "@planmesh/contracts/hash";
 import { lettersOf } from "./commands.ts";
 import { dispatch } from "./dispatch.ts";
 import type { Draft } from "./draft.ts";
+import { fail, succeed } from "./ending.ts";
 import { isPrepared, packagesKey } from "./freshness.ts";
-import { type Wanted, wantJobs } from "./jobs.ts";
-import { fail, succeed } from "./outcome.ts";
-import { announce } from "./position.ts";
 import { reconcileComponents } from "./reconcile.ts";
+import { setOpenTasks, type Wanted } from "./schedule.ts";
+import { announce } from "./shown-state.ts";
+import { beginRevision } from "./start.ts";
 import { hasEnded, pause } from "./status.ts";
 
 /** One message's effect on a run. It reads and writes only its draft. */
 export type Rule<Reply> = (draft: Draft) => Reply;
 
-function projectJobs(draft: Draft): Wanted {
-  const { phase, answers, packageProblems } = draft.steering;
+function projectTasks(draft: Draft): Wanted {
+  const { phase, answers, packageProblems } = draft.workflow;
   const { kind, questions, components } = draft.run;
   if (phase === "planning") return questions.length > 0 ? {} : { plan: fingerprint(answers) };
   if (phase === "changing") return { change: "" };
@@ -30,11 +31,15 @@ function conclude(draft: Draft): void {
     return;
   }
   const { accepted, total, blocked } = draft.run.components;
-  const accounts = draft.ids("contract").flatMap((id) => {
-    const { failed } = draft.get("progress", id);
-    return failed ? [`${id} could not be built. ${failed}`] : [];
+  const reasons = draft.ids("contract").flatMap((id) => {
+    const state = draft.get("state", id);
+    return state.name === "failed" ? [`${id} could not be built. ${state.reason}`] : [];
   });
-  fail(draft, [...accounts, `${accepted} of ${total} components are accepted, and ${blocked} blocked.`].join("\n\n"));
+  const isEarly = draft.workflow.phase === "catching-up";
+  const last = isEarly
+    ? `The ${draft.run.kind} was not begun. Get the build to pass, and ask again.`
+    : `${accepted} of ${total} components are accepted, and ${blocked} blocked.`;
+  fail(draft, [...reasons, last].join("\n\n"), isEarly ? "input" : "build");
 }
 
 function proceed(draft: Draft): void {
@@ -57,10 +62,14 @@ function proceed(draft: Draft): void {
 export function decide<Reply>(draft: Draft, rule: Rule<Reply>): Reply {
   const reply = rule(draft);
   if (draft.changes.size === 0 || hasEnded(draft.run)) return reply;
-  const affected = reconcileComponents(draft);
-  for (const id of new Set([...affected, ...dispatch(draft)])) announce(draft, id);
+  do {
+    const affected = reconcileComponents(draft);
+    for (const id of new Set([...affected, ...dispatch(draft)])) announce(draft, id);
+    const { accepted, total } = draft.run.components;
+    if (draft.workflow.phase === "catching-up" && accepted === total) beginRevision(draft);
+  } while (draft.touched.size > 0);
   // The project's own tasks depend on the tallies, which are only now up to date.
-  wantJobs(draft, undefined, projectJobs(draft));
+  setOpenTasks(draft, undefined, projectTasks(draft));
   for (const id of dispatch(draft)) announce(draft, id);
   proceed(draft);
   return reply;

@@ -1,6 +1,6 @@
 import { DEFAULT_CONCURRENCY, ROLE_OF, SUBJECTS, Task } from "@planmesh/contracts";
 import type { Draft } from "./draft.ts";
-import { countIssued, jobsOf, patchJobs, setTaskStatus } from "./jobs.ts";
+import { countIssued, setTaskStatus } from "./schedule.ts";
 import { LANES, type Lane, type Run } from "./state.ts";
 import { inputOf } from "./task-inputs.ts";
 
@@ -49,9 +49,9 @@ export function dispatch(draft: Draft): string[] {
       draft.patchRun({ queues: { ...queues, [lane]: { ...queues[lane], head: queues[lane].head + 1 } } });
       const task = draft.find("task", id);
       if (!task) continue;
-      const { rounds } = jobsOf(draft, task.component);
+      const { rounds } = draft.get("schedule", task.component);
       const round = (rounds[task.kind] ?? 0) + 1;
-      patchJobs(draft, task.component, { rounds: { ...rounds, [task.kind]: round } });
+      draft.patch("schedule", task.component, { rounds: { ...rounds, [task.kind]: round } });
       draft.patch("task", id, { round });
       countIssued(draft, task.kind, 1);
       issue(draft, id);

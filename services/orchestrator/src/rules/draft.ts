@@ -1,10 +1,18 @@
 import { encode, wrap } from "@planmesh/bus";
-import type { Component } from "@planmesh/contracts";
-import { type Envelope, EVENTS, type EventData, type EventType, type Plan, SUBJECTS } from "@planmesh/contracts";
+import {
+  type Component,
+  type Envelope,
+  EVENTS,
+  type EventData,
+  type EventType,
+  type Plan,
+  SUBJECTS,
+} from "@planmesh/contracts";
 import { hashOf } from "@planmesh/contracts/hash";
-import type { Progress, Records, Run, Steering, Table, Tables } from "./state.ts";
+import { nextState, type State, type StateEvent } from "./lifecycle.ts";
+import type { Records, Run, Table, Tables, Work, Workflow } from "./state.ts";
 
-export interface Circumstances {
+export interface DecisionContext {
   run: string;
   now: number;
   /** The id of the message that is being decided. */
@@ -46,7 +54,7 @@ export class Draft {
   /** `layers` holds the state, newest first. */
   constructor(
     private readonly layers: readonly Tables[],
-    readonly circumstances: Circumstances,
+    readonly context: DecisionContext,
   ) {}
 
   find<Name extends Table>(table: Name, id = ""): Records[Name] | undefined {
@@ -65,8 +73,8 @@ export class Draft {
     this.changes.set(table, (this.changes.get(table) ?? new Map()).set(id, value));
   }
 
-  patch<Name extends Table>(table: Name, id: string, fields: Partial<Records[Name]>): void {
-    this.set(table, id, { ...(this.get(table, id) as object), ...fields } as Records[Name]);
+  patch<Name extends Table>(table: Name, id: string | undefined, fields: Partial<Records[Name]>): void {
+    this.set(table, id ?? "", { ...(this.get(table, id) as object), ...fields } as Records[Name]);
   }
 
   /** Sorted, so that nothing depends on the order in which records were loaded. */
@@ -79,8 +87,8 @@ export class Draft {
     return this.get("run");
   }
 
-  get steering(): Steering {
-    return this.get("steering");
+  get workflow(): Workflow {
+    return this.get("workflow");
   }
 
   get plan(): Plan {
@@ -88,7 +96,7 @@ export class Draft {
   }
 
   get time(): string {
-    return new Date(this.circumstances.now).toISOString();
+    return new Date(this.context.now).toISOString();
   }
 
   readonly contract = (id: string): Component | undefined => this.find("contract", id);
@@ -97,14 +105,25 @@ export class Draft {
     this.patch("run", "", fields);
   }
 
-  steer(fields: Partial<Steering>): void {
-    this.patch("steering", "", fields);
+  patchWorkflow(fields: Partial<Workflow>): void {
+    this.patch("workflow", "", fields);
   }
 
-  /** Changes a component's progress, and has its work looked at again. */
-  advance(id: string, fields: Partial<Progress>): void {
-    this.patch("progress", id, fields);
+  patchWork(id: string, fields: Partial<Work>): void {
+    this.patch("work", id, fields);
     this.touched.add(id);
+  }
+
+  transition(id: string, event: StateEvent): void {
+    this.set("state", id, nextState(this.get("state", id), event));
+    this.touched.add(id);
+  }
+
+  /** A component's state, where an open task vouches for which it is. */
+  stateOf<Name extends State["name"]>(id: string, name: Name): Extract<State, { name: Name }> {
+    const state = this.get("state", id);
+    if (state.name !== name) throw new Error(`${id} is ${state.name}, not ${name}.`);
+    return state as Extract<State, { name: Name }>;
   }
 
   store(text: string): string {
@@ -114,7 +133,7 @@ export class Draft {
   }
 
   send(subject: string, type: string, id: string, data: unknown, extensions: { sequence?: number } = {}): void {
-    const { run, cause } = this.circumstances;
+    const { run, cause } = this.context;
     // The start time tells this run from an earlier one of the same name, whose ids JetStream may remember.
     const addressing = { id: `${run}.${Date.parse(this.run.startedAt)}.${id}`, run, cause };
     const envelope = { ...wrap("orchestrator", type, data, addressing), time: this.time, ...extensions };

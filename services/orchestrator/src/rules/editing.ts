@@ -1,12 +1,12 @@
 import { type Graph, type GraphEdit, LIMITS, type Manifest, type Proposal } from "@planmesh/contracts";
 import { canonical } from "@planmesh/contracts/hash";
 import { applyEdit, describeEdit, filesOf, inputsOf, pathsOf, staleness, visibleFrom } from "@planmesh/graph";
+import { reportBug } from "./bug-reports.ts";
 import type { Draft } from "./draft.ts";
 import { reasonsToWrite } from "./freshness.ts";
 import { define, graphOf, parentOf, remove, setPlan, touchAll, usersOf } from "./graph-state.ts";
 import { takenPaths } from "./planning.ts";
-import { accuse, orderFix } from "./repair.ts";
-import type { Progress } from "./state.ts";
+import { requestFix, requestSplit } from "./requests.ts";
 import { pause } from "./status.ts";
 
 const PROPOSAL_LINES = 200;
@@ -14,7 +14,7 @@ const PROPOSAL_LINES = 200;
 /** A file that holds a person's text outlives its component's claim to it, as a file that nobody owns. */
 function sharedAfter(draft: Draft, after: Graph): Manifest {
   const released = draft.ids("contract").flatMap((id) => {
-    const { code, tests } = draft.get("progress", id);
+    const { code, tests } = draft.get("work", id);
     const kept = after.components[id] ? filesOf(after.components[id]) : [];
     const edited = [code, tests].flatMap((written) =>
       written && written.author !== "model" ? Object.entries(written.files) : [],
@@ -37,25 +37,25 @@ function install(draft: Draft, graph: Graph, edit: GraphEdit): void {
   const shared = sharedAfter(draft, graph);
   for (const id of draft.ids("contract").filter((known) => !components[known])) remove(draft, id);
   for (const [id, contract] of Object.entries(components)) {
-    if (canonical(contract) !== canonical(draft.contract(id))) define(draft, id, contract, { best: undefined });
+    if (canonical(contract) !== canonical(draft.contract(id))) define(draft, id, contract);
   }
   setPlan(draft, plan, shared);
   for (const [id, fields] of Object.entries(edit.components)) {
     if (!fields?.split || !components[id] || components[id].kind) continue;
     let depth = 0;
     for (let above = parentOf(draft, id); above; above = parentOf(draft, above)) depth += 1;
-    if (depth + 1 < LIMITS.decompositionDepth) draft.advance(id, { split: true, depth });
+    if (depth + 1 < LIMITS.decompositionDepth) requestSplit(draft, id, depth);
   }
 }
 
 /** Ends a re-plan. Rejected code is never left as it is: if its contract stands, the findings go to the coder. */
 export function closeReplan(draft: Draft, id: string): void {
-  const { replan, split } = draft.get("progress", id);
-  const { cause, findings } = replan as NonNullable<Progress["replan"]>;
-  draft.advance(id, { replan: undefined });
+  const { cause, findings } = draft.stateOf(id, "replanning").replan;
+  draft.transition(id, { type: "replanned" });
+  const split = draft.get("state", id).name === "splitting";
   const stands = !split && reasonsToWrite(draft, id, "code").length === 0 && draft.get("contract", id).kind !== "types";
-  if (cause === "rejected") orderFix(draft, id, "code", { reasons: findings });
-  else if (cause === "stuck" && stands) orderFix(draft, id, "code", { reasons: findings, fresh: true });
+  if (cause === "rejected") requestFix(draft, id, "code", { reasons: findings });
+  else if (cause === "stuck" && stands) requestFix(draft, id, "code", { reasons: findings, fresh: true });
 }
 
 export function commitReplan(draft: Draft, id: string, edit: GraphEdit): string[] {
@@ -76,7 +76,7 @@ export function commitReplan(draft: Draft, id: string, edit: GraphEdit): string[
 function proposalOf(draft: Draft, before: Graph, after: Graph, edit: GraphEdit): Proposal {
   const rewrites = Object.entries(after.components).map(([id, contract]) => {
     const inputs = inputsOf("code", id, after, (other) => after.components[other]);
-    const stale = staleness(draft.find("progress", id)?.code, pathsOf(contract, "code"), inputs);
+    const stale = staleness(draft.find("work", id)?.code, pathsOf(contract, "code"), inputs);
     const bugs = edit.bugs.filter(({ component }) => component === id).map(({ report }) => `a bug: ${report}`);
     return { id, reasons: [...stale, ...bugs, ...(edit.components[id]?.split ? ["it is split"] : [])] };
   });
@@ -88,16 +88,20 @@ function proposalOf(draft: Draft, before: Graph, after: Graph, edit: GraphEdit):
 }
 
 export function approveChange(draft: Draft): void {
-  const edit = draft.steering.edit as GraphEdit;
+  const edit = draft.workflow.edit as GraphEdit;
   const { after } = tryEdit(draft, edit) as { after: Graph };
   const text = draft.get("source").submission.change?.text ?? "";
   draft.emit("plan.approved", {});
   install(draft, { ...after, changes: [...after.changes, text] }, edit);
   for (const { component, report } of edit.bugs) {
-    if (draft.get("progress", component).code) accuse(draft, component, "user", [report]);
+    if (draft.get("work", component).code) reportBug(draft, component, "user", [report]);
   }
   const edits = draft.run.proposal?.edits ?? [];
-  draft.steer({ phase: "building", edit: undefined, summary: [edit.summary, `Asked for: ${text}`, edits.join("\n")] });
+  draft.patchWorkflow({
+    phase: "building",
+    edit: undefined,
+    summary: [edit.summary, `Asked for: ${text}`, edits.join("\n")],
+  });
   draft.patchRun({ proposal: undefined });
   touchAll(draft);
 }
@@ -109,7 +113,7 @@ export function proposeChange(draft: Draft, edit: GraphEdit): string[] {
   if (proposal.rewrites.length === 0) {
     return ['This would change no code. Change the contract of the component concerned, or name it under "bugs".'];
   }
-  draft.steer({ phase: "approving", edit });
+  draft.patchWorkflow({ phase: "approving", edit });
   draft.patchRun({ proposal });
   draft.emit("plan.proposed", proposal);
   if (draft.run.yes) approveChange(draft);

@@ -2,6 +2,8 @@ import { type Component, dependenciesOf, namesRequirement } from "@planmesh/cont
 import { fingerprint } from "@planmesh/contracts/hash";
 import { type Inputs, inputsOf, pathsOf, type Side, staleness } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
+import { bugOf, fixesOf } from "./lifecycle.ts";
+import type { Rollup } from "./state.ts";
 
 /** Records are replaced and never mutated, so the same records give the same inputs. */
 const knownInputs = new WeakMap<Component, { sources: unknown[] } & Partial<Record<Side, Inputs>>>();
@@ -20,37 +22,37 @@ export function inputsNow(draft: Draft, id: string, side: Side): Inputs {
 
 /** Why a side no longer fits its contract. */
 export function outdated(draft: Draft, id: string, side: Side): string[] {
-  return staleness(
-    draft.get("progress", id)[side],
-    pathsOf(draft.get("contract", id), side),
-    inputsNow(draft, id, side),
-  );
+  return staleness(draft.get("work", id)[side], pathsOf(draft.get("contract", id), side), inputsNow(draft, id, side));
 }
 
 /** Why a side must be written: its contract has changed, or a repair is due. */
 export function reasonsToWrite(draft: Draft, id: string, side: Side): string[] {
-  return [...outdated(draft, id, side), ...(draft.get("progress", id).fixes[side]?.reasons ?? [])];
+  return [...outdated(draft, id, side), ...(fixesOf(draft.get("state", id))[side]?.reasons ?? [])];
 }
 
 /** The inputs of a test run. */
-export function verifyKey(draft: Draft, id: string): string {
-  const { closure, code, tests } = draft.get("progress", id);
+export function verifyKey(
+  draft: Draft,
+  id: string,
+  { closure }: Pick<Rollup, "closure"> = draft.get("rollup", id),
+): string {
+  const { code, tests } = draft.get("work", id);
   return fingerprint([closure, code?.inputs, tests?.files, tests?.inputs, draft.get("shared").environment]);
 }
 
 /** The inputs of the hollow run. */
 export function suiteKey(draft: Draft, id: string): string {
-  const { tests } = draft.get("progress", id);
+  const { tests } = draft.get("work", id);
   return fingerprint([tests?.files, tests?.inputs]);
 }
 
 export function reviewKey(draft: Draft, id: string): string {
-  const { code } = draft.get("progress", id);
+  const { code } = draft.get("work", id);
   return fingerprint([code?.files, code?.inputs]);
 }
 
 export function hasReview(draft: Draft, id: string): boolean {
-  const { code, reviewedKey } = draft.get("progress", id);
+  const { code, reviewedKey } = draft.get("work", id);
   return (
     draft.get("contract", id).kind === "types" || code?.author === "person" || reviewedKey === reviewKey(draft, id)
   );
@@ -61,7 +63,7 @@ export function packagesKey(draft: Draft): string {
 }
 
 export function isPrepared(draft: Draft): boolean {
-  return draft.steering.prepared === packagesKey(draft);
+  return draft.workflow.prepared === packagesKey(draft);
 }
 
 /** Its contract names a package, or it is the only place where one could be used. A failure brings documentation in any case. */
@@ -81,12 +83,12 @@ export function docsKey(draft: Draft, id: string): string {
  * also those that name no requirement; and all of them while a bug is being shown.
  */
 export function testsToKeep(draft: Draft, id: string): string[] {
-  const { baseline, accusation, tests } = draft.get("progress", id);
+  const { baseline, tests } = draft.get("work", id);
   const now = inputsNow(draft, id, "tests");
   const covered = Object.entries(baseline?.inputs ?? {}).filter(([name]) => name.startsWith("covers "));
   const untouched = (baseline?.names ?? []).filter((test) => {
     const named = covered.filter(([name]) => namesRequirement(test, name.slice("covers ".length)));
     return (named.length > 0 || tests?.author !== "model") && named.every(([name, was]) => now[name] === was);
   });
-  return [...new Set([...untouched, ...(accusation?.keep ?? [])])];
+  return [...new Set([...untouched, ...(bugOf(draft.get("state", id))?.keep ?? [])])];
 }

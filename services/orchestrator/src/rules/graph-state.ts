@@ -2,28 +2,22 @@ import { type Component, dependenciesOf, type Graph, type Manifest, type Plan } 
 import { canonical } from "@planmesh/contracts/hash";
 import { claimsOf, environmentOf, type GraphReader, pathsOf, pick } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
-import { wantJobs } from "./jobs.ts";
-import type { Progress, Repairs } from "./state.ts";
+import { NO_REPAIRS } from "./ladder.ts";
+import { WAITING } from "./lifecycle.ts";
+import { setOpenTasks } from "./schedule.ts";
+import type { Records, Work } from "./state.ts";
 import { count } from "./status.ts";
 
-export const NO_REPAIRS: Repairs = { rung: 0, triesOnRung: 0, total: 0, seen: [] };
-
-const NEW_PROGRESS: Progress = {
-  state: "waiting",
-  detail: "",
-  depth: 0,
-  split: false,
-  sound: false,
-  stopped: false,
-  warnings: [],
-  fixes: {},
-  repairs: NO_REPAIRS,
-  replans: 0,
-  unusableReviews: 0,
-  diagnoses: [],
-  jobs: {},
-  rounds: {},
-};
+/** A component's records, as they begin. */
+const INITIAL = {
+  state: WAITING,
+  work: { depth: 0, warnings: [] },
+  attempts: { repairs: NO_REPAIRS, replans: 0, unusableReviews: 0, diagnoses: [] },
+  schedule: { open: {}, rounds: {} },
+  rollup: { sound: false, stopped: false },
+  shown: { state: "waiting", detail: "" },
+} satisfies Partial<Records>;
+const COMPONENT_TABLES = Object.keys(INITIAL) as (keyof typeof INITIAL)[];
 
 const EVENT_CHARACTERS = 150_000;
 
@@ -56,24 +50,25 @@ function link(draft: Draft, id: string, before: Component | undefined, after: Co
 }
 
 /** Adds a component or replaces its contract. */
-export function define(draft: Draft, id: string, contract: Component, progress: Partial<Progress> = {}): void {
+export function define(draft: Draft, id: string, contract: Component, work: Partial<Work> = {}): void {
   const before = draft.contract(id);
   link(draft, id, before, contract);
   draft.set("contract", id, contract);
-  if (!before) {
-    draft.set("progress", id, NEW_PROGRESS);
+  if (before) draft.patch("attempts", id, { best: undefined });
+  else {
+    for (const table of COMPONENT_TABLES) draft.set(table, id, INITIAL[table]);
     count(draft, undefined, "waiting");
   }
-  draft.advance(id, progress);
+  draft.patchWork(id, work);
   for (const user of usersOf(draft, id)) draft.touched.add(user);
   draft.emit("component.defined", { component: id, contract });
 }
 
 export function remove(draft: Draft, id: string): void {
-  const { state } = draft.get("progress", id);
-  wantJobs(draft, id, {});
+  const { state } = draft.get("shown", id);
+  setOpenTasks(draft, id, {});
   link(draft, id, draft.contract(id), undefined);
-  for (const table of ["contract", "progress"] as const) draft.set(table, id, undefined);
+  for (const table of ["contract", ...COMPONENT_TABLES] as const) draft.set(table, id, undefined);
   draft.touched.delete(id);
   count(draft, state, undefined);
   draft.emit("component.removed", { component: id });
@@ -131,6 +126,6 @@ export function readerWith(draft: Draft, pending: Record<string, Component>): Gr
 
 /** A component's files that its contract still names. */
 export function currentFiles(draft: Draft, id: string, ...sides: ("code" | "tests")[]): Manifest {
-  const [contract, progress] = [draft.get("contract", id), draft.get("progress", id)];
-  return Object.assign({}, ...sides.map((side) => pick(progress[side]?.files ?? {}, pathsOf(contract, side))));
+  const [contract, work] = [draft.get("contract", id), draft.get("work", id)];
+  return Object.assign({}, ...sides.map((side) => pick(work[side]?.files ?? {}, pathsOf(contract, side))));
 }

@@ -1,5 +1,15 @@
 import type { Strategy } from "@planmesh/contracts";
-import type { Repairs } from "./state.ts";
+
+/** Where a component stands on the ladder of strategies. Testing again resets none of it. */
+export interface Repairs {
+  rung: number;
+  triesOnRung: number;
+  total: number;
+  /** Fingerprints of the failures and files that a repair was already tried on. */
+  seen: string[];
+}
+
+export const NO_REPAIRS: Repairs = { rung: 0, triesOnRung: 0, total: 0, seen: [] };
 
 interface Rung {
   strategy: Strategy | "stop";

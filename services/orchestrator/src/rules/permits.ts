@@ -8,8 +8,8 @@ import {
 } from "@planmesh/contracts";
 import { concurrencyOf } from "./dispatch.ts";
 import type { Draft } from "./draft.ts";
-import { setTaskStatus } from "./jobs.ts";
 import { currentTask } from "./results.ts";
+import { setTaskStatus } from "./schedule.ts";
 import type { Amount, Permit, Run } from "./state.ts";
 import { halt } from "./status.ts";
 
@@ -85,7 +85,7 @@ export function lapsePermits(draft: Draft, time: number): void {
 }
 
 export function acquirePermit(draft: Draft, request: PermitRequest): PermitAnswer {
-  const { now, leaseMs } = draft.circumstances;
+  const { now, leaseMs } = draft.context;
   const task = currentTask(draft, request);
   const repeated = draft.find("permit", request.permit);
   if (repeated) return { answer: "granted", outputTokens: repeated.outputTokens, leaseMs };
@@ -125,8 +125,7 @@ export function acquirePermit(draft: Draft, request: PermitRequest): PermitAnswe
 
 export function renewPermit(draft: Draft, id: string): boolean {
   const permit = draft.find("permit", id);
-  if (permit && !permit.lapsed)
-    draft.patch("permit", id, { expiresAt: draft.circumstances.now + draft.circumstances.leaseMs });
+  if (permit && !permit.lapsed) draft.patch("permit", id, { expiresAt: draft.context.now + draft.context.leaseMs });
   return permit !== undefined && draft.find("task", permit.task) !== undefined;
 }
 

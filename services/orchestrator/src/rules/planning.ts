@@ -13,6 +13,7 @@ import { checkComponents, checkGraph, componentFrom, filesOf } from "@planmesh/g
 import { profileOf } from "@planmesh/targets";
 import type { Draft } from "./draft.ts";
 import { define, readerWith, setPlan } from "./graph-state.ts";
+import { requestSplit } from "./requests.ts";
 import { pause } from "./status.ts";
 
 // Each rule here commits a planning step, or gives the reasons for which it refuses it.
@@ -24,7 +25,7 @@ export function takenPaths(components: readonly Component[], shared: Manifest): 
 
 export function onQuestions(draft: Draft, questions: Question[]): void {
   draft.patchRun({ questions });
-  draft.steer({ questionRounds: draft.steering.questionRounds + 1 });
+  draft.patchWorkflow({ questionRounds: draft.workflow.questionRounds + 1 });
   draft.emit("questions.asked", { questions });
   pause(draft, { reason: "questions", message: "The planner has questions. Answer them with: planmesh answer" });
 }
@@ -47,8 +48,9 @@ export function commitPlan(draft: Draft, { root, entry, ...drafted }: PlanDraft)
   problems.push(...takenPaths([contract], files));
   if (problems.length > 0) return problems;
   setPlan(draft, plan, files);
-  define(draft, root.id, contract, { split: root.split });
-  draft.steer({
+  define(draft, root.id, contract);
+  if (root.split) requestSplit(draft, root.id, 0);
+  draft.patchWorkflow({
     phase: "building",
     summary: [`${draft.run.kind === "plan" ? "Plan" : "Build"} ${plan.name}`, plan.request],
   });
@@ -60,7 +62,7 @@ export function commitPackages(draft: Draft, choice: PackageChoice): string[] {
   const problems = [...choice.packages, ...choice.devPackages].flatMap((spec) => profile.checkPackage(spec));
   if (problems.length > 0) return problems;
   setPlan(draft, { ...draft.plan, ...choice });
-  draft.steer({ packageProblems: undefined });
+  draft.patchWorkflow({ packageProblems: undefined });
   return [];
 }
 
@@ -107,11 +109,12 @@ export function commitDecomposition(draft: Draft, id: string, step: Decompositio
   problems.push(...takenPaths(Object.values(children), draft.get("shared").files));
   if (problems.length > 0) return problems;
 
-  const depth = draft.get("progress", id).depth + 1;
-  define(draft, id, parent, { split: false });
+  const depth = draft.get("work", id).depth + 1;
+  define(draft, id, parent);
+  draft.transition(id, { type: "splitEnded" });
   for (const { id: child, split, kind } of step.children) {
-    const maySplit = kind !== "types" && depth + 1 < LIMITS.decompositionDepth;
-    define(draft, child, children[child] as Component, { depth, split: split && maySplit });
+    define(draft, child, children[child] as Component, { depth });
+    if (split && kind !== "types" && depth + 1 < LIMITS.decompositionDepth) requestSplit(draft, child, depth);
   }
   return [];
 }

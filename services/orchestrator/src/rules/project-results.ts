@@ -2,8 +2,8 @@ import { type FinalResult, GRAPH_FILE, type PrepareResult } from "@planmesh/cont
 import { canonical } from "@planmesh/contracts/hash";
 import { fileClaim, parseGraph } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
+import { fail, succeed } from "./ending.ts";
 import { setShared, touchAll } from "./graph-state.ts";
-import { fail, succeed } from "./outcome.ts";
 import { repair } from "./repair.ts";
 
 const MAX_PACKAGE_CHOICES = 2;
@@ -12,19 +12,19 @@ const MAX_PACKAGE_CHOICES = 2;
 export function onPrepared(draft: Draft, key: string, { files, problems }: PrepareResult): void {
   if (problems.length === 0) {
     setShared(draft, { ...draft.get("shared").files, ...files });
-    draft.steer({ prepared: key });
+    draft.patchWorkflow({ prepared: key });
     touchAll(draft);
     return;
   }
   const { graphText } = draft.get("source");
-  const { packageChoices } = draft.steering;
+  const { packageChoices } = draft.workflow;
   const [given, now] = [graphText === undefined ? undefined : parseGraph(graphText), draft.plan].map((plan) =>
     canonical([plan?.packages, plan?.devPackages]),
   );
-  const account = `The packages can't be installed.\n${problems.join("\n")}`;
-  if (given === now) fail(draft, `${account}\nCorrect them in ${GRAPH_FILE} or in the project's manifest.`, "input");
-  else if (packageChoices >= MAX_PACKAGE_CHOICES) fail(draft, account);
-  else draft.steer({ packageProblems: problems, packageChoices: packageChoices + 1 });
+  const reason = `The packages can't be installed.\n${problems.join("\n")}`;
+  if (given === now) fail(draft, `${reason}\nCorrect them in ${GRAPH_FILE} or in the project's manifest.`, "input");
+  else if (packageChoices >= MAX_PACKAGE_CHOICES) fail(draft, reason);
+  else draft.patchWorkflow({ packageProblems: problems, packageChoices: packageChoices + 1 });
 }
 
 export function onFinalRun(draft: Draft, { passed, testsPassed, failures, account }: FinalResult): void {
@@ -35,11 +35,6 @@ export function onFinalRun(draft: Draft, { passed, testsPassed, failures, accoun
   }
   const owners = new Set(failures.flatMap(({ file }) => draft.find("claim", fileClaim(file)) ?? []));
   if (owners.size === 0) fail(draft, `Every component passes, but the whole project does not.\n${account}`);
-  for (const id of owners) {
-    const failedFiles = failures.map(({ file }) => file);
-    repair(draft, id, {
-      account: `It passes alone, but not when the whole project is checked at once.\n${account}`,
-      failedFiles,
-    });
-  }
+  const details = `It passes alone, but not when the whole project is checked at once.\n${account}`;
+  for (const id of owners) repair(draft, id, { details, failedFiles: failures.map(({ file }) => file) });
 }

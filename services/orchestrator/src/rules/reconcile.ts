@@ -1,91 +1,88 @@
 import { dependenciesOf } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
 import type { Draft } from "./draft.ts";
-import {
-  docsKey,
-  hasReview,
-  inputsNow,
-  isPrepared,
-  needsDocs,
-  outdated,
-  reasonsToWrite,
-  reviewKey,
-  verifyKey,
-} from "./freshness.ts";
+import * as fresh from "./freshness.ts";
 import { currentFiles, usersOf } from "./graph-state.ts";
-import { type Wanted, wantJobs } from "./jobs.ts";
-import type { Progress } from "./state.ts";
+import { type Checking, fixesOf, nextState } from "./lifecycle.ts";
+import { setOpenTasks, type Wanted } from "./schedule.ts";
+import type { Rollup } from "./state.ts";
 
-export function dependencies(draft: Draft, id: string): [string, Progress][] {
-  return dependenciesOf(draft.get("contract", id)).map((other) => [other, draft.get("progress", other)]);
+const SIDES = ["code", "tests"] as const;
+
+function rollupsBelow(draft: Draft, id: string): Rollup[] {
+  return dependenciesOf(draft.get("contract", id)).map((other) => draft.get("rollup", other));
 }
 
 /** Declarations are their own code, unless a person has edited the file: then a model brings it up to date. */
 function writeDeclarations(draft: Draft, id: string): void {
-  const { kind, files, interface: declared } = draft.get("contract", id);
-  const { code, rounds } = draft.get("progress", id);
+  const { kind, files: paths, interface: declared } = draft.get("contract", id);
+  const { code } = draft.get("work", id);
   if (kind !== "types" || (code && code.author !== "model")) return;
-  const written = { [files[0] as string]: draft.store(`${declared.trimEnd()}\n`) };
-  if (code && fingerprint(written) === fingerprint(code.files) && outdated(draft, id, "code").length === 0) return;
-  draft.patch("progress", id, { code: { author: "model", files: written, inputs: inputsNow(draft, id, "code") } });
-  draft.emit("code.written", { component: id, round: rounds.code ?? 0, files: written, diff: "" });
+  const files = { [paths[0] as string]: draft.store(`${declared.trimEnd()}\n`) };
+  if (fingerprint(files) === fingerprint(code?.files) && fresh.outdated(draft, id, "code").length === 0) return;
+  draft.patch("work", id, { code: { author: "model", files, inputs: fresh.inputsNow(draft, id, "code") } });
+  draft.emit("code.written", { component: id, round: draft.get("schedule", id).rounds.code ?? 0, files, diff: "" });
 }
 
 export function closureFingerprint(draft: Draft, id: string): string | undefined {
-  const below = dependencies(draft, id).map(([, { closure }]) => closure);
-  if (!draft.get("progress", id).code || below.includes(undefined)) return undefined;
+  const below = rollupsBelow(draft, id).map(({ closure }) => closure);
+  if (!draft.get("work", id).code || below.includes(undefined)) return undefined;
   return fingerprint([currentFiles(draft, id, "code"), below.sort()]);
 }
 
-/** Brings up to date what a component's users read of it. True if any of that changed. */
-function derive(draft: Draft, id: string): boolean {
-  const before = draft.get("progress", id);
-  const below = dependencies(draft, id).map(([, progress]) => progress);
+/** What a component's files and results call for. `key` is that of a test run now. */
+function needsOf(draft: Draft, id: string, key: string, soundBelow: boolean): Checking | "writing" {
+  if (SIDES.some((side) => fresh.reasonsToWrite(draft, id, side).length > 0)) return "writing";
+  if (draft.get("work", id).passedKey !== key) return soundBelow ? "testing" : "waiting";
+  return !fresh.hasReview(draft, id) ? "reviewing" : soundBelow ? "accepted" : "waiting";
+}
+
+/** Brings a component's state up to date, and what its users read of it. True if the latter changed. */
+function assess(draft: Draft, id: string): boolean {
+  const [before, was, below] = [draft.get("rollup", id), draft.get("state", id), rollupsBelow(draft, id)];
   const closure = closureFingerprint(draft, id);
-  if (closure !== before.closure) draft.patch("progress", id, { closure });
-  const sound =
-    !(before.failed || before.split || before.replan || before.accusation) &&
-    below.every((dependency) => dependency.sound) &&
-    before.passedKey === verifyKey(draft, id) &&
-    reasonsToWrite(draft, id, "code").length + reasonsToWrite(draft, id, "tests").length === 0;
-  const stopped = before.failed !== undefined || below.some((dependency) => dependency.stopped);
-  if (sound !== before.sound || stopped !== before.stopped) draft.patch("progress", id, { sound, stopped });
-  return closure !== before.closure || sound !== before.sound || stopped !== before.stopped;
+  const key = fresh.verifyKey(draft, id, { closure });
+  const soundBelow = below.every(({ sound }) => sound);
+  const state = nextState(was, { type: "assessed", needs: needsOf(draft, id, key, soundBelow), key });
+  if (state !== was) draft.set("state", id, state);
+
+  const sound = soundBelow && (state.name === "reviewing" || state.name === "accepted");
+  const stopped = state.name === "failed" || below.some((dependency) => dependency.stopped);
+  const changed = closure !== before.closure || sound !== before.sound || stopped !== before.stopped;
+  if (changed) draft.set("rollup", id, { closure, sound, stopped });
+  return changed;
 }
 
-function writingJobs(draft: Draft, id: string): Wanted | undefined {
-  const { fixes, accusation, docs } = draft.get("progress", id);
-  const wanted: Wanted = {};
-  for (const side of ["code", "tests"] as const) {
-    // Accused code waits, as it is, for the test that shows its fault.
-    if (reasonsToWrite(draft, id, side).length === 0 || (side === "code" && accusation)) continue;
-    wanted[side] = fingerprint([inputsNow(draft, id, side), fixes[side]]);
-  }
-  if (!wanted.code && !wanted.tests) return undefined;
+function writingTasks(draft: Draft, id: string, sides: readonly (typeof SIDES)[number][]): Wanted {
   const { packages, devPackages } = draft.plan;
-  if (packages.length + devPackages.length === 0) return wanted;
-  if (!isPrepared(draft)) return {};
-  return !needsDocs(draft, id) || docs?.key === docsKey(draft, id) ? wanted : { docs: docsKey(draft, id) };
+  if (packages.length + devPackages.length > 0 && !fresh.isPrepared(draft)) return {};
+  const docs = fresh.needsDocs(draft, id) && fresh.docsKey(draft, id);
+  if (docs && docs !== draft.get("work", id).docs?.key) return { docs };
+  const fixes = fixesOf(draft.get("state", id));
+  const due = sides.filter((side) => fresh.reasonsToWrite(draft, id, side).length > 0);
+  return Object.fromEntries(due.map((side) => [side, fingerprint([fresh.inputsNow(draft, id, side), fixes[side]])]));
 }
 
-function wantedJobs(draft: Draft, id: string): Wanted {
-  const progress = draft.get("progress", id);
-  if (progress.failed || draft.steering.phase !== "building") return {};
-  if (progress.replan) return { replan: fingerprint(progress.replan) };
-  if (progress.split) return { decompose: fingerprint(draft.get("contract", id)) };
+/** The tasks that each state calls for. */
+function wantedTasks(draft: Draft, id: string): Wanted {
+  const state = draft.get("state", id);
+  const { phase } = draft.workflow;
+  if (state.name === "failed" || (phase !== "building" && phase !== "catching-up")) return {};
+  if (state.name === "replanning") return { replan: fingerprint(state.replan) };
+  if (state.name === "splitting") return { decompose: fingerprint(draft.get("contract", id)) };
   if (draft.run.kind === "plan") return {};
-  const writing = writingJobs(draft, id);
-  if (writing) return writing;
-  if (!progress.closure || !isPrepared(draft)) return {};
+  if (state.name === "writing") return writingTasks(draft, id, SIDES);
+  // Reported code waits, as it is, for the test that shows its fault.
+  const isReported = state.name === "reproducing";
+  if (isReported && fresh.reasonsToWrite(draft, id, "tests").length > 0) return writingTasks(draft, id, ["tests"]);
+  if (state.name === "accepted" || !fresh.isPrepared(draft)) return {};
+  if (state.name === "diagnosing") return { diagnose: state.failure.key };
 
-  const key = verifyKey(draft, id);
-  if (progress.failure?.key === key) return { diagnose: key };
-  const wanted: Wanted = {};
-  if (progress.passedKey !== key && dependencies(draft, id).every(([, { sound }]) => sound)) wanted.verify = key;
+  const review = fresh.reviewKey(draft, id);
+  const mayRun = state.name === "testing" || (isReported && rollupsBelow(draft, id).every(({ sound }) => sound));
   // A review is of the code alone, so one under way outlives a change further down.
-  const reviewable = progress.passedKey === key || progress.jobs.review?.key === reviewKey(draft, id);
-  if (reviewable && !hasReview(draft, id)) wanted.review = reviewKey(draft, id);
-  return wanted;
+  const mayReview = state.name === "reviewing" || draft.get("schedule", id).open.review?.key === review;
+  return { ...(mayRun && { verify: fresh.verifyKey(draft, id) }), ...(mayReview && { review }) };
 }
 
 /**
@@ -99,8 +96,8 @@ export function reconcileComponents(draft: Draft): Set<string> {
     if (!draft.contract(id)) continue;
     if (!affected.has(id) && draft.run.kind !== "plan") writeDeclarations(draft, id);
     affected.add(id);
-    if (derive(draft, id)) for (const user of usersOf(draft, id)) draft.touched.add(user);
+    if (assess(draft, id)) for (const user of usersOf(draft, id)) draft.touched.add(user);
   }
-  for (const id of affected) wantJobs(draft, id, wantedJobs(draft, id));
+  for (const id of affected) setOpenTasks(draft, id, wantedTasks(draft, id));
   return affected;
 }

@@ -3,11 +3,11 @@ import { ROLE_OF } from "@planmesh/contracts";
 import { onReviewed, onUnusable, onVerified, onWritten } from "./component-results.ts";
 import type { Draft } from "./draft.ts";
 import { closeReplan, commitReplan, proposeChange } from "./editing.ts";
-import { closeTask, jobsOf, patchJobs, setTaskStatus } from "./jobs.ts";
-import { fail } from "./outcome.ts";
+import { fail } from "./ending.ts";
 import { commitDecomposition, commitPackages, commitPlan, onQuestions } from "./planning.ts";
 import { onFinalRun, onPrepared } from "./project-results.ts";
 import { followDiagnosis } from "./repair.ts";
+import { closeTask, setTaskStatus } from "./schedule.ts";
 import type { TaskRecord } from "./state.ts";
 import { halt } from "./status.ts";
 
@@ -20,12 +20,12 @@ export function currentTask(draft: Draft, { task, attempt }: TaskReference): Tas
 }
 
 /** A planning step that can't be had is done without where that is possible. */
-function giveUp(draft: Draft, { kind, component }: TaskRecord, reason: string): void {
-  patchJobs(draft, component, { refusal: undefined });
+function doWithout(draft: Draft, { kind, component }: TaskRecord, reason: string): void {
+  draft.patch("schedule", component, { refusal: undefined });
   if (component === undefined) {
     fail(draft, `The ${ROLE_OF[kind]} gave nothing usable for the ${kind} task: ${reason}`);
   } else if (kind === "decompose") {
-    draft.advance(component, { split: false });
+    draft.transition(component, { type: "splitEnded" });
     draft.emit("warning.raised", {
       component,
       message: `${component} could not be split, so it is built whole: ${reason}`,
@@ -35,17 +35,17 @@ function giveUp(draft: Draft, { kind, component }: TaskRecord, reason: string): 
 }
 
 /** A refused step is asked for again, with the reasons. */
-function judge(draft: Draft, id: string, task: TaskRecord, reply: unknown, problems: string[]): void {
+function recordRefusal(draft: Draft, id: string, task: TaskRecord, reply: unknown, problems: string[]): void {
   const { kind, component } = task;
   if (component !== undefined && !draft.contract(component)) return;
-  const count = (jobsOf(draft, component).refusal?.count ?? 0) + 1;
+  const count = (draft.get("schedule", component).refusal?.count ?? 0) + 1;
   const reasons = problems.slice(0, 12);
-  patchJobs(draft, component, {
+  draft.patch("schedule", component, {
     refusal: reasons.length > 0 ? { reply: JSON.stringify(reply), reasons, count } : undefined,
   });
   if (reasons.length === 0) return;
   draft.emit("plan.refused", { task: id, kind, component, reasons });
-  if (count >= MAX_REFUSALS) giveUp(draft, task, reasons.join(" "));
+  if (count >= MAX_REFUSALS) doWithout(draft, task, reasons.join(" "));
 }
 
 export function applyResult(
@@ -61,9 +61,9 @@ export function applyResult(
   const key = closeTask(draft, id, by);
   const component = task.component as string;
   if (task.component !== undefined) draft.touched.add(component);
-  const step = (reply: unknown, problems: string[]): void => judge(draft, id, task, reply, problems);
+  const step = (reply: unknown, problems: string[]): void => recordRefusal(draft, id, task, reply, problems);
 
-  if (result.kind === "unusable") giveUp(draft, task, result.reason);
+  if (result.kind === "unusable") doWithout(draft, task, result.reason);
   else if (result.kind === "questions") onQuestions(draft, result.questions);
   else if (result.kind === "plan") step(result.draft, commitPlan(draft, result.draft));
   else if (result.kind === "packages") step(result.choice, commitPackages(draft, result.choice));
@@ -72,7 +72,7 @@ export function applyResult(
   else if (result.kind === "replan") step(result.edit, commitReplan(draft, component, result.edit));
   else if (result.kind === "change") step(result.edit, proposeChange(draft, result.edit));
   else if (result.kind === "prepare") onPrepared(draft, key, result);
-  else if (result.kind === "docs") draft.advance(component, { docs: { key, text: result.docs } });
+  else if (result.kind === "docs") draft.patchWork(component, { docs: { key, text: result.docs } });
   else if (result.kind === "verify") onVerified(draft, component, key, result);
   else if (result.kind === "review") onReviewed(draft, component, key, result);
   else if (result.kind === "final") onFinalRun(draft, result);

@@ -14,8 +14,8 @@ import type { Draft } from "./draft.ts";
 import { reviewKey, suiteKey, verifyKey } from "./freshness.ts";
 import { currentFiles, define, setPlan } from "./graph-state.ts";
 import { closureFingerprint } from "./reconcile.ts";
-import { orderFix } from "./repair.ts";
-import { LANES, type Run, type Source } from "./state.ts";
+import { requestFix } from "./requests.ts";
+import { LANES, type Run, type Source, type Work } from "./state.ts";
 
 export interface Start extends Source {
   /** Parsed from `graphText`. */
@@ -68,8 +68,8 @@ function load(draft: Draft, given: Graph, { lock, files, submission }: Source): 
     const baseline =
       sameTests && locked?.suite && tests ? { names: locked.suite.names, inputs: tests.inputs } : undefined;
     define(draft, id, components[id] as Graph["components"][string], { code, tests, warnings, baseline });
-    draft.advance(id, { closure: closureFingerprint(draft, id) });
-    draft.advance(id, {
+    draft.patch("rollup", id, { closure: closureFingerprint(draft, id) });
+    draft.patchWork(id, {
       suite: suite && { ...suite, key: suiteKey(draft, id) },
       passedKey: passed ? verifyKey(draft, id) : undefined,
       reviewedKey: reviewed ? reviewKey(draft, id) : undefined,
@@ -85,21 +85,33 @@ function load(draft: Draft, given: Graph, { lock, files, submission }: Source): 
   }
   const rebuilt = stale.length === 1 ? `Rebuild ${stale[0]?.split(":")[0]}` : `Rebuild ${stale.length} components`;
   const again = [stale.length > 0 ? rebuilt : `Verify ${plan.name}`, stale.join("\n")];
-  draft.steer({ summary: lock ? again : [`Build ${plan.name}`, plan.request] });
+  draft.patchWorkflow({ summary: lock ? again : [`Build ${plan.name}`, plan.request] });
 }
 
-function regenerate(draft: Draft, { component, note }: NonNullable<Submission["regen"]>): void {
+/** Turns to the change or regeneration that was asked for. Each component's present suite is the one to keep. */
+export function beginRevision(draft: Draft): void {
+  for (const id of draft.workflow.phase === "catching-up" ? draft.ids("contract") : []) {
+    const { suite, tests } = draft.get("work", id);
+    draft.patchWork(id, { baseline: suite && tests && { names: suite.names, inputs: tests.inputs } });
+  }
+  const { regen } = draft.get("source").submission;
+  draft.patchWorkflow({ phase: regen ? "building" : "changing" });
+  if (!regen) return;
+  const { component, note } = regen;
   const contract = draft.get("contract", component);
   if (note) define(draft, component, { ...contract, notes: [...new Set([...contract.notes, note])] });
-  orderFix(draft, component, "code", { reasons: [note ?? "The user asks for it to be written again."], fresh: !note });
-  draft.steer({ summary: [`Write ${component} again`, note ?? ""] });
+  requestFix(draft, component, "code", {
+    reasons: [note ?? "The user asks for it to be written again."],
+    fresh: !note,
+  });
+  draft.patchWorkflow({ summary: [`Write ${component} again`, note ?? ""] });
 }
 
 /** Starts a run. The same submission again changes nothing. */
 export function start(draft: Draft, given: Start): void {
   const { graph, ...source } = given;
   const { submission } = source;
-  const { run: name, cause, generation } = draft.circumstances;
+  const { run: name, cause, generation } = draft.context;
   const submitted = fingerprint(submission);
   const existing = draft.find("run");
   if (existing?.submitted === submitted) return;
@@ -142,10 +154,9 @@ export function start(draft: Draft, given: Start): void {
     longestReplyTokens: 0,
   });
   draft.set("source", "", source);
-  draft.set("steering", "", {
-    phase: !graph ? "planning" : change ? "changing" : "building",
-    jobs: {},
-    rounds: {},
+  draft.set("schedule", "", { open: {}, rounds: {} });
+  draft.set("workflow", "", {
+    phase: graph ? "building" : "planning",
     questionRounds: 0,
     answers: [],
     summary: [],
@@ -154,5 +165,10 @@ export function start(draft: Draft, given: Start): void {
   });
   draft.emit("run.started", { submission: cause, kind, text, limits });
   if (graph) load(draft, graph, source);
-  if (regen) regenerate(draft, regen);
+  if (!change && !regen) return;
+  // Tests that a person has edited are frozen first, so that a revision can be held to keeping them.
+  const isUnfrozen = ({ tests, suite }: Work): boolean => tests?.author === "person" && !suite;
+  if (source.lock && draft.ids("contract").some((id) => isUnfrozen(draft.get("work", id))))
+    draft.patchWorkflow({ phase: "catching-up" });
+  else beginRevision(draft);
 }

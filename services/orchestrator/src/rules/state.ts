@@ -9,16 +9,17 @@ import type {
   Plan,
   Price,
   Refusal,
-  ReplanTask,
   RunSummary,
   Submission,
   Suite,
   TaskKind,
 } from "@planmesh/contracts";
-import type { Inputs, Lock, Side, Written } from "@planmesh/graph";
+import type { Inputs, Lock, Written } from "@planmesh/graph";
+import type { Repairs } from "./ladder.ts";
+import type { State } from "./lifecycle.ts";
 
-/** The version of these records in Redis. A change to them needs a new one, and a migration on load. */
-export const STATE_VERSION = 1;
+/** The version of these records in Redis. A change to them needs a new one, and a step in migrate.ts. */
+export const STATE_VERSION = 2;
 
 /** Model lanes, most urgent first, share the run's concurrency. The runner's lane has a window of its own. */
 export const LANES = ["planning", "diagnosing", "writing", "reviewing", "running"] as const;
@@ -51,16 +52,17 @@ export interface Run extends RunSummary {
 }
 
 /** The open tasks of a component or of the project, by kind. `key` is the fingerprint of a task's inputs. */
-export interface Jobs {
-  jobs: Partial<Record<TaskKind, { task: string; key: string }>>;
+export interface Schedule {
+  open: Partial<Record<TaskKind, { task: string; key: string }>>;
   rounds: Partial<Record<TaskKind, number>>;
   /** The last reply that could not be committed, and how many in a row could not. */
   refusal?: (Refusal & { count: number }) | undefined;
 }
 
 /** The run's work as a whole. */
-export interface Steering extends Jobs {
-  phase: "planning" | "changing" | "approving" | "building";
+export interface Workflow {
+  /** `catching-up`: the project is built as it stands, before the change or regeneration that was asked for. */
+  phase: "planning" | "catching-up" | "changing" | "approving" | "building";
   questionRounds: number;
   answers: Answered[];
   edit?: GraphEdit | undefined;
@@ -81,70 +83,44 @@ export interface Source {
   lock?: Lock | undefined;
 }
 
-/** Where a component stands on the ladder of strategies. Testing again resets none of it. */
-export interface Repairs {
-  rung: number;
-  triesOnRung: number;
-  total: number;
-  /** Fingerprints of the failures and files that a repair was already tried on. */
-  seen: string[];
-}
-
-export interface Fix {
-  reasons: string[];
-  failure: string;
-  docs: string;
-  fresh: boolean;
-  stronger: boolean;
-}
-
-/** A failed test run that waits for its diagnosis. */
-export interface Failure {
-  key: string;
-  account: string;
-  docs: string;
-  failedFiles: string[];
-  /** Takes effect when the diagnosis is acted on. */
-  repairs: Repairs;
-}
-
-/** A claim that accepted code breaks its contract. It needs a failing test before the code is touched. */
-export interface Accusation {
-  by: "user" | "dependents";
-  reports: string[];
-  keep: string[];
-}
-
-export interface Progress extends Jobs {
-  state: ComponentState;
-  detail: string;
+/** What a component has. Each key is the fingerprint of what a result holds for. */
+export interface Work {
+  /** How many splits lie above it. */
   depth: number;
-  split: boolean;
   code?: Written | undefined;
   tests?: Written | undefined;
   suite?: (Suite & { key: string }) | undefined;
   /** The suite that the run found, and what it was written from. */
   baseline?: { names: string[]; inputs: Inputs } | undefined;
-  /** The fingerprint of its code and of all the code below it. */
-  closure?: string | undefined;
-  /** It has passed, nothing about it is open, and the same holds for all below it. */
-  sound: boolean;
-  /** It has failed, or something below it has. */
-  stopped: boolean;
   passedKey?: string | undefined;
   reviewedKey?: string | undefined;
   warnings: string[];
   docs?: { key: string; text: string } | undefined;
-  failure?: Failure | undefined;
-  fixes: Partial<Record<Side, Fix | undefined>>;
-  accusation?: Accusation | undefined;
-  replan?: Pick<ReplanTask, "cause" | "findings"> | undefined;
+}
+
+/** What has been tried on a component. */
+export interface Attempts {
   repairs: Repairs;
   replans: number;
   unusableReviews: number;
   diagnoses: string[];
-  best?: (Pick<Progress, "code" | "tests" | "suite"> & { passed: number }) | undefined;
-  failed?: string | undefined;
+  best?: (Pick<Work, "code" | "tests" | "suite"> & { passed: number }) | undefined;
+}
+
+/** What holds for a component together with all below it. Its users read nothing else of it. */
+export interface Rollup {
+  /** The fingerprint of all that code. */
+  closure?: string | undefined;
+  /** All have passed, and nothing about them is open but reviews. */
+  sound: boolean;
+  /** One has failed. */
+  stopped: boolean;
+}
+
+/** What the events last said of a component. */
+export interface Shown {
+  state: ComponentState;
+  detail: string;
 }
 
 export interface TaskRecord {
@@ -176,7 +152,7 @@ export interface Permit {
 /** A run's records by table. The first five tables hold one record each. */
 export interface Records {
   run: Run;
-  steering: Steering;
+  workflow: Workflow;
   source: Source;
   plan: { plan: Plan; hash: string };
   /** The files that no component owns. */
@@ -184,7 +160,13 @@ export interface Records {
   contract: Component;
   /** The components that depend directly on this one. */
   users: string[];
-  progress: Progress;
+  state: State;
+  work: Work;
+  attempts: Attempts;
+  rollup: Rollup;
+  shown: Shown;
+  /** By component, and under "" for the project. */
+  schedule: Schedule;
   /** The component that owns a file or a child. */
   claim: string;
   task: TaskRecord;

@@ -33,7 +33,7 @@ export function halt(draft: Draft, reason: Pause): void {
   if (draft.run.status === "running" && !draft.run.halt) draft.patchRun({ halt: reason });
 }
 
-export function carryOn(draft: Draft): void {
+export function unpause(draft: Draft): void {
   const wasRunning = draft.run.status === "running";
   draft.patchRun({
     status: "running",

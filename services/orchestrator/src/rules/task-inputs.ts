@@ -20,8 +20,9 @@ import {
 import type { Draft } from "./draft.ts";
 import { reasonsToWrite, suiteKey, testsToKeep } from "./freshness.ts";
 import { currentFiles, graphOf, parentOf, usersOf } from "./graph-state.ts";
-import type { Holder } from "./jobs.ts";
 import { rungOf } from "./ladder.ts";
+import { fixesOf } from "./lifecycle.ts";
+import type { TaskOwner } from "./schedule.ts";
 
 /** A prompt's share of the graph stays bounded however large the graph is. */
 const NEIGHBOURS = 16;
@@ -33,7 +34,7 @@ function contractOf(draft: Draft, id: string): Contract {
   return {
     ...contract,
     id,
-    source: undeclared ? draft.get("progress", id).code?.files[contract.files[0] as string] : undefined,
+    source: undeclared ? draft.get("work", id).code?.files[contract.files[0] as string] : undefined,
   };
 }
 
@@ -65,13 +66,13 @@ function sharedFiles(draft: Draft, filesOrFolders: readonly string[]): Manifest 
 
 /** Once a revision has gone wrong, its prompts get the usual context again. */
 function isForChange(draft: Draft, id: string): boolean {
-  const { baseline, repairs, replans } = draft.get("progress", id);
-  return draft.run.kind === "change" && baseline !== undefined && repairs.total + replans === 0;
+  const { repairs, replans } = draft.get("attempts", id);
+  return draft.run.kind === "change" && draft.get("work", id).baseline !== undefined && repairs.total + replans === 0;
 }
 
 function writing(draft: Draft, id: string, side: Side): Omit<Extract<TaskInput, { kind: "tests" }>, "kind" | "keep"> {
-  const progress = draft.get("progress", id);
-  const [fix, written] = [progress.fixes[side], progress[side]];
+  const { [side]: written, docs } = draft.get("work", id);
+  const fix = fixesOf(draft.get("state", id))[side];
   const byPerson = written !== undefined && written.author !== "model";
   const reasons = written ? reasonsToWrite(draft, id, side) : (fix?.reasons ?? []);
   return {
@@ -81,18 +82,18 @@ function writing(draft: Draft, id: string, side: Side): Omit<Extract<TaskInput, 
     reasons: byPerson
       ? [...reasons, "A person has edited this by hand: keep what they wrote wherever you can."]
       : reasons,
-    docs: [...new Set([fix?.docs, progress.docs?.text])].filter(Boolean).join("\n\n"),
+    docs: [...new Set([fix?.docs, docs?.text])].filter(Boolean).join("\n\n"),
     inputs: sharedFiles(draft, draft.plan.inputs),
     stronger: fix?.stronger ?? false,
   };
 }
 
 function verifying(draft: Draft, id: string): TaskInput {
-  const { code, tests, suite } = draft.get("progress", id);
+  const { code, tests, suite } = draft.get("work", id);
   const { files: shared } = draft.get("shared");
   const below = closureOf(draft.contract, [id]);
   // A person's code may import what the graph does not say yet.
-  const byPeople = below.some((other) => draft.get("progress", other).code?.author === "person");
+  const byPeople = below.some((other) => draft.get("work", other).code?.author === "person");
   const present = (byPeople ? draft.ids("contract") : below).map((other) => currentFiles(draft, other, "code"));
   return {
     kind: "verify",
@@ -108,8 +109,7 @@ function verifying(draft: Draft, id: string): TaskInput {
 }
 
 function componentInput(draft: Draft, kind: TaskKind, id: string): TaskInput {
-  const progress = draft.get("progress", id);
-  const { refusal, failure } = progress;
+  const { refusal } = draft.get("schedule", id);
   switch (kind) {
     case "decompose":
       return {
@@ -117,7 +117,7 @@ function componentInput(draft: Draft, kind: TaskKind, id: string): TaskInput {
         ...about(draft, id),
         neighbours: neighboursOf(draft, id),
         acceptance: sharedFiles(draft, draft.plan.acceptance),
-        childrenMaySplit: progress.depth + 2 < LIMITS.decompositionDepth,
+        childrenMaySplit: draft.get("work", id).depth + 2 < LIMITS.decompositionDepth,
         refusal,
       };
     case "replan": {
@@ -125,7 +125,7 @@ function componentInput(draft: Draft, kind: TaskKind, id: string): TaskInput {
         .toSorted()
         .slice(0, USERS)
         .map((user) => contractOf(draft, user));
-      return { kind, ...about(draft, id), users, cause: "stuck", findings: [], ...progress.replan, refusal };
+      return { kind, ...about(draft, id), users, ...draft.stateOf(id, "replanning").replan, refusal };
     }
     case "docs": {
       const { purpose, inline, interface: declared, behaviour, notes } = draft.get("contract", id);
@@ -133,28 +133,30 @@ function componentInput(draft: Draft, kind: TaskKind, id: string): TaskInput {
       return { kind, project: projectOf(draft.plan), files: draft.get("shared").files, about: text };
     }
     case "code":
-      return { kind, ...writing(draft, id, "code"), failure: progress.fixes.code?.failure ?? "" };
+      return { kind, ...writing(draft, id, "code"), failure: fixesOf(draft.get("state", id)).code?.failure ?? "" };
     case "tests":
       return { kind, ...writing(draft, id, "tests"), keep: testsToKeep(draft, id) };
-    case "diagnose":
+    case "diagnose": {
+      const { failure } = draft.stateOf(id, "diagnosing");
       return {
         kind,
         ...about(draft, id),
         code: currentFiles(draft, id, "code"),
         tests: currentFiles(draft, id, "tests"),
-        acceptance: pick(draft.get("shared").files, failure?.failedFiles ?? []),
-        failure: failure?.account ?? "",
-        docs: failure?.docs ?? "",
-        earlier: progress.diagnoses,
-        stronger: rungOf(failure?.repairs ?? progress.repairs).strategy === "stronger",
+        acceptance: pick(draft.get("shared").files, failure.failedFiles),
+        failure: failure.details,
+        docs: failure.docs,
+        earlier: draft.get("attempts", id).diagnoses,
+        stronger: rungOf(failure.repairs).strategy === "stronger",
       };
+    }
     case "review":
       return {
         kind,
         ...about(draft, id),
         forChange: isForChange(draft, id),
         code: currentFiles(draft, id, "code"),
-        warnings: progress.warnings,
+        warnings: draft.get("work", id).warnings,
       };
     default:
       return verifying(draft, id);
@@ -163,7 +165,8 @@ function componentInput(draft: Draft, kind: TaskKind, id: string): TaskInput {
 
 function planning(draft: Draft): TaskInput {
   const { submission, files } = draft.get("source");
-  const { answers, questionRounds, refusal } = draft.steering;
+  const { answers, questionRounds } = draft.workflow;
+  const { refusal } = draft.get("schedule");
   const { inputs = [], acceptance = [] } = submission;
   return {
     kind: "plan",
@@ -180,7 +183,8 @@ function planning(draft: Draft): TaskInput {
 
 function projectInput(draft: Draft, kind: TaskKind): TaskInput {
   if (kind === "plan") return planning(draft);
-  const { refusal, packageProblems = [] } = draft.steering;
+  const { packageProblems = [] } = draft.workflow;
+  const { refusal } = draft.get("schedule");
   const { files: shared } = draft.get("shared");
   const project = projectOf(draft.plan);
   if (kind === "packages") return { kind, plan: draft.get("plan").hash, problems: packageProblems, refusal };
@@ -190,7 +194,7 @@ function projectInput(draft: Draft, kind: TaskKind): TaskInput {
     return { kind, graph: draft.store(JSON.stringify(graphOf(draft))), ...change, refusal };
   }
   const ids = draft.ids("contract");
-  const suites = ids.map((id) => [draft.get("contract", id).tests, draft.get("progress", id).suite?.names]);
+  const suites = ids.map((id) => [draft.get("contract", id).tests, draft.get("work", id).suite?.names]);
   return {
     kind: "final",
     project,
@@ -201,6 +205,6 @@ function projectInput(draft: Draft, kind: TaskKind): TaskInput {
 }
 
 /** Assembled when a task is issued, so a queued task costs no more than its id. */
-export function inputOf(draft: Draft, kind: TaskKind, holder: Holder): TaskInput {
-  return holder === undefined ? projectInput(draft, kind) : componentInput(draft, kind, holder);
+export function inputOf(draft: Draft, kind: TaskKind, owner: TaskOwner): TaskInput {
+  return owner === undefined ? projectInput(draft, kind) : componentInput(draft, kind, owner);
 }

@@ -4,7 +4,7 @@ local birth, revision, newBirth, version, lifeMs, messages = ARGV[1], ARGV[2], A
 
 local stored = redis.call('HMGET', state, 'birth', 'revision', 'version')
 local storedBirth, storedRevision = stored[1] or '', stored[2] or '0'
-if stored[3] and stored[3] ~= version then return { 'version', stored[3] } end
+if stored[3] and tonumber(stored[3]) > tonumber(version) then return { 'version', stored[3] } end
 
 if storedBirth ~= birth or storedRevision ~= revision then
   -- A run that expired and was started again, or that was restored from a backup, is read from its beginning.

@@ -3,7 +3,7 @@ import { InputError, NotFoundError, type ReplyOf, ROUTES, type RouteName, Transi
 import type { Redis } from "ioredis";
 import { accept, answer, approve, cancelRun, once, resume } from "../rules/commands.ts";
 import type { Rule } from "../rules/decide.ts";
-import { reportOf } from "../rules/outcome.ts";
+import { reportOf } from "../rules/ending.ts";
 import { acquirePermit, renewPermit, settlePermit } from "../rules/permits.ts";
 import { currentTask } from "../rules/results.ts";
 import type { Archive } from "./archive.ts";

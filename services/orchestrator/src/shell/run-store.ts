@@ -4,6 +4,7 @@ import { InputError, messageOf, NotFoundError } from "@planmesh/contracts";
 import type { Redis } from "ioredis";
 import { decide, type Rule } from "../rules/decide.ts";
 import { Draft, type Outgoing, overlay } from "../rules/draft.ts";
+import { migrate } from "../rules/migrate.ts";
 import { type Run, STATE_VERSION, type Table, type Tables } from "../rules/state.ts";
 import { hasEnded } from "../rules/status.ts";
 import { chunkEntry } from "./archive.ts";
@@ -128,10 +129,10 @@ export class RunStore {
 
   private decideAll(batch: readonly Waiting[]): Decided {
     const { leaseMs, generation } = this.context;
-    const decided: Decided = { changes: new Map(), outgoing: [], files: new Map(), answers: [] };
+    const decided: Decided = { changes: migrate(this.tables), outgoing: [], files: new Map(), answers: [] };
     for (const { cause, rule, mayCreate, resolve, reject } of batch) {
-      const circumstances = { run: this.name, now: Date.now(), cause, generation: generation(), leaseMs };
-      const draft = new Draft([decided.changes, this.tables], circumstances);
+      const context = { run: this.name, now: Date.now(), cause, generation: generation(), leaseMs };
+      const draft = new Draft([decided.changes, this.tables], context);
       try {
         if (!mayCreate && !draft.find("run"))
           throw new NotFoundError(`There is no run ${this.name}. List them with: planmesh runs`);

@@ -69,7 +69,7 @@ export class Runs {
   async find(run: string): Promise<Run | undefined> {
     const [version, text] = await this.context.redis.hmget(keyOf(run, "state"), "version", "run:");
     if (!version) return undefined;
-    if (Number(version) !== STATE_VERSION) throw newerState(run, version);
+    if (Number(version) > STATE_VERSION) throw newerState(run, version);
     return JSON.parse(text ?? "") as Run;
   }
 

@@ -1,12 +1,12 @@
 import { ROLE_OF, type TaskKind } from "@planmesh/contracts";
 import type { Draft } from "./draft.ts";
-import type { Jobs, Lane, TaskRecord } from "./state.ts";
+import type { Lane, TaskRecord } from "./state.ts";
 
 /** The tasks that should be open, each with the fingerprint of its inputs. */
 export type Wanted = Partial<Record<TaskKind, string>>;
 
 /** A component's id, or undefined for the project as a whole. */
-export type Holder = string | undefined;
+export type TaskOwner = string | undefined;
 
 const LANE_OF = {
   planner: "planning",
@@ -16,15 +16,6 @@ const LANE_OF = {
   reviewer: "reviewing",
   runner: "running",
 } as const satisfies Record<string, Lane>;
-
-export function jobsOf(draft: Draft, holder: Holder): Jobs {
-  return holder === undefined ? draft.steering : draft.get("progress", holder);
-}
-
-export function patchJobs(draft: Draft, holder: Holder, fields: Partial<Jobs>): void {
-  if (holder === undefined) draft.steer(fields);
-  else draft.patch("progress", holder, fields);
-}
 
 export function countIssued(draft: Draft, kind: TaskKind, step: 1 | -1): void {
   const window = ROLE_OF[kind] === "runner" ? "runner" : "model";
@@ -37,7 +28,7 @@ export function setTaskStatus(draft: Draft, id: string, fields: Pick<TaskRecord,
   if (change !== 0) draft.patchRun({ deadLetters: draft.run.deadLetters + change });
 }
 
-function openTask(draft: Draft, component: Holder, kind: TaskKind): string {
+function openTask(draft: Draft, component: TaskOwner, kind: TaskKind): string {
   const { tasksOpened, queues } = draft.run;
   const id = `t${tasksOpened + 1}`;
   const lane = LANE_OF[ROLE_OF[kind]];
@@ -59,19 +50,20 @@ export function closeTask(draft: Draft, id: string, by?: { worker: string; start
   }
   if (status === "dead") draft.patchRun({ deadLetters: draft.run.deadLetters - 1 });
   draft.set("task", id, undefined);
-  const { [kind]: closed, ...jobs } = jobsOf(draft, component).jobs;
-  patchJobs(draft, component, { jobs });
+  const { [kind]: closed, ...open } = draft.get("schedule", component).open;
+  draft.patch("schedule", component, { open });
   return closed?.key ?? "";
 }
 
 /** Opens what is wanted, and withdraws what is not or whose inputs have changed. */
-export function wantJobs(draft: Draft, holder: Holder, wanted: Wanted): void {
-  for (const [kind, job] of Object.entries(jobsOf(draft, holder).jobs)) {
-    if (job.key !== wanted[kind as TaskKind]) closeTask(draft, job.task);
+export function setOpenTasks(draft: Draft, owner: TaskOwner, wanted: Wanted): void {
+  for (const [kind, { task, key }] of Object.entries(draft.get("schedule", owner).open)) {
+    if (key !== wanted[kind as TaskKind]) closeTask(draft, task);
   }
   for (const [kind, key] of Object.entries(wanted)) {
-    const { jobs } = jobsOf(draft, holder);
-    if (kind in jobs) continue;
-    patchJobs(draft, holder, { jobs: { ...jobs, [kind]: { task: openTask(draft, holder, kind as TaskKind), key } } });
+    const { open } = draft.get("schedule", owner);
+    if (kind in open) continue;
+    const task = openTask(draft, owner, kind as TaskKind);
+    draft.patch("schedule", owner, { open: { ...open, [kind]: { task, key } } });
   }
 }

@@ -5,24 +5,24 @@ import { profileOf } from "@planmesh/targets";
 import type { Draft } from "./draft.ts";
 import { hasReview, suiteKey } from "./freshness.ts";
 import { currentFiles, graphOf } from "./graph-state.ts";
-import { closeTask } from "./jobs.ts";
+import { closeTask } from "./schedule.ts";
 
 const SUBJECT_CHARACTERS = 72;
-const SUMMARY_CHARACTERS = 20_000;
+const REASON_CHARACTERS = 20_000;
 
 function builtOf(draft: Draft, id: string): Built {
-  const progress = draft.get("progress", id);
+  const work = draft.get("work", id);
   const written = (side: "code" | "tests"): Written | undefined =>
-    progress[side] && { ...progress[side], files: currentFiles(draft, id, side) };
-  const { key, ...suite } = progress.suite ?? { key: "", names: [], evidence: [] };
+    work[side] && { ...work[side], files: currentFiles(draft, id, side) };
+  const { key, ...suite } = work.suite ?? { key: "", names: [], evidence: [] };
   return {
     code: written("code"),
     tests: written("tests"),
     suite:
       key === suiteKey(draft, id) ? { names: suite.names.toSorted(), evidence: suite.evidence.toSorted() } : undefined,
-    passed: progress.sound,
+    passed: draft.get("rollup", id).sound,
     reviewed: hasReview(draft, id),
-    warnings: progress.warnings.length > 0 ? progress.warnings : undefined,
+    warnings: work.warnings.length > 0 ? work.warnings : undefined,
   };
 }
 
@@ -70,7 +70,7 @@ function snapshot(draft: Draft, verified: boolean): Manifest {
 }
 
 function resultOf(draft: Draft, verified: boolean, testsPassed: number, prefix = ""): RunResult {
-  const [headline = "", ...body] = draft.steering.summary;
+  const [headline = "", ...body] = draft.workflow.summary;
   const line = prefix + headline.replaceAll(/\s+/g, " ").trim();
   const cut = line.length > SUBJECT_CHARACTERS;
   const paragraphs = cut ? [`${line.slice(0, SUBJECT_CHARACTERS - 1)}…`, headline, ...body] : [line, ...body];
@@ -108,9 +108,9 @@ export function succeed(draft: Draft, testsPassed: number): void {
 }
 
 /** Whatever was built is kept in the result, marked as not verified. */
-export function fail(draft: Draft, account: string, cause: EventData<"run.failed">["cause"] = "build"): void {
-  const reason = account.slice(0, SUMMARY_CHARACTERS);
-  const worthKeeping = cause === "build" && draft.steering.phase === "building";
+export function fail(draft: Draft, details: string, cause: EventData<"run.failed">["cause"] = "build"): void {
+  const reason = details.slice(0, REASON_CHARACTERS);
+  const worthKeeping = cause === "build" && draft.workflow.phase === "building";
   const result = worthKeeping ? resultOf(draft, false, 0, "Unfinished: ") : undefined;
   end(draft, "failed");
   draft.patchRun({ result, failure: reason });
