@@ -6,6 +6,7 @@ import { build } from "esbuild";
 import { buildDashboard } from "../../packages/dashboard/build.mjs";
 import { writeDeclarations } from "./declarations.mjs";
 import { notices } from "./notices.mjs";
+import { copyTreeSitter, TREE_SITTER } from "./tree-sitter.mjs";
 
 const root = resolve(import.meta.dirname, "../..");
 const dist = join(root, "dist");
@@ -47,8 +48,9 @@ const { metafile } = await build({
   logLevel: "warning",
 });
 await chmod(join(dist, "planmesh.js"), 0o755);
+await copyTreeSitter(root, join(dist, "tree-sitter"));
 await buildDashboard(join(dist, "dashboard"));
 if (forPackage) {
-  await writeFile(join(dist, "licenses.txt"), await notices(metafile, root));
+  await writeFile(join(dist, "licenses.txt"), await notices(metafile, root, [TREE_SITTER]));
   await writeDeclarations(root, join(dist, "types"));
 }
