@@ -15,7 +15,7 @@ import {
 } from "@planmesh/contracts";
 import { Events, type JetStreamClient, type NatsConnection } from "nats";
 import type { z } from "zod";
-import { type ConnectOptions, openConnection } from "./connection.ts";
+import { type ConnectOptions, openConnection, originHint } from "./connection.ts";
 import { FileStore } from "./file-store.ts";
 import { type Addressing, encode, open, parseJson, validate, wrap } from "./messages.ts";
 
@@ -57,13 +57,15 @@ export class Bus {
     readonly connection: NatsConnection,
     readonly name: string,
     private readonly isService: boolean,
+    private readonly hint: string,
   ) {
     this.jetStream = connection.jetstream();
     void this.followStatus();
   }
 
   static async connect(options: ConnectOptions): Promise<Bus> {
-    return new Bus(await openConnection(options), options.service ?? "client", options.service !== undefined);
+    const { service, environment } = options;
+    return new Bus(await openConnection(options), service ?? "client", service !== undefined, originHint(environment));
   }
 
   async request<Name extends RouteName>(
@@ -110,7 +112,7 @@ export class Bus {
 
   private faultOf(subject: string, error: unknown): Error {
     const reason = messageOf(error);
-    if (/permissions/i.test(reason)) return new InputError(`This NATS user may not use ${subject}.`);
+    if (/permissions/i.test(reason)) return new InputError(`This NATS user may not use ${subject}.${this.hint}`);
     if (!this.connected || this.connection.isClosed() || error instanceof TransientError) {
       return new TransientError(
         `The connection to NATS was lost, so ${subject} got no answer. Check the server at NATS_URL, then try again.`,
@@ -118,11 +120,11 @@ export class Bus {
     }
     if (reason === "TIMEOUT") {
       return new Unanswered(
-        `No orchestrator answered on ${subject} in time, though the request may still take effect. Check its log and its servers.`,
+        `No orchestrator answered on ${subject} in time, though the request may still take effect. Check its log and its servers.${this.hint}`,
       );
     }
     return new TransientError(
-      `No orchestrator answered on ${subject} (${reason}). Start one with: planmesh serve orchestrator`,
+      `No orchestrator answered on ${subject} (${reason}). Start one with: planmesh serve orchestrator${this.hint && `.${this.hint}`}`,
     );
   }
 
@@ -136,7 +138,9 @@ export class Bus {
   async publishEncoded(subject: string, id: string, text: string): Promise<void> {
     await this.unlessReconnected(this.jetStream.publish(subject, Buffer.from(text), { msgID: id })).catch(
       (error: unknown) => {
-        throw new TransientError(`JetStream did not store a message on ${subject}: ${messageOf(error)}`);
+        throw new TransientError(
+          `JetStream did not store a message on ${subject}: ${messageOf(error)}${this.hint && `.${this.hint}`}`,
+        );
       },
     );
   }

@@ -20,11 +20,20 @@ export interface ConnectOptions {
   logger?: Logger | undefined;
 }
 
-function parseUrl(text: string): URL {
+/** A sentence for errors, where the server's address came from a file that the user's application may share. */
+export function originHint({ NATS_URL_ORIGIN: file }: Environment): string {
+  if (!file) return "";
+  return (
+    ` NATS_URL comes from ${file}. If that server is your application's own, ` +
+    "add PLANMESH_NATS_URL=local there, or give Planmesh's server under that name."
+  );
+}
+
+function parseUrl(text: string, hint: string): URL {
   try {
     return new URL(text.includes("://") ? text : `nats://${text}`);
   } catch {
-    throw new InputError("NATS_URL is not a URL. Write it as nats://user:password@host:4222.");
+    throw new InputError(`NATS_URL is not a URL. Write it as nats://user:password@host:4222.${hint}`);
   }
 }
 
@@ -49,7 +58,8 @@ const NOT_UP_YET =
 
 export async function openConnection({ environment, service, logger }: ConnectOptions): Promise<NatsConnection> {
   if (!environment.NATS_URL) throw new InputError("NATS_URL is not set. Set it to your NATS server's address.");
-  const urls = environment.NATS_URL.split(",").map((part) => parseUrl(part.trim()));
+  const hint = originHint(environment);
+  const urls = environment.NATS_URL.split(",").map((part) => parseUrl(part.trim(), hint));
   const first = urls[0] as URL;
   for (let waitMs = 100; ; waitMs = Math.min(waitMs * 2, 2_000)) {
     try {
@@ -72,14 +82,14 @@ export async function openConnection({ environment, service, logger }: ConnectOp
       if ((error as NatsError).code === ErrorCode.ServerOptionNotAvailable && messageOf(error) === "tls") {
         throw new InputError(
           `Could not connect to NATS at ${first.host}: the server does not offer TLS. ` +
-            "Turn it on there, or use nats:// in NATS_URL and unset NATS_TLS_CA and NATS_TLS_CERT.",
+            `Turn it on there, or use nats:// in NATS_URL and unset NATS_TLS_CA and NATS_TLS_CERT.${hint}`,
         );
       }
       const fault = `Could not connect to NATS at ${first.host}: ${messageOf(error)}.`;
       if (!service || !NOT_UP_YET.test(String((error as NatsError).code))) {
-        throw new InputError(`${fault} Check NATS_URL and its credentials, and with TLS, NATS_TLS_CA.`);
+        throw new InputError(`${fault} Check NATS_URL and its credentials, and with TLS, NATS_TLS_CA.${hint}`);
       }
-      logger?.warn(`${fault} Waiting for it.`);
+      logger?.warn(`${fault} Waiting for it.${hint}`);
       await delay(waitMs);
     }
   }

@@ -19,13 +19,17 @@ const RoleEntry = z.preprocess((entry) => (typeof entry === "string" ? { model: 
 const ROLE_NAMES = ["default", ...MODEL_ROLES];
 
 const Configuration = z.strictObject({
-  version: z.literal(1, "this Planmesh reads `version: 1`; add that line, or upgrade Planmesh to read a newer file"),
+  version: z.literal([1, "1"], "this Planmesh reads `version: 1`; upgrade Planmesh to read a newer file").optional(),
   models: z.strictObject(Object.fromEntries(ROLE_NAMES.map((name) => [name, RoleEntry.optional()]))).nullish(),
   prices: z.record(z.string().regex(/^[^;]+$/), z.strictObject(Price.shape)).nullish(),
   concurrency: z.int().min(1).max(LIMITS.concurrency).optional(),
   maxTokens: z.int().positive().optional(),
   maxCost: z.number().positive().optional(),
-  sandbox: z.enum(["bubblewrap", "docker", "none"]).optional(),
+  sandbox: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(["bubblewrap", "docker", "none"]))
+    .optional(),
 });
 
 /** Flattens a configuration file to environment keys. `path` is for messages. */

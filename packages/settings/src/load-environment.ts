@@ -1,9 +1,9 @@
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError, MODEL_ROLES, messageOf } from "@planmesh/contracts";
-import { decodeText } from "@planmesh/text";
 import { parse as parseDotenv } from "dotenv";
 import { type Environment, roleKey, textSetting } from "./environment.ts";
+import { serverSettings } from "./server-settings.ts";
 
 const FILE_BYTES_AT_MOST = 1_000_000;
 const SCOPES = [undefined, ...MODEL_ROLES];
@@ -18,8 +18,11 @@ export async function loadEnvironment(options: {
 }): Promise<Environment> {
   const { environment } = options;
   const folders = [...new Set(options.folders)];
-  const layers = [environment];
-  for (const folder of folders) layers.push(parseDotenv((await readIfPresent(join(folder, ".env"))) ?? ""));
+  const files = new Map<string, Environment>();
+  for (const path of folders.map((folder) => join(folder, ".env"))) {
+    files.set(path, parseDotenv((await readIfPresent(path)) ?? ""));
+  }
+  const layers = [environment, ...files.values()];
   for (const path of configurationPaths(folders, environment)) {
     const text = await readIfPresent(path);
     if (text === undefined) continue;
@@ -39,7 +42,7 @@ export async function loadEnvironment(options: {
     });
     if (prices.length > 0) merged[priceKey] = prices.join(";");
   }
-  return merged;
+  return serverSettings(merged, environment, files);
 }
 
 /** Ties a bare price to the model named beside it, so that a model chosen by a higher layer does not inherit it. */
@@ -61,8 +64,10 @@ async function readIfPresent(path: string): Promise<string | undefined> {
     // `.env` is also a common name for a Python environment's folder.
     if (!status.isFile()) return undefined;
     if (status.size > FILE_BYTES_AT_MOST) throw new Error(`a settings file has at most ${FILE_BYTES_AT_MOST} bytes`);
-    return decodeText(await readFile(path));
+    const { decodeText } = await import("@planmesh/text");
+    return decodeText(await readFile(path), path);
   } catch (error) {
+    if (error instanceof InputError) throw error;
     const { code } = error as NodeJS.ErrnoException;
     if (code === "ENOENT" || code === "ENOTDIR") return undefined;
     throw new InputError(`Can't read ${path}: ${messageOf(error)}.`);

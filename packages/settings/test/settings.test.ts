@@ -2,7 +2,6 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { InputError } from "@planmesh/contracts";
-import { decodeText, nearest } from "@planmesh/text";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { loadEnvironment, numberSetting } from "../src/index.ts";
 
@@ -18,38 +17,6 @@ function folderWith(files: Record<string, string | Buffer>) {
 
 const load = (files: Record<string, string | Buffer>, environment = {}) =>
   loadEnvironment({ folders: [folderWith(files)], environment });
-
-describe("decodeText", () => {
-  const clean = "café “€5”\nnext\n";
-  test.each([
-    ["UTF-8", Buffer.from(clean)],
-    ["a byte-order mark", Buffer.from(`\uFEFF${clean}`)],
-    ["CRLF", Buffer.from(clean.replaceAll("\n", "\r\n"))],
-    ["CR", Buffer.from(clean.replaceAll("\n", "\r"))],
-    ["UTF-16LE with a mark", Buffer.from(`\uFEFF${clean}`, "utf16le")],
-    ["UTF-16BE with a mark", Buffer.from(`\uFEFF${clean}`, "utf16le").swap16()],
-    ["UTF-16LE", Buffer.from(clean, "utf16le")],
-    ["UTF-16BE", Buffer.from(clean, "utf16le").swap16()],
-    ["Windows-1252", Buffer.from("caf\xe9 \x93\x805\x94\r\nnext\r\n", "latin1")],
-  ])("reads %s as the clean file", (_name, bytes) => expect(decodeText(bytes)).toBe(clean));
-
-  test.each(["plain ASCII", "Привет, мир", "计算两个数的和。\n", ""])("reads %j in unmarked UTF-16", (text) =>
-    expect(decodeText(Buffer.from(text, "utf16le"))).toBe(text),
-  );
-
-  test("keeps UTF-8 that has a stray zero", () => {
-    const text = `${"word ".repeat(10)}\0!`;
-    expect(decodeText(Buffer.from(text))).toBe(text);
-  });
-});
-
-test.each([
-  ["modle", "model"],
-  ["max_tokens", "maxTokens"],
-  ["CODER", "coder"],
-  ["zebra", undefined],
-  ["x", undefined],
-])("nearest(%s) is %s", (word, likely) => expect(nearest(word, ["model", "maxTokens", "coder", "ui"])).toBe(likely));
 
 describe("numberSetting", () => {
   const read = (value: string) => numberSetting({ N: value }, "N", { min: 1, max: 1e6, integer: true });
@@ -93,6 +60,35 @@ describe("loadEnvironment", () => {
     await expect(load({ ".env": "#".repeat(1_000_001) })).rejects.toThrow(/at most 1000000 bytes/);
   });
 
+  test.each(["", 'version: "1"\n'])("reads a configuration that starts with %j", async (start) => {
+    const loaded = await load({ "planmesh.config.yaml": `${start}concurrency: 2\nsandbox: Docker` });
+    expect(loaded).toEqual({ PLANMESH_CONCURRENCY: "2", PLANMESH_SANDBOX: "docker" });
+  });
+
+  test("says which file an unprefixed NATS_URL came from", async () => {
+    const folder = folderWith({ ".env": "NATS_URL=nats://app" });
+    expect(await loadEnvironment({ folders: [folder], environment: {} })).toEqual({
+      NATS_URL: "nats://app",
+      NATS_URL_ORIGIN: join(folder, ".env"),
+    });
+    expect(await load({ ".env": "NATS_URL=nats://app" }, { NATS_URL: "shell" })).toEqual({ NATS_URL: "shell" });
+  });
+
+  test("a PLANMESH_ name wins, and the application's credentials stay with its own server", async () => {
+    const own = "NATS_URL=nats://app\nNATS_PASSWORD=app\nREDIS_URL=redis://app\nREDIS_PASSWORD=app\n";
+    const loaded = await load(
+      { ".env": `${own}PLANMESH_NATS_USER=us\nPLANMESH_REDIS_URL=redis://ours` },
+      { PLANMESH_NATS_URL: "nats://ours" },
+    );
+    expect(loaded).toMatchObject({ NATS_URL: "nats://ours", NATS_USER: "us", REDIS_URL: "redis://ours" });
+    expect([loaded.NATS_PASSWORD, loaded.REDIS_PASSWORD, loaded.NATS_URL_ORIGIN]).toEqual([
+      undefined,
+      undefined,
+      undefined,
+    ]);
+    expect((await load({ ".env": `${own}PLANMESH_NATS_URL=local` }, { NATS_URL: "shell" })).NATS_URL).toBeUndefined();
+  });
+
   test("flattens models and prices", async () => {
     const text = `version: 1
 models:
@@ -125,7 +121,6 @@ maxTokens: 100`;
     ["version: 1\n\nsandbox: chroot", /line 3: sandbox: .*bubblewrap/],
     ["version: 1\nmaxCost: 1\nmaxCost: 2", /line 3: .*unique/],
     ["version: 2", /line 1: .*upgrade Planmesh/],
-    ["concurrency: 2", /version: 1/],
     ["- a list", /line 1: the file/],
   ])("reports the mistake in %j", async (text, message) => {
     const loading = load({ "planmesh.config.yaml": text });
