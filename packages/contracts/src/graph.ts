@@ -31,7 +31,7 @@ export type Component = z.infer<typeof Component>;
 
 /** Everything in `planmesh.yaml` but the components. */
 export const Plan = z.strictObject({
-  version: z.literal(GRAPH_VERSION, `write it as ${GRAPH_VERSION}, with no quotes`),
+  version: z.literal(GRAPH_VERSION, `write it as ${GRAPH_VERSION}`),
   name: z.string().regex(/^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/, "a name is 1 to 64 ASCII letters, digits, ., - or _"),
   target: z.string().describe("The language of the project."),
   request: z.string().max(LIMITS.requirementCharacters).default("").describe("The user's words, untouched."),
@@ -51,6 +51,17 @@ export type Plan = z.infer<typeof Plan>;
 
 export const Graph = Plan.extend({ components: z.record(Id, Component) });
 export type Graph = z.infer<typeof Graph>;
+
+/** The short `planmesh.yaml` of a repository that Planmesh did not build. Its graph is read from the code. */
+export const ProjectSettings = Plan.pick({
+  version: true,
+  name: true,
+  changes: true,
+  requirements: true,
+  conventions: true,
+  commands: true,
+});
+export type ProjectSettings = z.infer<typeof ProjectSettings>;
 
 export function requirementText(requirement: Requirement): string {
   return typeof requirement === "string" ? requirement : requirement.text;

@@ -44,7 +44,7 @@ function importsFor(declarations: string, declared: string, module: string): str
     .filter((line) => /^(import|from) .*[^({,]$/.test(line) && wordsOf(line).some((word) => needed.has(word)));
 }
 
-/** Added modules become the user's own components; added imports become edges and packages; added exports join interfaces. */
+/** Added modules become the user's own components; added imports become edges; added exports join interfaces. */
 export function adoptFindings(
   graph: Graph,
   assessment: Assessment,
@@ -69,13 +69,11 @@ export function adoptFindings(
   const owners = new Map(
     Object.entries(components).flatMap(([id, { files }]) => files.map((path) => [path, id] as const)),
   );
-  const packages = new Set<string>();
   for (const [id, component] of Object.entries(components)) {
     const module = component.files[0] as string;
     const inspections = component.files.flatMap((path) => found.get(path) ?? []);
     const imported = inspections.flatMap(({ imports }) => imports.flatMap((path) => owners.get(path) ?? []));
     const uses = imported.filter((other) => other !== id && !dependenciesOf(component).includes(other));
-    for (const name of inspections.flatMap((inspection) => inspection.packages)) packages.add(name);
 
     // What a model wrote beside the interface is nobody's addition.
     const declared = [component.interface, sources.generated.get(id) ?? ""].flatMap((text) =>
@@ -90,13 +88,15 @@ export function adoptFindings(
         : component.interface;
     components[id] = { ...component, uses: [...new Set([...component.uses, ...uses])], interface: grown };
   }
+  return { ...graph, components };
+}
+
+/** Imports that the graph has no package for. The registry's package of the same name may be anybody's, so a person chooses. */
+export function unlistedPackages(graph: Graph, found: ReadonlyMap<string, Inspection>): string[] {
   const nameOf = (spec: string): string | undefined => /^@?[\w./-]+/.exec(spec.toLowerCase().replaceAll("_", "-"))?.[0];
   const listed = [...graph.packages, ...graph.devPackages].map(nameOf);
-  return {
-    ...graph,
-    components,
-    packages: [...graph.packages, ...[...packages].filter((name) => !listed.includes(nameOf(name)))],
-  };
+  const imported = new Set([...found.values()].flatMap(({ packages }) => packages));
+  return [...imported].filter((name) => !listed.includes(nameOf(name))).sort();
 }
 
 /** The graph was brought up to the code, so code that fitted the old graph needs no rewriting for the new one. */

@@ -113,9 +113,9 @@ export function assess(graph: Graph, lock: Lock | undefined, files: Manifest): A
   );
 
   const status = lock ? statusOf(lock) : "untested";
-  let everything: string | undefined;
-  if (status === "untested") everything = `${LOCK_FILE} was merged or edited`;
-  else if (lock?.environment !== environmentOf(graph, shared)) everything = "packages or shared files changed";
+  const everything = status === "untested" ? `${LOCK_FILE} was merged or edited` : undefined;
+  // The run of the whole suite, which ends every build, shows whether other packages or shared files break anything.
+  const sameEnvironment = lock?.environment === environmentOf(graph, shared);
 
   const components = new Map<string, Assessed>();
   /** Components whose code, or whose dependencies' code, differs or is about to. */
@@ -126,11 +126,13 @@ export function assess(graph: Graph, lock: Lock | undefined, files: Manifest): A
     const below = dependenciesOf(graph.components[id] as Component).find((other) => moved.has(other));
     const edited = canonical(assessed.code?.files) !== canonical(locked?.code?.files);
     if (below || edited || assessed.rewrite.length > 0) moved.add(id);
-    const outside = everything ?? (below && `it depends on ${below}`);
+    const answersForUser = !sameEnvironment && id === graph.root && graph.acceptance.length > 0;
+    const outside =
+      everything ?? (answersForUser ? "packages or shared files changed" : below && `it depends on ${below}`);
     if (outside && assessed.passed) components.set(id, { ...assessed, passed: false, recheck: [outside] });
     else components.set(id, assessed);
   }
   const settled = [...components.values()].every(({ passed, reviewed }) => passed && reviewed);
   const sameIds = Object.keys(lock?.components ?? {}).length === components.size;
-  return { components, shared, obsolete, upToDate: settled && sameIds && status === "verified" };
+  return { components, shared, obsolete, upToDate: settled && sameIds && sameEnvironment && status === "verified" };
 }

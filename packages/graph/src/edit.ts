@@ -6,7 +6,7 @@ import {
   type NewComponent,
   requirementText,
 } from "@planmesh/contracts";
-import { canonical } from "@planmesh/contracts/hash";
+import { canonical, fingerprint } from "@planmesh/contracts/hash";
 import { profileOf } from "@planmesh/targets";
 import { checkGraph, didYouMean, reachable } from "./validate.ts";
 
@@ -94,6 +94,17 @@ export function applyEdit(before: Graph, edit: GraphEdit): { graph: Graph } | { 
       problems.push(`A bug can't be put on "${component}". Name a component that has tests and is not the user's.`);
   }
   return problems.length > 0 ? { problems } : { graph };
+}
+
+/**
+ * The first of the ids that a request's new requirements should take. Its last three digits come from the request, so that
+ * two branches don't take the same.
+ */
+export function freeRequirementId({ requirements }: Pick<Graph, "requirements">, request: string): string {
+  const digits = 100 + (Number.parseInt(fingerprint(request).slice(0, 8), 16) % 890);
+  let number = (Object.keys(requirements).length + 1) * 1_000 + digits;
+  while (`R${number}` in requirements) number += 10;
+  return `R${number}`;
 }
 
 function listChanges(label: string, before: readonly string[], after: readonly string[]): string[] {

@@ -1,5 +1,7 @@
 import { type Component, dependenciesOf, type Manifest, type Plan, requirementText } from "@planmesh/contracts";
 import { fingerprint, hashOf } from "@planmesh/contracts/hash";
+import { profileOf, TARGET_NAMES } from "@planmesh/targets";
+import { isWithin } from "./validate.ts";
 
 /** What a file was written from: a fingerprint for each part, so that a difference names its reason. */
 export type Inputs = Record<string, string>;
@@ -57,9 +59,23 @@ export function differences(before: Inputs, now: Inputs): string[] {
 
 export const EMPTY_FILE = hashOf("");
 
-/** What every test run depends on besides components: the packages, and the files that no component owns. */
+/** What tools leave among sources. */
+const LITTER = /(^|\/)(\.[^/]*|__pycache__|node_modules|[^/]*\.egg-info|[^/]*\.pyc)(\/|$)/;
+
+/** Of the files that no component owns, those that a build is tested with: the target's own, its sources, and the user's. */
+export function buildFiles(plan: Plan, shared: Manifest): Manifest {
+  if (!TARGET_NAMES.includes(plan.target)) return {};
+  const { projectFiles, sourceFolders } = profileOf(plan.target);
+  const folders = [...sourceFolders, ...plan.inputs, ...plan.acceptance];
+  const counts = (path: string): boolean =>
+    projectFiles.includes(path) ||
+    folders.some((folder) => isWithin(path, [folder]) && !LITTER.test(path.slice(folder.length)));
+  return Object.fromEntries(Object.entries(shared).filter(([path]) => counts(path)));
+}
+
+/** What every test run depends on besides components: the packages, and the build's other files. */
 export function environmentOf(plan: Plan, shared: Manifest): string {
-  const relevant = Object.entries(shared).filter(
+  const relevant = Object.entries(buildFiles(plan, shared)).filter(
     ([path, hash]) => hash !== EMPTY_FILE && path !== "README.md" && path !== ".gitignore",
   );
   const lists = [plan.packages, plan.devPackages, plan.acceptance].map(unordered);

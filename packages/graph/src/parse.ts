@@ -1,5 +1,16 @@
-import { Component, GRAPH_FILE, GRAPH_VERSION, Graph, InputError, LIMITS, messageOf } from "@planmesh/contracts";
+import {
+  Commands,
+  Component,
+  GRAPH_FILE,
+  GRAPH_VERSION,
+  Graph,
+  InputError,
+  LIMITS,
+  messageOf,
+  ProjectSettings,
+} from "@planmesh/contracts";
 import { pastingHint } from "@planmesh/text";
+import { deburr } from "es-toolkit";
 import { type Document, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
 import { checkGraph, didYouMean, type Problem } from "./validate.ts";
@@ -18,16 +29,26 @@ function offsetOf(document: Document, path: readonly string[]): number {
   return offset;
 }
 
+/** The usual form of values that people spell in several ways, by their place. */
+const SPELLINGS: [place: RegExp, usual: (text: string) => unknown][] = [
+  [/^version$/, (text) => (/^\d+(\.0)?$/.test(text) ? Number(text) : text)],
+  [/^name$/, (text) => deburr(text.trim()).replaceAll(/\s+/g, "-")],
+  [/^(target|components\.[^.]+\.(kind|owner)|requirements\.[^.]+\.verify)$/, (text) => text.trim().toLowerCase()],
+];
+
 /** Every value but the version is text, however it looks, and a key with no value is as good as absent. */
 export function plainValue(document: Document): unknown {
   const copy = document.clone();
   visit(copy, {
     Pair: (_key, pair) =>
       pair.value === null || (isScalar(pair.value) && pair.value.value === null) ? visit.REMOVE : undefined,
-    Scalar(_key, scalar, path) {
-      const parent = path.at(-1);
-      const isVersion = path.length === 3 && isPair(parent) && String(parent.key) === "version";
-      if (!isVersion && typeof scalar.value !== "string" && scalar.value !== null) scalar.value = scalar.source;
+    Scalar(key, scalar, path) {
+      if (scalar.value === null) return;
+      if (typeof scalar.value !== "string") scalar.value = scalar.source ?? String(scalar.value);
+      if (key !== "value") return;
+      const place = path.flatMap((node) => (isPair(node) ? [String(node.key)] : [])).join(".");
+      const usual = SPELLINGS.find(([pattern]) => pattern.test(place))?.[1];
+      if (usual) scalar.value = usual(scalar.value as string);
     },
   });
   return copy.toJS();
@@ -37,7 +58,7 @@ function explain(issue: z.core.$ZodIssue): Problem[] {
   const path = issue.path.map(String);
   const where = path.join(".") || "The file";
   if (issue.code === "unrecognized_keys") {
-    const known = Object.keys(path.length === 0 ? Graph.shape : Component.shape);
+    const known = Object.keys((path.length === 0 ? Graph : path[0] === "commands" ? Commands : Component).shape);
     return issue.keys.map((key) => ({
       path: [...path, key],
       message: `There is no key "${key}".${didYouMean(key, known)}`,
@@ -61,8 +82,25 @@ function explain(issue: z.core.$ZodIssue): Problem[] {
   ];
 }
 
-/** Reads `planmesh.yaml`. A mistake is an `InputError` that gives its line. */
+export type ProjectFile = { graph: Graph; settings?: undefined } | { graph?: undefined; settings: ProjectSettings };
+
+/** A file with none of the keys that only a graph has. */
+export function isShort(value: unknown): boolean {
+  return Object.keys(Object(value)).every((key) => key in ProjectSettings.shape || !(key in Graph.shape));
+}
+
+/** Reads a `planmesh.yaml` that must hold a graph. */
 export function parseGraph(text: string): Graph {
+  const { graph } = parseProjectFile(text);
+  if (graph) return graph;
+  throw new InputError(
+    `${GRAPH_FILE}:1: It has no "target", "root" or "components", so there is no graph to build. ` +
+      'Add them, or ask for a change with: planmesh change "what you want"',
+  );
+}
+
+/** Reads `planmesh.yaml`: a whole graph, or a repository's settings. A mistake is an `InputError` that gives its line. */
+export function parseProjectFile(text: string): ProjectFile {
   if (text.length > LIMITS.graphBytes) {
     throw new InputError(`${GRAPH_FILE} is over the limit of ${LIMITS.graphBytes} bytes. Split the project.`);
   }
@@ -87,12 +125,19 @@ export function parseGraph(text: string): Graph {
   }
   let value: unknown;
   try {
-    value = plainValue(document) ?? {};
+    value = plainValue(document);
   } catch (error) {
     refuse([{ offset: 0, message: messageOf(error) }]);
+  }
+  if (value === null) {
+    refuse([{ offset: 0, message: "It is empty. Restore it from git, or delete it to start without one." }]);
+  }
+  if (isShort(value)) {
+    const settings = ProjectSettings.safeParse(value, { reportInput: true });
+    return settings.success ? { settings: settings.data } : locate(settings.error.issues.flatMap(explain));
   }
   const parsed = Graph.safeParse(value, { reportInput: true });
   if (!parsed.success) return locate(parsed.error.issues.flatMap(explain));
   const problems = checkGraph(parsed.data);
-  return problems.length > 0 ? locate(problems) : parsed.data;
+  return problems.length > 0 ? locate(problems) : { graph: parsed.data };
 }

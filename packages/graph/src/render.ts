@@ -1,8 +1,9 @@
-import { Component, Graph } from "@planmesh/contracts";
+import { Component, Graph, ProjectSettings } from "@planmesh/contracts";
 import { canonical } from "@planmesh/contracts/hash";
 import { diff3Merge } from "node-diff3";
 import { Document, isMap, isNode, isScalar, isSeq, type Node, parseDocument, visit, type YAMLMap } from "yaml";
-import { plainValue } from "./parse.ts";
+import type { z } from "zod";
+import { isShort, parseProjectFile, plainValue } from "./parse.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -26,7 +27,8 @@ function written(value: Fields, shape: object): Fields {
   return Object.fromEntries(Object.keys(shape).flatMap((key) => (isEmpty(value[key]) ? [] : [[key, value[key]]])));
 }
 
-function writtenGraph(graph: Graph): Fields {
+function writtenGraph(graph: Graph | ProjectSettings): Fields {
+  if (!("components" in graph)) return written(graph, ProjectSettings.shape);
   const components = Object.entries(graph.components).map(([id, component]) => [
     id,
     written(component, Component.shape),
@@ -98,7 +100,8 @@ class Revision {
 
 /** The written form of what a text holds. */
 function contentOf(document: Document): Fields {
-  return writtenGraph(Graph.parse(plainValue(document)));
+  const value = plainValue(document);
+  return writtenGraph((isShort(value) ? ProjectSettings : Graph).parse(value));
 }
 
 /**
@@ -111,11 +114,22 @@ function withLayoutOf(original: string, normalised: string, revised: string): st
   return regions.flatMap(({ ok, conflict }) => ok ?? conflict?.b ?? []).join("\n");
 }
 
-function reviseDocument(document: Document, before: Fields, after: Fields): string {
+/** JSON is YAML too, and a file that was written as JSON stays JSON. */
+function printerFor(text: string): (document: Document) => string {
+  try {
+    JSON.parse(text);
+  } catch {
+    return (document) => document.toString({ ...LAYOUT, verifyAliasOrder: false });
+  }
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0];
+  return (document) => JSON.stringify(document.toJS(), null, indent) + text.slice(text.trimEnd().length);
+}
+
+function reviseDocument(document: Document, before: Fields, after: Fields): Document {
   const revision = new Revision(document);
   document.contents = revision.revise("", document.contents, before, after);
   if (revision.orphans.length > 0) document.comment = [document.comment ?? [], revision.orphans].flat().join("\n");
-  return document.toString({ ...LAYOUT, verifyAliasOrder: false });
+  return document;
 }
 
 function holds(text: string, content: Fields): boolean {
@@ -127,20 +141,33 @@ function holds(text: string, content: Fields): boolean {
 }
 
 /** The text of `planmesh.yaml`. Given its earlier text, it keeps that text's comments, order and layout. */
-export function renderGraph(graph: Graph, earlier?: string): string {
+export function renderGraph(graph: Graph | ProjectSettings, earlier?: string): string {
   const after = writtenGraph(graph);
-  if (earlier === undefined) return reviseDocument(new Document({}), {}, after);
+  const print = printerFor(earlier ?? "");
+  if (earlier === undefined) return print(reviseDocument(new Document({}), {}, after));
   const document = parseDocument(earlier);
   const before = contentOf(document);
   if (canonical(before) === canonical(after)) return earlier;
-  const normalised = document.toString(LAYOUT);
-  let revised = reviseDocument(document.clone(), before, after);
+  const normalised = print(document);
+  let revised = print(reviseDocument(document.clone(), before, after));
   if (!holds(revised, after)) {
     // A value that aliases share has changed for only some of them, so each gets a copy of its own.
     visit(document, { Alias: (_key, alias) => alias.resolve(document)?.clone() as Node });
-    revised = reviseDocument(document, before, after);
+    revised = print(reviseDocument(document, before, after));
   }
   const merged = withLayoutOf(earlier, normalised, revised);
   const hashes = (text: string): number => text.split("#").length;
   return merged === revised || (holds(merged, after) && hashes(merged) === hashes(revised)) ? merged : revised;
+}
+
+/** The text of a short `planmesh.yaml`. */
+export function renderSettings(settings: z.input<typeof ProjectSettings>): string {
+  return renderGraph(ProjectSettings.parse(settings));
+}
+
+/** The text of either kind of `planmesh.yaml`, with one more request at the end of its `changes`. */
+export function withChange(text: string, request: string): string {
+  const { graph, settings } = parseProjectFile(text);
+  const content = graph ?? settings;
+  return renderGraph({ ...content, changes: [...content.changes, request] }, text);
 }

@@ -70,8 +70,11 @@ test.each([
   [COMMENTED.replace("version: 1", "version: 2"), "planmesh.yaml:2: Version 2 comes from a newer Planmesh"],
   [COMMENTED.replace("target: ", "target:\u00a0"), "no-break spaces"],
   [`\`\`\`yaml\n${COMMENTED}\`\`\`\n`, "Take out the"],
-  [COMMENTED.replace("version: 1", 'version: "1"'), "with no quotes"],
-  ["", '"name" is missing'],
+  [COMMENTED.replace("version: 1", "version: one"), "write it as 1"],
+  ["", "It is empty"],
+  ["# soon\n", "It is empty"],
+  ["version: 1\nname: a\n", "there is no graph to build"],
+  ["version: 1\nname: a\ntarget: python", '"components" is missing'],
   ["- a", "must be a set of keys and values"],
   [tallyProject({ size: LIMITS.graphDepth + 1, fanOut: 1 }).yaml, "levels deep"],
 ])("mistake %# is located", (text, message) => {

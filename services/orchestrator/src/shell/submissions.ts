@@ -9,7 +9,7 @@ import {
   type Submission,
 } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
-import { parseGraph, parseLock } from "@planmesh/graph";
+import { parseLock, parseProjectFile } from "@planmesh/graph";
 import { decodeText } from "@planmesh/text";
 import { start } from "../rules/start.ts";
 import type { Archive } from "./archive.ts";
@@ -42,14 +42,14 @@ export class Submissions {
     if (absent)
       throw new InputError(`The snapshot names ${absent}, which is not stored. Store it under the run first.`);
     const text = async (path: string): Promise<string | undefined> =>
-      files[path] && decodeText(await this.archive.read(run, files[path]));
+      files[path] && decodeText(await this.archive.read(run, files[path]), path);
     const graphText =
-      submission.graph === undefined ? await text(GRAPH_FILE) : decodeText(Buffer.from(submission.graph));
+      submission.graph === undefined ? await text(GRAPH_FILE) : decodeText(Buffer.from(submission.graph), GRAPH_FILE);
     const lockText = await text(LOCK_FILE);
-    const graph = graphText === undefined ? undefined : parseGraph(graphText);
+    const project = graphText === undefined ? {} : parseProjectFile(graphText);
     const lock = lockText === undefined ? undefined : parseLock(lockText);
     if (submission.graph !== undefined) delete files[GRAPH_FILE];
-    await this.runs.activate(run, id, (draft) => start(draft, { submission, files, graphText, graph, lock }), {
+    await this.runs.activate(run, id, (draft) => start(draft, { submission, files, graphText, ...project, lock }), {
       create: true,
     });
   }
