@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { CONTAINER_LAYOUT, CONTAINER_WORKSPACE, type Launch, modeOf, shellQuote } from "./launch.ts";
+import { CONTAINER_LAYOUT, CONTAINER_WORKSPACE, type Launch, shellQuote } from "./launch.ts";
 import { MAX_COLLECTED_BYTES } from "./limits.ts";
 
 /** The archive that the supervisor unpacks. Variables travel in it, so that none shows on a command line. */
@@ -8,9 +8,7 @@ export async function packLaunch(launch: Launch, launcher: readonly string[]): P
   const archive = (await import("tar-stream")).default.pack();
   const workspace = CONTAINER_WORKSPACE.slice(1);
   const home = CONTAINER_LAYOUT.home.slice(1);
-  for (const [path, bytes] of launch.command.files) {
-    archive.entry({ name: `${workspace}/${path}`, mode: modeOf(bytes) }, Buffer.from(bytes));
-  }
+  for (const [path, bytes] of launch.command.files) archive.entry({ name: `${workspace}/${path}` }, Buffer.from(bytes));
   for (const [path, linkname] of Object.entries(launch.command.links ?? {})) {
     archive.entry({ name: `${workspace}/${path}`, type: "symlink", linkname });
   }

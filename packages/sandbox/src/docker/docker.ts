@@ -10,8 +10,6 @@ import { Engine } from "./engine.ts";
 import { DEFAULT_IMAGE, obtainImage } from "./image.ts";
 import { VolumeStore } from "./volume-store.ts";
 
-const PRINT_NODE_PREFIX = 'cd "$(dirname "$(readlink -f "$(command -v node)")")/.." && test -d include/node && pwd';
-
 export async function openDocker(environment: Environment): Promise<Sandbox> {
   const engine = new Engine(environment);
   await engine.call("GET", "/_ping").catch((error: unknown) => {
@@ -26,24 +24,17 @@ export async function openDocker(environment: Environment): Promise<Sandbox> {
   const layout = { ...CONTAINER_LAYOUT, systemPath: image.path };
   const containers = new Containers(engine, image.id);
   const store = new VolumeStore(engine, containers);
-  let nodePrefix: string | undefined;
 
   async function execute(command: Command, online: boolean, toolchain?: string): Promise<CommandResult> {
-    const registry = online ? readRegistrySettings(environment) : undefined;
-    const launch = prepareLaunch(command, { layout, nodePrefix, registry });
+    const launch = prepareLaunch(command, { layout, registry: online ? readRegistrySettings(environment) : undefined });
     const volumes = toolchain ? [{ name: toolchain, target: CONTAINER_TOOLCHAIN, writable: online }] : [];
     if (online) volumes.push({ name: await store.downloads(), target: layout.downloads, writable: true });
     return containers.run(launch, { network: online ? installNetwork : "none", volumes });
   }
 
-  const trial = await execute({ argv: ["sh", "-c", PRINT_NODE_PREFIX], files: new Map() }, false).catch(
-    (error: unknown) => {
-      throw new InputError(
-        `Docker can't run the image ${imageName}, which needs sh, head and tar. ${messageOf(error)}`,
-      );
-    },
-  );
-  nodePrefix = trial.stdout.trim() || undefined;
+  await execute({ argv: ["true"], files: new Map() }, false).catch((error: unknown) => {
+    throw new InputError(`Docker can't run the image ${imageName}, which needs sh, head and tar. ${messageOf(error)}`);
+  });
   const toolchains = new Toolchains({
     store,
     identity: image.id,
