@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { buildDashboard } from "../../packages/dashboard/build.mjs";
 import { writeDeclarations } from "./declarations.mjs";
+import { libraryOptions } from "./libraries.mjs";
 import { notices } from "./notices.mjs";
 
 const root = resolve(import.meta.dirname, "../..");
@@ -28,6 +29,7 @@ const textFiles = {
 if (forPackage) await rm(dist, { recursive: true, force: true });
 // Libraries are bundled too: one file loads several times faster than their hundreds.
 const { metafile } = await build({
+  ...libraryOptions,
   absWorkingDir: root,
   entryPoints: { planmesh: "packages/cli/src/main.ts", client: "packages/client/src/index.ts" },
   outdir: dist,

@@ -1,8 +1,8 @@
-import { randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { HaltError, ModelReply, messageOf } from "@planmesh/contracts";
 import { decodeText } from "@planmesh/text";
+import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import type { QueryKey } from "./asking.ts";
 
@@ -22,11 +22,9 @@ export function recordingPath(folder: string, key: QueryKey, call: number): stri
 export async function writeRecording(folder: string, key: QueryKey, call: number, reply: ModelReply): Promise<void> {
   const path = recordingPath(folder, key, call);
   const { model, finish, usage, text } = reply;
-  const draft = join(folder, `.${randomUUID()}.tmp`);
   try {
     await mkdir(folder, { recursive: true });
-    await writeFile(draft, `${JSON.stringify({ version: VERSION, model, finish, usage, text }, null, 2)}\n`);
-    await rename(draft, path);
+    await writeFileAtomic(path, `${JSON.stringify({ version: VERSION, model, finish, usage, text }, null, 2)}\n`);
   } catch (error) {
     throw new HaltError(`Can't record to ${folder}: ${messageOf(error)}. Give --record a folder that can be written.`);
   }

@@ -1,11 +1,4 @@
-import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
+import getPort from "get-port";
 
 /** A loopback port that was free a moment ago. Another process may still take it first. */
-export async function freePort(): Promise<number> {
-  const listener = createServer().listen(0, "127.0.0.1");
-  await once(listener, "listening");
-  const { port } = listener.address() as AddressInfo;
-  await once(listener.close(), "close");
-  return port;
-}
+export const freePort = (): Promise<number> => getPort({ host: "127.0.0.1" });

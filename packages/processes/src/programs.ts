@@ -1,7 +1,7 @@
-import { accessSync, constants, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { Environment } from "@planmesh/settings";
+import which from "which";
 import systemPackages from "./system-packages.json" with { type: "json" };
 
 interface PackageManager {
@@ -16,10 +16,13 @@ const MANAGERS: Record<string, PackageManager> = systemPackages;
 /** The program's path: on the PATH, in Planmesh's own install folder, or where systems keep servers. */
 export function findProgram(name: string, environment: Environment): string | undefined {
   const data = environment.XDG_DATA_HOME || join(environment.HOME ?? homedir(), ".local/share");
-  return [...(environment.PATH ?? "").split(delimiter), join(data, "planmesh/bin"), "/usr/local/sbin", "/usr/sbin"]
-    .filter((folder) => isAbsolute(folder))
-    .map((folder) => join(folder, name))
-    .find(isExecutable);
+  const folders = [
+    ...(environment.PATH ?? "").split(delimiter),
+    join(data, "planmesh/bin"),
+    "/usr/local/sbin",
+    "/usr/sbin",
+  ];
+  return which.sync(name, { path: folders.filter(isAbsolute).join(delimiter), nothrow: true }) ?? undefined;
 }
 
 /** The one command that installs the program on this system. */
@@ -30,13 +33,4 @@ export function installCommand(program: string, environment: Environment = proce
   const sudo = manager.unprivileged || process.getuid?.() === 0 ? "" : "sudo ";
   const install = `${sudo}${manager.install} ${manager.packages[program] ?? program}`;
   return manager.refresh ? `${sudo}${manager.refresh} && ${install}` : install;
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }

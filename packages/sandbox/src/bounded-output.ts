@@ -1,21 +1,23 @@
+import { Writable } from "node:stream";
+
 /** Keeps the head and the tail of a stream. Bytes are decoded only at the end, so no letter is split between chunks. */
-export class BoundedOutput {
+export class BoundedOutput extends Writable {
   private readonly halfBytes: number;
   private chunks: Buffer[] = [];
   private heldBytes = 0;
   private totalBytes = 0;
 
   constructor(limitBytes: number) {
+    super();
     this.halfBytes = Math.ceil(limitBytes / 2);
   }
 
-  add(chunk: Buffer): void {
+  override _write(chunk: Buffer, _encoding: string, done: () => void): void {
     this.chunks.push(chunk);
     this.heldBytes += chunk.length;
     this.totalBytes += chunk.length;
-    if (this.heldBytes <= 4 * this.halfBytes) return;
-    this.chunks = this.ends();
-    this.heldBytes = 2 * this.halfBytes;
+    if (this.heldBytes > 4 * this.halfBytes) [this.chunks, this.heldBytes] = [this.ends(), 2 * this.halfBytes];
+    done();
   }
 
   text(): string {

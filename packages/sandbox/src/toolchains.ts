@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { TransientError } from "@planmesh/contracts";
-import type { Command, CommandResult, InstallStep, Toolchain } from "./sandbox.ts";
+import { CONTAINER_TOOLCHAIN } from "./launch.ts";
+import type { Command, CommandResult, Sandbox, SandboxKind } from "./sandbox.ts";
 
 /** An unpublished place this old belongs to an install that was killed. */
 export const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
@@ -17,45 +18,28 @@ export interface ToolchainStore {
   remove(place: string): Promise<void>;
 }
 
-interface Setting {
+/** What one kind of sandbox supplies. */
+interface Backend {
+  kind: SandboxKind;
   store: ToolchainStore;
   /** Toolchains are shared only between sandboxes of the same identity. */
   identity: string;
-  pathOf(place: string): string;
-  runInstallStep(command: Command, place: string): Promise<CommandResult>;
+  /** `place` is a toolchain's. */
+  execute(command: Command, online: boolean, place?: string): Promise<CommandResult>;
+  close(): Promise<void>;
 }
 
-export class Toolchains {
-  private readonly installs = new Map<string, Promise<string>>();
+export function sandboxOn({ kind, store, identity, execute, close }: Backend): Sandbox {
+  const installs = new Map<string, Promise<string>>();
+  const nameOf = (key: string): string => createHash("sha256").update(`${identity}\0${key}`).digest("hex").slice(0, 24);
+  const pathOf = (place: string): string => (kind === "none" ? place : CONTAINER_TOOLCHAIN);
 
-  constructor(private readonly setting: Setting) {}
-
-  async obtain(key: string, install: (step: InstallStep, path: string) => Promise<void>): Promise<Toolchain> {
-    let place = this.installs.get(key);
-    if (!place) {
-      place = this.findOrInstall(this.nameOf(key), install).finally(() => this.installs.delete(key));
-      this.installs.set(key, place);
-    }
-    return { key, path: this.setting.pathOf(await place) };
-  }
-
-  async placeOf({ key }: Toolchain): Promise<string> {
-    const place = await this.setting.store.find(this.nameOf(key));
-    if (!place) throw new TransientError(`The toolchain "${key}" is no longer in the cache.`);
-    return place;
-  }
-
-  private nameOf(key: string): string {
-    return createHash("sha256").update(`${this.setting.identity}\0${key}`).digest("hex").slice(0, 24);
-  }
-
-  private async findOrInstall(name: string, install: Parameters<Toolchains["obtain"]>[1]): Promise<string> {
-    const { store, pathOf, runInstallStep } = this.setting;
+  async function findOrInstall(name: string, install: Parameters<Sandbox["toolchain"]>[1]): Promise<string> {
     let published = await store.find(name);
     if (published) return published;
     const place = await store.create(name);
     try {
-      await install((command) => runInstallStep(command, place), pathOf(place));
+      await install((command) => execute(command, true, place), pathOf(place));
     } catch (error) {
       await store.remove(place);
       throw error;
@@ -64,4 +48,20 @@ export class Toolchains {
     if (published !== place) await store.remove(place);
     return published;
   }
+
+  return {
+    kind,
+    async run(command, toolchain) {
+      const place = toolchain && (await store.find(nameOf(toolchain.key)));
+      if (toolchain && !place) throw new TransientError(`The toolchain "${toolchain.key}" is no longer in the cache.`);
+      return execute(command, false, place);
+    },
+    runOnline: (command) => execute(command, true),
+    async toolchain(key, install) {
+      const place = installs.get(key) ?? findOrInstall(nameOf(key), install).finally(() => installs.delete(key));
+      installs.set(key, place);
+      return { key, path: pathOf(await place) };
+    },
+    close,
+  };
 }

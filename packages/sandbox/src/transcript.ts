@@ -52,7 +52,7 @@ export class Transcript {
   async outcome(limitPassed: CommandResult["stoppedBy"]): Promise<CommandResult> {
     const stoppedBy = this.status === "memory" ? "memory" : limitPassed;
     const exitCode = /^\d{1,3}$/.test(this.status) ? Number(this.status) : null;
-    if (this.part === "output") this.output.add(this.pending);
+    if (this.part === "output") this.output.write(this.pending);
     this.archive.end();
     const collected = await this.collected;
     const [stdout, stderr] = [this.output.text(), this.stderr.text()];
@@ -68,7 +68,7 @@ export class Transcript {
     while (this.part === "setup" || this.part === "output") {
       const found = rest.indexOf(this.marker);
       const plainBytes = found >= 0 ? found : Math.max(0, rest.length - this.marker.length);
-      if (this.part === "output") this.output.add(rest.subarray(0, plainBytes));
+      if (this.part === "output") this.output.write(rest.subarray(0, plainBytes));
       if (found < 0) {
         this.pending = rest.subarray(plainBytes);
         return;

@@ -14,7 +14,7 @@ import { readRegistrySettings } from "./registry-settings.ts";
 import { Running } from "./running.ts";
 import { checkRuntime, findRuntimes } from "./runtimes.ts";
 import type { Command, CommandResult, Sandbox } from "./sandbox.ts";
-import { Toolchains } from "./toolchains.ts";
+import { sandboxOn } from "./toolchains.ts";
 
 /** A child that left the process group may hold the output open for ever. */
 const OUTPUT_GRACE_MS = 500;
@@ -47,19 +47,7 @@ export async function openUnconfined(environment: Environment): Promise<Sandbox>
     }
   }
 
-  const toolchains = new Toolchains({
-    store,
-    identity: runtimes.identity,
-    pathOf: (place) => place,
-    runInstallStep: (command) => execute(command, true),
-  });
-  return {
-    kind: "none",
-    run: (command) => execute(command, false),
-    runOnline: (command) => execute(command, true),
-    toolchain: (key, install) => toolchains.obtain(key, install),
-    close: () => running.close(),
-  };
+  return sandboxOn({ kind: "none", store, identity: runtimes.identity, execute, close: () => running.close() });
 }
 
 async function placed(folder: string, path: string): Promise<string> {
@@ -75,8 +63,8 @@ async function runInGroup(launch: Launch, workspace: string, running: Running): 
     stdio: ["ignore", "pipe", "pipe", "pipe"],
   });
   const [stdout, stderr] = [new BoundedOutput(launch.limits.outputBytes), new BoundedOutput(launch.limits.outputBytes)];
-  child.stdout?.on("data", (chunk: Buffer) => stdout.add(chunk));
-  child.stderr?.on("data", (chunk: Buffer) => stderr.add(chunk));
+  child.stdout?.pipe(stdout);
+  child.stderr?.pipe(stderr);
   const kill = (): void => {
     if (child.pid) killIfAlive(-child.pid);
   };

@@ -7,6 +7,7 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { build } from "esbuild";
 import { onTestFinished } from "vitest";
+import { libraryOptions } from "../../../infra/build/libraries.mjs";
 
 export function temporaryFolder() {
   const folder = mkdtempSync(join(tmpdir(), "planmesh é "));
@@ -24,6 +25,7 @@ const rawText = {
 /** Bundles a program that imports this repository's packages, so that a test can run it as a process of its own. */
 export async function bundleProgram(source) {
   const { outputFiles } = await build({
+    ...libraryOptions,
     stdin: { contents: source, resolveDir: dirname(import.meta.filename) },
     banner: { js: 'import { createRequire } from "node:module"; const require = createRequire("/");' },
     bundle: true,

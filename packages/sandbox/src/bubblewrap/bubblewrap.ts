@@ -12,7 +12,7 @@ import { readRegistrySettings } from "../registry-settings.ts";
 import { Running } from "../running.ts";
 import { checkRuntime, findRuntimes } from "../runtimes.ts";
 import type { Command, CommandResult, Sandbox } from "../sandbox.ts";
-import { Toolchains } from "../toolchains.ts";
+import { sandboxOn } from "../toolchains.ts";
 import { Transcript } from "../transcript.ts";
 import {
   type BubblewrapHost,
@@ -51,19 +51,13 @@ export async function openBubblewrap(environment: Environment): Promise<Sandbox>
     return runContainer(host, launch, mounts, online);
   }
 
-  const toolchains = new Toolchains({
+  return sandboxOn({
+    kind: "bubblewrap",
     store,
     identity: runtimes.identity,
-    pathOf: () => CONTAINER_TOOLCHAIN,
-    runInstallStep: (command, place) => execute(command, true, place),
-  });
-  return {
-    kind: "bubblewrap",
-    run: async (command, toolchain) => execute(command, false, toolchain && (await toolchains.placeOf(toolchain))),
-    runOnline: (command) => execute(command, true),
-    toolchain: (key, install) => toolchains.obtain(key, install),
+    execute,
     close: () => host.running.close(),
-  };
+  });
 }
 
 function inPlace(path: string): Mount {
@@ -122,7 +116,7 @@ async function runContainer(host: Host, launch: Launch, mounts: Mount[], online:
     info += chunk;
   });
   child.stdout.pipe(transcript.stdout);
-  child.stderr.on("data", (chunk: Buffer) => transcript.stderr.add(chunk));
+  child.stderr.pipe(transcript.stderr);
   // A container that fails to start never reads this, and the transcript says why.
   child.stdin.on("error", () => undefined).write(archive);
 

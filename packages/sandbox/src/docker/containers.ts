@@ -1,10 +1,12 @@
 import type { Socket } from "node:net";
+import { promisify } from "node:util";
+import type Docker from "dockerode";
 import { packLaunch } from "../archive.ts";
 import { CONTAINER_LAYOUT, CONTAINER_WORKSPACE, type Launch } from "../launch.ts";
 import { Running } from "../running.ts";
 import type { CommandResult } from "../sandbox.ts";
 import { Transcript } from "../transcript.ts";
-import { type Engine, engineTimeMs, withLabel } from "./engine.ts";
+import { type Engine, engineTimeMs } from "./engine.ts";
 
 /** The age in milliseconds past which no runner still needs the container. */
 export const LIFETIME_LABEL = "planmesh.sandbox.lifetime-ms";
@@ -15,8 +17,6 @@ const NOBODY = 65534;
 const CORES = 2;
 const CPU_PERIOD_MICROSECONDS = 100_000;
 const SUPERVISOR_PROCESSES = 4;
-const FRAME_HEADER_BYTES = 8;
-const STDERR_FRAME = 2;
 
 export interface Placement {
   network: string;
@@ -57,47 +57,52 @@ export class Containers {
     const [archive] = await Promise.all([packLaunch(launch, []), this.sweepIfDue()]);
     const transcript = new Transcript(launch);
     const body = configuration(launch, placement, this.imageId, transcript.supervisorArgv(archive.length));
-    const { Id: id }: { Id: string } = JSON.parse(
-      (await this.engine.call("POST", "/containers/create", { body })).text,
-    );
+    const container = await this.engine((docker) => docker.createContainer(body));
     let socket: Socket | undefined;
     try {
-      const attached = await this.engine.attach(id);
+      const attached = await this.engine((docker) => attach(docker, container.id, transcript));
       socket = attached;
-      const ended = copyFrames(attached, transcript);
+      // If the connection breaks, the transcript is left unfinished and says so.
+      const ended = new Promise((resolve) => attached.on("end", resolve).on("close", resolve).on("error", resolve));
       attached.write(archive);
-      await this.engine.call("POST", `/containers/${id}/start`);
+      await this.engine(() => container.start());
       return await transcript.outcome(await this.running.wait(launch, { ended, kill: () => attached.destroy() }));
     } finally {
       socket?.destroy();
-      const removal = this.track(this.remove(id));
+      const removal = this.track(this.remove(container.id));
       // A finished command's result need not wait, unless its volume may be removed next.
       if (!transcript.finished || placement.volumes.some(({ writable }) => writable)) await removal;
     }
   }
 
+  /** What fails here, a later sweep tries again. */
   private async remove(id: string): Promise<void> {
-    try {
-      const { status } = await this.engine.call("DELETE", `/containers/${id}?force=1&v=1`, { allow: [404, 409] });
-      if (status === 409) await this.engine.call("POST", `/containers/${id}/wait?condition=removed`, { allow: [404] });
-    } catch {
-      // A later sweep tries again.
-    }
+    await this.engine((docker) =>
+      docker
+        .getContainer(id)
+        .remove({ force: true, v: true })
+        .catch(({ statusCode }) => statusCode === 409 && docker.getContainer(id).wait({ condition: "removed" })),
+    ).catch(() => undefined);
   }
 
   private async sweepIfDue(): Promise<void> {
     if (Date.now() - this.sweptAtMs < SWEEP_INTERVAL_MS) return;
     this.sweptAtMs = Date.now();
-    const reply = await this.engine.call("GET", `/containers/json?all=1&${withLabel(LIFETIME_LABEL)}`);
-    const listed: { Id: string; Created: number; Labels: Record<string, string> }[] = JSON.parse(reply.text);
-    const expired = listed.filter(
-      ({ Created, Labels }) => engineTimeMs(reply) - Created * 1000 > Number(Labels[LIFETIME_LABEL]),
+    const listed = await this.engine((docker) =>
+      docker.listContainers({ all: true, filters: { label: [LIFETIME_LABEL] } }),
     );
+    const nowMs = listed.length > 0 ? await engineTimeMs(this.engine) : 0;
+    const expired = listed.filter(({ Created, Labels }) => nowMs - Created * 1000 > Number(Labels[LIFETIME_LABEL]));
     await Promise.all(expired.map(({ Id }) => this.remove(Id)));
   }
 }
 
-function configuration({ limits }: Launch, placement: Placement, image: string, argv: string[]): object {
+function configuration(
+  { limits }: Launch,
+  placement: Placement,
+  image: string,
+  argv: string[],
+): Docker.ContainerCreateOptions {
   const user = placement.asRoot ? 0 : NOBODY;
   const [diskBytes, memoryBytes] = [Math.ceil(limits.diskBytes), Math.ceil(limits.memoryBytes)];
   const tmpfs = `rw,exec,nosuid,nodev,size=${diskBytes},uid=${user},gid=${user},mode=755`;
@@ -128,33 +133,24 @@ function configuration({ limits }: Launch, placement: Placement, image: string, 
       Ulimits: Object.entries({ fsize: diskBytes, core: 0 }).map(([Name, Hard]) => ({ Name, Soft: Hard, Hard })),
       ShmSize: diskBytes,
       Tmpfs: { [CONTAINER_WORKSPACE]: tmpfs, [CONTAINER_LAYOUT.temporary]: tmpfs },
-      LogConfig: { Type: "none" },
+      LogConfig: { Type: "none", Config: {} },
       Mounts: placement.volumes.map(({ name, target, writable }) => ({
         Type: "volume",
         Source: name,
         Target: target,
         ReadOnly: !writable,
-        VolumeOptions: { NoCopy: true },
+        VolumeOptions: { NoCopy: true } as Docker.MountSettings["VolumeOptions"],
       })),
     },
   };
 }
 
-/** Resolves when the connection ends. If it broke, the transcript is left unfinished and says so. */
-function copyFrames(socket: Socket, transcript: Transcript): Promise<void> {
-  let pending: Buffer = Buffer.alloc(0);
-  socket.on("data", (chunk: Buffer) => {
-    pending = Buffer.concat([pending, chunk]);
-    while (pending.length >= FRAME_HEADER_BYTES) {
-      const end = FRAME_HEADER_BYTES + pending.readUInt32BE(4);
-      if (pending.length < end) return;
-      const payload = pending.subarray(FRAME_HEADER_BYTES, end);
-      if (pending[0] === STDERR_FRAME) transcript.stderr.add(payload);
-      else transcript.stdout.write(payload);
-      pending = pending.subarray(end);
-    }
-  });
-  return new Promise((resolve) => {
-    for (const event of ["end", "close", "error"]) socket.on(event, () => resolve());
-  });
+/** Dockerode's own `attach` sends its options as a body, which some engines pass on as the container's input. */
+async function attach({ modem }: Docker, id: string, transcript: Transcript): Promise<Socket> {
+  const path = `/containers/${id}/attach?`;
+  const options = { stream: 1, stdin: 1, stdout: 1, stderr: 1 };
+  const request = { path, options, method: "POST", file: Buffer.alloc(0), hijack: true, statusCodes: {} };
+  const socket = (await promisify(modem.dial.bind(modem))(request)) as Socket;
+  modem.demuxStream(socket, transcript.stdout, transcript.stderr);
+  return socket;
 }

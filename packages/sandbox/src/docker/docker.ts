@@ -4,15 +4,15 @@ import type { Environment } from "@planmesh/settings";
 import { CONTAINER_LAYOUT, CONTAINER_TOOLCHAIN, prepareLaunch } from "../launch.ts";
 import { readRegistrySettings } from "../registry-settings.ts";
 import type { Command, CommandResult, Sandbox } from "../sandbox.ts";
-import { Toolchains } from "../toolchains.ts";
+import { sandboxOn } from "../toolchains.ts";
 import { Containers } from "./containers.ts";
-import { Engine } from "./engine.ts";
+import { connectEngine } from "./engine.ts";
 import { DEFAULT_IMAGE, obtainImage } from "./image.ts";
 import { VolumeStore } from "./volume-store.ts";
 
 export async function openDocker(environment: Environment): Promise<Sandbox> {
-  const engine = new Engine(environment);
-  await engine.call("GET", "/_ping").catch((error: unknown) => {
+  const engine = connectEngine(environment);
+  await engine((docker) => docker.ping()).catch((error: unknown) => {
     const fix = findProgram("docker", environment)
       ? "Start it and give your user access to its socket, or set DOCKER_HOST."
       : `Set DOCKER_HOST, or install it: ${installCommand("docker", environment)}`;
@@ -35,17 +35,5 @@ export async function openDocker(environment: Environment): Promise<Sandbox> {
   await execute({ argv: ["true"], files: new Map() }, false).catch((error: unknown) => {
     throw new InputError(`Docker can't run the image ${imageName}, which needs sh, head and tar. ${messageOf(error)}`);
   });
-  const toolchains = new Toolchains({
-    store,
-    identity: image.id,
-    pathOf: () => CONTAINER_TOOLCHAIN,
-    runInstallStep: (command, place) => execute(command, true, place),
-  });
-  return {
-    kind: "docker",
-    run: async (command, toolchain) => execute(command, false, toolchain && (await toolchains.placeOf(toolchain))),
-    runOnline: (command) => execute(command, true),
-    toolchain: (key, install) => toolchains.obtain(key, install),
-    close: () => containers.close(),
-  };
+  return sandboxOn({ kind: "docker", store, identity: image.id, execute, close: () => containers.close() });
 }

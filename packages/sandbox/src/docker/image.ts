@@ -1,6 +1,7 @@
+import { text } from "node:stream/consumers";
 import { InputError, messageOf } from "@planmesh/contracts";
 import { CONTAINER_LAYOUT } from "../launch.ts";
-import type { Engine } from "./engine.ts";
+import { type Engine, unlessMissing } from "./engine.ts";
 
 /** Debian with Python 3.12 and Node 22. No official image has both Node and a Python that can make environments. */
 export const DEFAULT_IMAGE = "nikolaik/python-nodejs:python3.12-nodejs22-slim";
@@ -16,22 +17,15 @@ export async function obtainImage(engine: Engine, name: string): Promise<Image> 
   if (!/^\w[\w./:@-]*$/.test(name) || name.includes("..")) {
     throw new InputError(`PLANMESH_SANDBOX_IMAGE is "${name}", which is not the name of an image.`);
   }
-  let reply = await engine.call("GET", `/images/${name}/json`, { allow: [404] });
-  if (reply.status === 404) {
-    await pull(engine, name);
-    reply = await engine.call("GET", `/images/${name}/json`);
-  }
-  const { Id, Config }: { Id: string; Config?: { Env?: string[] | null } } = JSON.parse(reply.text);
+  if (!(await engine((docker) => docker.getImage(name).inspect().catch(unlessMissing)))) await pull(engine, name);
+  const { Id, Config } = await engine((docker) => docker.getImage(name).inspect());
   const path = Config?.Env?.find((variable) => variable.startsWith("PATH="))?.slice("PATH=".length);
   return { id: Id, path: path ?? CONTAINER_LAYOUT.systemPath };
 }
 
 async function pull(engine: Engine, name: string): Promise<void> {
-  // With no tag, the engine would pull every tag.
-  const tagged = /[:@][^/]*$/.test(name) ? name : `${name}:latest`;
   try {
-    const progress = await engine.call("POST", `/images/create?fromImage=${encodeURIComponent(tagged)}`);
-    const fault = /"error":"(.*)"/.exec(progress.text)?.[1];
+    const fault = /"error":"(.*)"/.exec(await engine((docker) => docker.pull(name).then(text)))?.[1];
     if (fault) throw new Error(fault);
   } catch (error) {
     throw new InputError(

@@ -1,23 +1,18 @@
 import { randomBytes } from "node:crypto";
 import { TransientError } from "@planmesh/contracts";
+import type { VolumeInspectInfo } from "dockerode";
 import { CONTAINER_LAYOUT, prepareLaunch } from "../launch.ts";
 import { ABANDONED_AFTER_MS, type ToolchainStore } from "../toolchains.ts";
 import type { Containers } from "./containers.ts";
-import { type Engine, engineTimeMs, withLabel } from "./engine.ts";
+import { type Engine, engineTimeMs, unlessMissing } from "./engine.ts";
 
 const NAME_LABEL = "planmesh.toolchain.name";
 const PLACE_LABEL = "planmesh.toolchain.place";
 const DOWNLOADS_VOLUME = "planmesh-downloads";
 
-interface Volume {
-  Name: string;
-  CreatedAt: string;
-  Labels: Record<string, string> | null;
-}
-
 /**
  * Toolchains as named volumes. An empty volume, whose label names the filled one, publishes it: asked to create
- * a volume that exists, the engine returns the first one's labels.
+ * a volume that exists, the engine keeps the first one's labels.
  */
 export class VolumeStore implements ToolchainStore {
   private hasDownloads = false;
@@ -49,24 +44,22 @@ export class VolumeStore implements ToolchainStore {
   }
 
   async publish(name: string, place: string): Promise<string> {
-    const body = { Name: pointerOf(name), Labels: { [PLACE_LABEL]: place } };
-    const { Labels }: Volume = JSON.parse((await this.engine.call("POST", "/volumes/create", { body })).text);
-    return Labels?.[PLACE_LABEL] ?? place;
+    await this.engine((docker) => docker.createVolume({ Name: pointerOf(name), Labels: { [PLACE_LABEL]: place } }));
+    return (await this.find(name)) ?? place;
   }
 
   async remove(place: string): Promise<void> {
     // What can't be removed is unpublished, so it only takes room.
-    await this.engine.call("DELETE", `/volumes/${place}`).catch(() => undefined);
+    await this.engine((docker) => docker.getVolume(place).remove()).catch(() => undefined);
   }
 
-  private async inspect(volume: string): Promise<Volume | undefined> {
-    const { status, text } = await this.engine.call("GET", `/volumes/${volume}`, { allow: [404] });
-    return status === 404 ? undefined : JSON.parse(text);
+  private inspect(volume: string): Promise<VolumeInspectInfo | undefined> {
+    return this.engine((docker) => docker.getVolume(volume).inspect().catch(unlessMissing));
   }
 
   /** A new volume belongs to root, and installs run as another user. */
   private async createWritable(name: string, labels: Record<string, string>): Promise<void> {
-    await this.engine.call("POST", "/volumes/create", { body: { Name: name, Labels: labels } });
+    await this.engine((docker) => docker.createVolume({ Name: name, Labels: labels }));
     const launch = prepareLaunch({ argv: ["chmod", "777", "/volume"], files: new Map() }, { layout: CONTAINER_LAYOUT });
     const volumes = [{ name, target: "/volume", writable: true }];
     const { exitCode, stderr } = await this.containers.run(launch, { network: "none", volumes, asRoot: true });
@@ -74,10 +67,10 @@ export class VolumeStore implements ToolchainStore {
   }
 
   private async removeAbandoned(): Promise<void> {
-    const reply = await this.engine.call("GET", `/volumes?${withLabel(NAME_LABEL)}`);
-    const { Volumes }: { Volumes: Volume[] | null } = JSON.parse(reply.text);
-    for (const { Name, CreatedAt, Labels } of Volumes ?? []) {
-      const isOld = engineTimeMs(reply) - Date.parse(CreatedAt) > ABANDONED_AFTER_MS;
+    const { Volumes } = await this.engine((docker) => docker.listVolumes({ filters: { label: [NAME_LABEL] } }));
+    const nowMs = await engineTimeMs(this.engine);
+    for (const { Name, CreatedAt = "", Labels } of (Volumes ?? []) as (VolumeInspectInfo & { CreatedAt?: string })[]) {
+      const isOld = nowMs - Date.parse(CreatedAt) > ABANDONED_AFTER_MS;
       if (isOld && (await this.find(Labels?.[NAME_LABEL] ?? "")) !== Name) await this.remove(Name);
     }
   }
