@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { createTarDecoder, packTar, type TarEntry } from "modern-tar";
-import { CONTAINER_LAYOUT, CONTAINER_WORKSPACE, type Launch, shellQuote } from "./launch.ts";
+import { CONTAINER_LAYOUT, CONTAINER_WORKSPACE, type Launch, modeOf, shellQuote } from "./launch.ts";
 import { MAX_COLLECTED_BYTES } from "./limits.ts";
 
 /** The archive that the supervisor unpacks. Variables travel in it, so that none shows on a command line. */
@@ -13,7 +13,7 @@ export function packLaunch(launch: Launch, launcher: readonly string[]): Promise
   });
   const homeFiles = new Map(launch.homeFiles).set("launch.sh", launchScript(launch, launcher));
   return packTar([
-    ...[...launch.command.files].map(([path, bytes]) => file(`${workspace}/${path}`, bytes, 0o644)),
+    ...[...launch.command.files].map(([path, bytes]) => file(`${workspace}/${path}`, bytes, modeOf(bytes))),
     ...Object.entries(launch.command.links ?? {}).map(([path, linkname]) => ({
       header: { name: `${workspace}/${path}`, type: "symlink" as const, linkname, size: 0 },
     })),

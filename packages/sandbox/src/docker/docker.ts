@@ -10,6 +10,8 @@ import { connectEngine } from "./engine.ts";
 import { DEFAULT_IMAGE, obtainImage } from "./image.ts";
 import { VolumeStore } from "./volume-store.ts";
 
+const PRINT_NODE_PREFIX = 'cd "$(dirname "$(readlink -f "$(command -v node)")")/.." && test -d include/node && pwd';
+
 export async function openDocker(environment: Environment): Promise<Sandbox> {
   const engine = connectEngine(environment);
   await engine((docker) => docker.ping()).catch((error: unknown) => {
@@ -24,16 +26,23 @@ export async function openDocker(environment: Environment): Promise<Sandbox> {
   const layout = { ...CONTAINER_LAYOUT, systemPath: image.path };
   const containers = new Containers(engine, image.id);
   const store = new VolumeStore(engine, containers);
+  let nodePrefix: string | undefined;
 
   async function execute(command: Command, online: boolean, toolchain?: string): Promise<CommandResult> {
-    const launch = prepareLaunch(command, { layout, registry: online ? readRegistrySettings(environment) : undefined });
+    const registry = online ? readRegistrySettings(environment) : undefined;
+    const launch = prepareLaunch(command, { layout, nodePrefix, registry });
     const volumes = toolchain ? [{ name: toolchain, target: CONTAINER_TOOLCHAIN, writable: online }] : [];
     if (online) volumes.push({ name: await store.downloads(), target: layout.downloads, writable: true });
     return containers.run(launch, { network: online ? installNetwork : "none", volumes });
   }
 
-  await execute({ argv: ["true"], files: new Map() }, false).catch((error: unknown) => {
-    throw new InputError(`Docker can't run the image ${imageName}, which needs sh, head and tar. ${messageOf(error)}`);
-  });
+  const trial = await execute({ argv: ["sh", "-c", PRINT_NODE_PREFIX], files: new Map() }, false).catch(
+    (error: unknown) => {
+      throw new InputError(
+        `Docker can't run the image ${imageName}, which needs sh, head and tar. ${messageOf(error)}`,
+      );
+    },
+  );
+  nodePrefix = trial.stdout.trim() || undefined;
   return sandboxOn({ kind: "docker", store, identity: image.id, execute, close: () => containers.close() });
 }
