@@ -1,48 +1,18 @@
 import { statSync } from "node:fs";
-import { dirname, relative, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { resolve } from "node:path";
+import type { Request } from "@planmesh/app/request";
 import { InputError, messageOf, NotFoundError, PlanmeshError } from "@planmesh/contracts";
 import { type Environment, loadEnvironment } from "@planmesh/settings";
 import { Output } from "./display/output.ts";
 import { EXIT } from "./exit.ts";
 import type { Flags } from "./flags.ts";
 
-export interface Context {
-  command: string;
-  flags: Flags;
-  cwd: string;
-  /** The project's folder: `-C`, or the current one. */
-  folder: string;
-  /** Flags, laid over the environment, `.env` and the configuration file. */
-  environment: Environment;
-  /** Aborts on Ctrl-C and SIGTERM. */
-  signal: AbortSignal;
+export { commandLine, quoted, shownFolder } from "@planmesh/app/request";
+
+/** A request from a terminal. Its signal aborts on Ctrl-C and SIGTERM. */
+export interface Context extends Request {
+  options: Flags;
   output: Output;
-}
-
-/** Every part of the bundle lies directly in `dist`. */
-export const PACKAGE_ROOT = dirname(dirname(fileURLToPath(import.meta.url)));
-
-/** A word that a shell reads back as it is. */
-export function quoted(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
-export function shownFolder({ cwd, folder }: Context): string {
-  const near = relative(cwd, folder);
-  return near.startsWith("..") ? folder : near;
-}
-
-/** A command as the user would type it from where they are. One that starts workers gets this one's flags for them. */
-export function commandLine(context: Context, words: string): string {
-  const { model, sandbox, record, replay } = context.flags;
-  const working = /^(build|answer|approve|resume|change)\b/.test(words)
-    ? { "--model": model, "--sandbox": sandbox, "--record": record, "--replay": replay }
-    : {};
-  const flags = Object.entries({ ...working, "-C": shownFolder(context) }).flatMap(([flag, value]) =>
-    value ? [flag, quoted(value)] : [],
-  );
-  return [context.environment.PLANMESH_COMMAND ?? "planmesh", words, ...flags].join(" ");
 }
 
 function settingsOf(flags: Flags): Environment {
@@ -79,7 +49,7 @@ function interruption(): AbortSignal {
 export async function perform(
   command: string,
   flags: Flags,
-  action: (context: Context) => Promise<number>,
+  action: (context: Context) => Promise<unknown>,
 ): Promise<never> {
   const signal = interruption();
   const output = new Output(flags.json ?? false);
@@ -93,12 +63,19 @@ export async function perform(
       folders: [folder, cwd],
       environment: { ...process.env, ...settingsOf(flags) },
     });
-    status = await action({ command, flags, cwd, folder, environment, signal, output });
+    const ask: Request["ask"] = async (...asked) => (await import("./display/ask.ts")).askPerson(output, ...asked);
+    const given = await action({
+      ...{ command, options: flags, cwd, folder, environment, signal, output },
+      notify: (message, level) => output.note(level ? [["yellow", message]] : message),
+      openProgress: async (view) => (await import("./display/progress.ts")).openProgress(view, output),
+      ask: process.stdin.isTTY && process.stderr.isTTY ? ask : undefined,
+    });
+    status = typeof given === "number" ? given : EXIT.done;
   } catch (error) {
     const ofTheSystem = error instanceof Error && "syscall" in error;
     const expected = error instanceof PlanmeshError || ofTheSystem;
     if (!signal.aborted)
-      output.tell(expected || !(error instanceof Error) ? messageOf(error) : (error.stack ?? error.message));
+      output.note(expected || !(error instanceof Error) ? messageOf(error) : (error.stack ?? error.message));
     const usage = error instanceof InputError || error instanceof NotFoundError || ofTheSystem;
     status = signal.aborted ? EXIT.interrupted : usage ? EXIT.usage : EXIT.failed;
   }

@@ -1,26 +1,14 @@
+import type { Options } from "@planmesh/app/request";
 import { InvalidArgumentError, Option } from "commander";
 
-export interface Flags {
-  C?: string;
-  file?: string;
-  input?: string[];
-  acceptance?: string[];
-  yes?: boolean;
+export interface Flags extends Options {
   json?: boolean;
-  target?: string;
-  model?: string;
   concurrency?: number;
   maxTokens?: number;
   maxCost?: number;
-  sandbox?: string;
-  record?: string;
-  replay?: string;
-  dryRun?: boolean;
   component?: string;
-  note?: string;
-  format?: string;
+  format?: "tree" | "mermaid" | "dot" | "json";
   live?: boolean;
-  run?: string;
   all?: boolean;
   side?: string;
   repeats?: number;

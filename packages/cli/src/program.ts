@@ -4,13 +4,13 @@ import type { Context } from "./context.ts";
 import { EXIT } from "./exit.ts";
 import { type Flags, OPTIONS } from "./flags.ts";
 
-type Action = (context: Context, words: string[]) => Promise<number>;
+/** Gives the exit status, or nothing for 0. */
+type Action = (context: Context, words: string[]) => Promise<number> | Promise<void>;
 
 interface Entry {
-  usage: string;
   summary: string;
-  flags: (keyof Flags)[];
-  examples: string[];
+  flags?: (keyof Flags)[];
+  examples?: string[];
   /** Each command loads only what it needs, so that `--help` loads nothing. */
   load(): Promise<Action>;
 }
@@ -19,10 +19,9 @@ const WORKING: (keyof Flags)[] = ["model", "concurrency", "sandbox", "record", "
 const RUNNING: (keyof Flags)[] = ["yes", "maxTokens", "maxCost", ...WORKING];
 const ASKING: (keyof Flags)[] = ["file", "input", "acceptance", ...RUNNING];
 
-const COMMANDS: Record<string, Entry[]> = {
-  "Build:": [
-    {
-      usage: "build [text...]",
+const COMMANDS: Record<string, Record<string, Entry>> = {
+  "Build:": {
+    "build [text...]": {
       summary: "build a requirement; without one, continue, or rebuild what is stale",
       flags: [...ASKING, "target", "dryRun"],
       examples: [
@@ -32,176 +31,141 @@ const COMMANDS: Record<string, Entry[]> = {
       ],
       load: async () => (await import("./commands/build.ts")).build,
     },
-    {
-      usage: "plan [text...]",
+    "plan [text...]": {
       summary: "write planmesh.yaml and stop, for you to read and edit",
       flags: [...ASKING, "target"],
       examples: ['plan "A URL shortener" --target typescript'],
-      load: async () => (await import("./commands/build.ts")).plan,
+      load: async () => (await import("./commands/build.ts")).build,
     },
-    {
-      usage: "demo [name]",
+    "demo [name]": {
       summary: "build a shipped example from its recorded replies",
       flags: ["live", ...RUNNING],
       examples: ["demo", "demo todo -C /tmp/todo"],
       load: async () => (await import("./commands/demo.ts")).demo,
     },
-  ],
-  "Change:": [
-    {
-      usage: "change [text...]",
+  },
+  "Change:": {
+    "change [text...]": {
       summary: "ask for a feature, give feedback or report a bug",
       flags: [...ASKING, "component"],
       examples: ['change "Add a --json flag"', 'change "An empty file crashes it" --component reader --yes'],
       load: async () => (await import("./commands/build.ts")).change,
     },
-    {
-      usage: "regen <id>",
+    "regen <id>": {
       summary: "write one component again",
       flags: ["note", ...RUNNING],
       examples: ['regen parser --note "No regular expressions"'],
       load: async () => (await import("./commands/build.ts")).regen,
     },
-    {
-      usage: "adopt",
+    adopt: {
       summary: "bring files, imports and exports that you added into the graph",
       flags: ["sandbox"],
-      examples: ["adopt"],
-      load: async () => (await import("./commands/adopt.ts")).adopt,
+      load: async () => (await import("./commands/check.ts")).adopt,
     },
-  ],
-  "Decide:": [
-    {
-      usage: "answer [answers...]",
+  },
+  "Decide:": {
+    "answer [answers...]": {
       summary: "answer the open questions, in order, and go on",
       flags: ["run", ...RUNNING],
       examples: ['answer "SQLite" ""   # an empty answer takes the suggestion', "answer --yes"],
-      load: async () => (await import("./commands/decide.ts")).answer,
+      load: async () => (await import("./commands/decide.ts")).decide,
     },
-    {
-      usage: "approve",
+    approve: {
       summary: "approve the plan of a change, and go on",
       flags: ["run", ...RUNNING],
-      examples: ["approve"],
-      load: async () => (await import("./commands/decide.ts")).approve,
+      load: async () => (await import("./commands/decide.ts")).decide,
     },
-    {
-      usage: "resume",
+    resume: {
       summary: "continue a paused or failed run, such as one that has no folder",
       flags: ["run", ...RUNNING],
       examples: ["resume --run nightly-7 --max-tokens 900000"],
-      load: async () => (await import("./commands/decide.ts")).resume,
+      load: async () => (await import("./commands/decide.ts")).decide,
     },
-    {
-      usage: "accept [run]",
+    "accept [run]": {
       summary: "sign off a verified build",
       flags: ["note"],
       examples: ['accept --note "Tried on real data"'],
-      load: async () => (await import("./commands/accept.ts")).accept,
+      load: async () => (await import("./commands/decide.ts")).accept,
     },
-    {
-      usage: "cancel [run]",
+    "cancel [run]": {
       summary: "stop a run for good",
-      flags: [],
-      examples: ["cancel"],
       load: async () => (await import("./commands/decide.ts")).cancel,
     },
-  ],
-  "Look:": [
-    {
-      usage: "status [run]",
+  },
+  "Look:": {
+    "status [run]": {
       summary: "where the last run stands",
-      flags: [],
       examples: ["status --json"],
       load: async () => (await import("./commands/look.ts")).status,
     },
-    {
-      usage: "show <id>",
+    "show <id>": {
       summary: "one component's contract and history",
       flags: ["run"],
       examples: ["show parser"],
       load: async () => (await import("./commands/look.ts")).show,
     },
-    {
-      usage: "graph",
+    graph: {
       summary: "the components and their edges",
       flags: ["format", "run"],
       examples: ["graph", "graph --format mermaid"],
       load: async () => (await import("./commands/look.ts")).graph,
     },
-    {
-      usage: "report [run]",
+    "report [run]": {
       summary: "requirement → component → test → result, with cost",
-      flags: [],
-      examples: ["report"],
       load: async () => (await import("./commands/look.ts")).report,
     },
-    {
-      usage: "check",
+    check: {
       summary: "does the code match its graph and pass? No model, no servers",
       flags: ["sandbox"],
-      examples: ["check"],
       load: async () => (await import("./commands/check.ts")).check,
     },
-  ],
-  "Operate:": [
-    {
-      usage: "up",
+  },
+  "Operate:": {
+    up: {
       summary: "keep the whole system up, with its dashboard",
       flags: WORKING,
       examples: ["up -C calculator"],
-      load: async () => (await import("./commands/serve.ts")).up,
+      load: async () => (await import("./commands/host.ts")).up,
     },
-    {
-      usage: "serve <roles...>",
+    "serve <roles...>": {
       summary: "run only the named services, on NATS_URL",
       flags: WORKING,
       examples: ["serve coder --concurrency 4", "serve orchestrator gateway", "serve all"],
-      load: async () => (await import("./commands/serve.ts")).serve,
+      load: async () => (await import("./commands/host.ts")).serve,
     },
-    {
-      usage: "runs",
+    runs: {
       summary: "list runs, newest first",
-      flags: [],
-      examples: ["runs"],
       load: async () => (await import("./commands/operate.ts")).runs,
     },
-    {
-      usage: "watch [run]",
+    "watch [run]": {
       summary: "follow a run from its start",
-      flags: [],
       examples: ["watch", "watch nightly-7 --json"],
       load: async () => (await import("./commands/operate.ts")).watch,
     },
-    {
-      usage: "pull <run>",
+    "pull <run>": {
       summary: "write a run's result as a git repository",
-      flags: [],
       examples: ["pull nightly-7 -C app"],
       load: async () => (await import("./commands/operate.ts")).pull,
     },
-    {
-      usage: "dlq <action> [letter]",
+    "dlq <action> [letter]": {
       summary: "list, show, replay or drop dead letters",
       flags: ["run", "all"],
       examples: ["dlq list", "dlq show nightly-7.t4.1", "dlq replay --run nightly-7", "dlq drop --all"],
-      load: async () => (await import("./commands/dlq.ts")).dlq,
+      load: async () => (await import("./commands/operate.ts")).dlq,
     },
-    {
-      usage: "doctor",
+    doctor: {
       summary: "check servers, sandbox and endpoint, and name each fix",
       flags: ["model", "sandbox"],
       examples: ["doctor --model my-model"],
-      load: async () => (await import("./commands/doctor.ts")).doctor,
+      load: async () => (await import("./commands/host.ts")).doctor,
     },
-    {
-      usage: "eval [tasks...]",
+    "eval [tasks...]": {
       summary: "measure success and cost against a single agent",
       flags: ["side", "repeats", "baselineCommand", "out", "model", "concurrency", "maxTokens", "maxCost", "sandbox"],
       examples: ["eval --model my-model --repeats 3", "eval ./my-task --side planmesh --json"],
       load: async () => (await import("./commands/eval.ts")).evaluate,
     },
-  ],
+  },
 };
 
 const EPILOGUE = `
@@ -220,7 +184,7 @@ export function createProgram(): Command {
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.done : EXIT.usage));
   for (const [heading, entries] of Object.entries(COMMANDS)) {
     program.commandsGroup(heading);
-    for (const { usage, summary, flags, examples, load } of entries) {
+    for (const [usage, { summary, flags = [], examples = [usage.split(" ")[0]], load }] of Object.entries(entries)) {
       const command = program.command(usage).description(summary);
       for (const flag of flags) command.addOption(OPTIONS[flag]());
       command.addHelpText("after", `\nExamples:\n${examples.map((example) => `  planmesh ${example}`).join("\n")}`);

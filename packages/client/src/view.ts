@@ -196,3 +196,22 @@ export function criticalPath(view: RunView): TaskView[] {
   }
   return path;
 }
+
+export type ShownState = ComponentState | "paused" | "stopped";
+
+const IDLE = new Set<ComponentState>(["waiting", "accepted", "failed", "blocked"]);
+
+/** A component keeps its last state when its run stops, though nobody is working on it. */
+export function shownState({ status }: RunView, { state }: Pick<ComponentView, "state">): ShownState {
+  if (status === "running" || IDLE.has(state)) return state;
+  return status === "paused" ? "paused" : "stopped";
+}
+
+export function countShownStates(view: RunView): Map<ShownState, number> {
+  const counts = new Map<ShownState, number>();
+  for (const [state, count] of countStates(view)) {
+    const shown = shownState(view, { state });
+    counts.set(shown, (counts.get(shown) ?? 0) + count);
+  }
+  return counts;
+}

@@ -1,4 +1,5 @@
 import type { Spending } from "@planmesh/contracts";
+import { parsePatch } from "diff";
 
 const whole = new Intl.NumberFormat("en");
 const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
@@ -38,4 +39,21 @@ export function formatDuration(ms: number): string {
 
 export function firstLine(text: string): string {
   return text.trimStart().slice(0, 300).split("\n", 1)[0] ?? "";
+}
+
+const LINE_KINDS: Record<string, string> = { "+": "added", "-": "removed", " ": "same" };
+
+/** A unified diff's lines. One that was cut short does not parse, and is told by its lines' first characters. */
+export function diffLines(diff: string): { kind: string; text: string }[] {
+  const line = (text: string): { kind: string; text: string } => ({ kind: LINE_KINDS[text[0] ?? ""] ?? "hunk", text });
+  try {
+    return parsePatch(diff).flatMap(({ newFileName = diff, hunks }) => [
+      { kind: "file", text: newFileName },
+      ...hunks.flatMap((it) =>
+        [`@@ -${it.oldStart},${it.oldLines} +${it.newStart},${it.newLines} @@`, ...it.lines].map(line),
+      ),
+    ]);
+  } catch {
+    return diff.split("\n").map(line);
+  }
 }

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { parseVisible } from "../src/data/visible.ts";
-import { formatDuration } from "../src/format.ts";
-import { diffLines } from "../src/parts/diff-lines.ts";
+import { diffLines, formatDuration } from "../src/format.ts";
 
 test.each([
   ["\u001b[31mred", "\\x1b[31mred"],
@@ -34,5 +33,13 @@ test("a duration rounds into the next unit", () => {
     "1 min",
     "1 min 1 s",
     "1 h 0 min",
+  ]);
+});
+
+test("a diff that was cut short is still shown", () => {
+  const lines = diffLines("--- a.py\n+++ a.py\n@@ -0,0 +1,9 @@\n+x\n…cut here.");
+  expect(lines.slice(-2)).toEqual([
+    { kind: "added", text: "+x" },
+    { kind: "hunk", text: "…cut here." },
   ]);
 });

@@ -1,13 +1,14 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { build, revise } from "@planmesh/app/build";
+import { freeFolder } from "@planmesh/app/folders";
+import { graphOf } from "@planmesh/app/look";
 import { InputError } from "@planmesh/contracts";
-import { fingerprint } from "@planmesh/contracts/hash";
-import { hasProject, Journal, readGraph } from "@planmesh/repository";
+import { PACKAGE_ROOT } from "@planmesh/host/request";
 import { z } from "zod";
-import { freeFolder } from "../building/request.ts";
-import { type Context, PACKAGE_ROOT } from "../context.ts";
+import type { Context } from "../context.ts";
+import { showOutcome } from "../display/outcome.ts";
 import { EXIT } from "../exit.ts";
-import { buildRequirement, revise } from "./build.ts";
 
 const DEMOS = join(PACKAGE_ROOT, "examples", "demos");
 
@@ -37,29 +38,34 @@ function choose(name: string | undefined): z.infer<typeof Demo> & { name: string
 
 export async function demo(given: Context, [wanted]: string[]): Promise<number> {
   const { name, request, target, answers, changes, replies } = choose(wanted);
-  const { flags, environment, output } = given;
-  const asked = [request, ...changes.map((text) => ({ change: { text } }))].map(fingerprint);
-  const isOurs = (folder: string): boolean => asked.includes(new Journal(folder).last()?.asked ?? "");
+  const { options: flags, environment, output } = given;
+  const asked = [request, ...changes.map((text) => ({ change: { text } }))];
+  const folder = flags.C === undefined ? freeFolder(given.cwd, name, asked) : given.folder;
   const recorded = {
     PLANMESH_RECORD: undefined,
     PLANMESH_REPLAY: flags.replay ? environment.PLANMESH_REPLAY : join(DEMOS, name, replies),
   };
   const context: Context = {
     ...given,
-    folder: flags.C === undefined ? freeFolder(given.cwd, name, isOurs) : given.folder,
-    flags: { ...flags, target, yes: !answers },
+    folder,
+    options: { ...flags, C: folder, target, yes: !answers },
+    trusted: !flags.live && !flags.replay,
+    ask: async (view) => (view.proposal ? { approved: true } : { answers: answers?.shift() ?? [] }),
     environment: flags.live ? environment : { ...environment, ...recorded },
   };
   if (!flags.live)
-    output.tell("The model's replies in this demo are a recording. The services, the sandbox and the tests all run.");
-  output.tell("", [["bold", "The requirement"]], request.trim(), "");
+    output.note("The model's replies in this demo are a recording. The services, the sandbox and the tests all run.");
+  output.note("", [["bold", "The requirement"]], request.trim(), "");
 
-  let status = await buildRequirement(context, request, answers);
-  const made = hasProject(context.folder) ? (await readGraph(context.folder)).graph.changes : [];
-  for (const text of changes.filter((change) => !made.includes(change))) {
+  let status = showOutcome(context, await build(context, request));
+  const made = status === EXIT.done ? (await graphOf(context)).graph.changes : [];
+  for (const text of changes.filter((change) => !made?.includes(change))) {
     if (status !== EXIT.done) break;
-    output.tell("", [["bold", "A change"]], text, "");
-    status = await revise({ ...context, flags: { ...context.flags, yes: true } }, { change: { text } });
+    output.note("", [["bold", "A change"]], text, "");
+    status = showOutcome(
+      context,
+      await revise({ ...context, options: { ...context.options, yes: true } }, { change: { text } }),
+    );
   }
   return status;
 }

@@ -1,82 +1,62 @@
-import { type Client, emptyView } from "@planmesh/client";
-import { InputError, Manifest, type RunResult } from "@planmesh/contracts";
-import { hasProject, Journal, readGraph } from "@planmesh/repository";
-import { blockedLines, deliverResult } from "../building/finish.ts";
-import { exitOf, followRun } from "../building/follow.ts";
-import { freeFolder, isVacant } from "../building/request.ts";
+import * as app from "@planmesh/app/named-runs";
+import { InputError } from "@planmesh/contracts";
+import { withSystem } from "@planmesh/host/system";
 import { type Context, commandLine } from "../context.ts";
-import { costLine, restLines } from "../display/summary.ts";
-import { describeSpending } from "../display/words.ts";
+import { blockedLines, exitOf } from "../display/outcome.ts";
+import { costLine, stoppedLines } from "../display/summary.ts";
+import { counted, describeSpending, firstLine, indented } from "../display/words.ts";
 import { EXIT } from "../exit.ts";
-import { withSystem } from "../system/system.ts";
 
-export async function runs(context: Context): Promise<number> {
+export async function runs(context: Context): Promise<void> {
   const listed = await withSystem(context, "joining", ({ client }) => client.query("runs", { limit: 200 }));
   const width = Math.max(0, ...listed.runs.map(({ run }) => run.length));
-  context.output.answer(listed, () => {
-    const lines = listed.runs.map(({ run, kind, status, pause, components, spending, title }) => {
-      const columns = [
-        run.padEnd(width),
-        (pause?.reason ?? (kind === "plan" && status === "succeeded" ? "planned" : status)).padEnd(13),
-        `${components.accepted}/${components.total}`.padStart(7),
-      ];
-      return `${columns.join("  ")}  ${title.slice(0, 40).padEnd(40)}  ${describeSpending(spending)}`;
-    });
-    return lines.length > 0 ? lines : ["There are no runs."];
+  const lines = listed.runs.map(({ run, kind, status, pause, components, spending, title }) => {
+    const state = pause?.reason ?? (kind === "plan" && status === "succeeded" ? "planned" : status);
+    const columns = [run.padEnd(width), state.padEnd(13), `${components.accepted}/${components.total}`.padStart(7)];
+    return `${columns.join("  ")}  ${title.slice(0, 40).padEnd(40)}  ${describeSpending(spending)}`;
   });
-  return EXIT.done;
+  context.output.answer(listed, () => (lines.length > 0 ? lines : ["There are no runs."]));
 }
 
-export function watch(context: Context, [named]: string[]): Promise<number> {
+export async function watch(context: Context, [named]: string[]): Promise<number> {
+  const view = await app.watch(context, named);
+  const succeeded = `Run ${view.run} succeeded: ${costLine(view)}. Get it with: ${commandLine(context, `pull ${view.run}`)}`;
+  context.output.print(...(view.status === "succeeded" ? ["", succeeded] : stoppedLines(context, view)));
+  return exitOf(view);
+}
+
+export async function pull(context: Context, [run = ""]: string[]): Promise<number> {
+  const { folder, result, succeeded, delivered } = await app.pull(context, run);
+  const written = `${result.name} is in ${folder}, ${result.verified ? "verified" : "not verified"}.`;
+  context.output.answer({ run, folder, verified: result.verified, ...delivered }, () =>
+    delivered.branch ? blockedLines(delivered, []) : [written],
+  );
+  if (!succeeded) return EXIT.failed;
+  return delivered.branch ? EXIT.waiting : EXIT.done;
+}
+
+const ACTIONS = ["list", "show", "replay", "drop"] as const;
+
+export function dlq(context: Context, [word, letter]: string[]): Promise<void> {
+  const { output } = context;
+  const { run, all } = context.options;
+  const action = ACTIONS.find((known) => known === word);
+  if (!action) throw new InputError(`dlq can ${ACTIONS.join(", ")}; not "${word}".`);
+  if (action === "show" && !letter) throw new InputError("Name the letter to show. List them with: planmesh dlq list");
+  if (action === "drop" && !letter && !run && !all)
+    throw new InputError("Name a letter to drop, or give --run RUN or --all.");
   return withSystem(context, "joining", async ({ client, isOwn }) => {
-    const run =
-      named ?? new Journal(context.folder).last()?.run ?? (await client.query("runs", { limit: 1 })).runs[0]?.run;
-    if (!run) throw new InputError("There are no runs to watch.");
-    if (isOwn && (await client.query("status", { run })).status === "running") {
-      throw new InputError(
-        `Run ${run} was interrupted, and nothing works on it. Continue it with: ${commandLine(context, "build")}`,
-      );
+    if (action === "replay" || action === "drop") {
+      const letters = await client.settleLetters(action, { letter, run, all: !letter && !run });
+      const next = isOwn && letters.length > 0 ? [`Continue with: ${commandLine(context, "build")}`] : [];
+      const done = `${action === "replay" ? "Replayed" : "Dropped"} ${counted(letters.length, "dead letter")}.`;
+      return output.answer({ letters }, () => [done, ...next]);
     }
-    const view = emptyView(run);
-    await followRun(context, client, view);
-    const succeeded = [
-      "",
-      `Run ${run} succeeded: ${costLine(view)}. Get it with: ${commandLine(context, `pull ${run}`)}`,
-    ];
-    context.output.say(...(view.status === "succeeded" ? succeeded : restLines(context, view)));
-    return exitOf(view);
-  });
-}
-
-/** What the run started from, if the folder holds a project that it could have started from. */
-async function baseOf(folder: string, client: Client, run: string, { source }: RunResult): Promise<Manifest> {
-  if (!source || !hasProject(folder)) return {};
-  return Manifest.parse(JSON.parse(Buffer.from(await client.file(run, source)).toString()));
-}
-
-/** In local mode `-C` names the system's folder, which may hold another project than the run's. */
-async function destination({ folder, cwd, flags, environment }: Context, { name }: RunResult): Promise<string> {
-  const isSameProject = hasProject(folder) && (await readGraph(folder)).graph.name === name;
-  const isChosen = flags.C !== undefined && Boolean(environment.NATS_URL);
-  return isSameProject || isChosen || isVacant(folder) ? folder : freeFolder(cwd, name, () => false);
-}
-
-export function pull(given: Context, [run = ""]: string[]): Promise<number> {
-  return withSystem(given, "joining", async ({ client }) => {
-    const { result, status } = await client.query("status", { run });
-    if (!result)
-      throw new InputError(
-        `Run ${run} has no result; its status is: ${status}. See: ${commandLine(given, `watch ${run}`)}`,
-      );
-    const context = { ...given, folder: await destination(given, result) };
-    const { folder, output } = context;
-    const delivered = await deliverResult(context, client, run, result, await baseOf(folder, client, run, result));
-    output.answer({ run, folder, verified: result.verified, ...delivered }, () =>
-      delivered.branch
-        ? blockedLines(delivered, [])
-        : [`${result.name} is in ${folder}, ${result.verified ? "verified" : "not verified"}.`],
-    );
-    if (status !== "succeeded") return EXIT.failed;
-    return delivered.branch ? EXIT.waiting : EXIT.done;
+    const { letters } = await client.query("letters", { letter, run });
+    const [first] = letters;
+    const lines = letters.map(({ id, subject, error }) => `${id}  ${subject}  ${firstLine(error)}`);
+    if (!letter || !first) return output.answer({ letters }, () => (first ? lines : ["There are no dead letters."]));
+    const origin = `${first.subject}, at ${first.time}, on delivery ${first.deliveries}`;
+    output.answer(first, () => [[["bold", first.id]], origin, "", first.error, "", indented(first.message)]);
   });
 }

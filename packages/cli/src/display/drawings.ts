@@ -12,7 +12,7 @@ function edgesOf(components: Components): { from: string; to: string; used: bool
   ]);
 }
 
-function tree(root: string, components: Components): Line[] {
+function tree(components: Components, root?: string): Line[] {
   return treeRows(root, components).map(({ id, branch }) => {
     const { purpose, uses, covers, kind, owner } = components.get(id) as Component;
     const facts = [kind, owner && "yours", covers.join(" "), uses.length > 0 && `uses ${uses.join(", ")}`].filter(
@@ -28,7 +28,7 @@ function tree(root: string, components: Components): Line[] {
 }
 
 /** Nodes are numbered, since an id may be a word of Mermaid's own, such as `end`. */
-function mermaid(_root: string, components: Components): Line[] {
+function mermaid(components: Components): Line[] {
   const nodes = new Map([...components.keys()].map((id, index) => [id, `n${index}`]));
   return [
     "flowchart TD",
@@ -39,7 +39,7 @@ function mermaid(_root: string, components: Components): Line[] {
   ];
 }
 
-function dot(_root: string, components: Components): Line[] {
+function dot(components: Components): Line[] {
   return [
     "digraph planmesh {",
     ...[...components.keys()].map((id) => `  "${id}" [shape=box];`),

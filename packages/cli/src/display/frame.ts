@@ -1,4 +1,4 @@
-import { type ComponentView, countStates, type RunView } from "@planmesh/client/view";
+import { type ComponentView, countShownStates, type RunView, type ShownState, shownState } from "@planmesh/client/view";
 import type { ComponentState, TaskKind } from "@planmesh/contracts";
 import type { Line, Span } from "./output.ts";
 import { type Row, treeRows } from "./tree.ts";
@@ -45,7 +45,8 @@ export function frameOf(view: RunView, height: number, now: number): Line[] {
   const rows = fitting(view, all, height - (fault ? 3 : 2));
   const width = Math.min(44, Math.max(0, ...rows.map(({ id, branch }) => branch.length + id.length)));
   const lines = rows.map(({ id, branch }): Line => {
-    const { state, detail } = view.components.get(id) as ComponentView;
+    const component = view.components.get(id) as ComponentView;
+    const [state, detail] = [shownState(view, component), component.detail];
     const [style] = MARKS[state];
     return [
       ["dim", branch],
@@ -56,9 +57,9 @@ export function frameOf(view: RunView, height: number, now: number): Line[] {
     ];
   });
   if (rows.length < all.length) lines.push([["dim", `  …and ${counted(all.length - rows.length, "more component")}`]]);
-  const counts = countStates(view);
+  const counts = countShownStates(view);
   const tally = Object.entries(MARKS).flatMap(([state, mark]): Span[] => {
-    const count = counts.get(state as ComponentState);
+    const count = counts.get(state as ShownState);
     return count ? [mark, ` ${count} ${state}  `] : [];
   });
   return [

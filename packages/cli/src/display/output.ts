@@ -30,11 +30,11 @@ function write(stream: NodeJS.WriteStream, lines: readonly Line[]): void {
 export class Output {
   constructor(readonly isJson: boolean) {}
 
-  say(...lines: Line[]): void {
+  print(...lines: Line[]): void {
     write(this.isJson ? process.stderr : process.stdout, lines);
   }
 
-  tell(...lines: Line[]): void {
+  note(...lines: Line[]): void {
     write(process.stderr, lines);
   }
 

@@ -1,17 +1,12 @@
+import type { Progress } from "@planmesh/app/request";
 import type { RunView } from "@planmesh/client/view";
 import type { RunEvent } from "@planmesh/contracts";
 import truncate from "cli-truncate";
 import { createLogUpdate } from "log-update";
+import { describeEvent } from "./events.ts";
 import { frameOf } from "./frame.ts";
 import { type Output, render } from "./output.ts";
-import { tell } from "./story.ts";
 import { firstLine } from "./words.ts";
-
-export interface Progress {
-  /** Called once the event is in the view. */
-  show(event: RunEvent): void;
-  close(): void;
-}
 
 const FRAME_MS = 200;
 
@@ -38,11 +33,11 @@ function liveTree(view: RunView): Progress {
 function plainLines(view: RunView, output: Output): Progress {
   return {
     show(event: RunEvent): void {
-      const told = tell(event);
-      if (!told) return;
+      const described = describeEvent(event);
+      if (!described) return;
       const seconds = (Date.parse(event.time) - Date.parse(view.startedAt ?? event.time)) / 1_000;
       const about = "component" in event.data && event.data.component ? `${event.data.component}: ` : "";
-      output.tell(`${seconds.toFixed(1).padStart(6)} s  ${about}${firstLine(told.headline)}`);
+      output.note(`${seconds.toFixed(1).padStart(6)} s  ${about}${firstLine(described.headline)}`);
     },
     close: () => {},
   };

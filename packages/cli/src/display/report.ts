@@ -9,15 +9,8 @@ const VERDICTS: Record<RequirementEvidence["status"], Span> = {
   unverified: ["red", "✗ unverified"],
 };
 
-export function reportLines({
-  name,
-  verified,
-  requirements,
-  acceptance,
-  assumptions,
-  warnings,
-  spending,
-}: Report): Line[] {
+export function reportLines(report: Report): Line[] {
+  const { name, verified, requirements, acceptance, assumptions, warnings, spending } = report;
   const evidence = requirements.flatMap(({ id, text, status, owners }): Line[] => [
     "",
     [VERDICTS[status], ["bold", `  ${id}`], ` ${text}`],

@@ -1,6 +1,6 @@
+import { isLastRun, type Staleness } from "@planmesh/app/project";
 import type { RunView } from "@planmesh/client/view";
 import type { Proposal, Report } from "@planmesh/contracts";
-import { Journal } from "@planmesh/repository";
 import { type Context, commandLine, quoted, shownFolder } from "../context.ts";
 import type { Line } from "./output.ts";
 import { counted, describeSpending, duration, indented } from "./words.ts";
@@ -26,9 +26,9 @@ export function proposalLines({ summary, edits, rewrites }: Proposal): Line[] {
   ];
 }
 
-/** Why a run rests short of its end, and what to type next. Commands name a run that is not the folder's own. */
-export function restLines(context: Context, view: RunView): Line[] {
-  const isOwn = new Journal(context.folder).last()?.run === view.run;
+/** Why a run stopped short of its end, and what to type next. Commands name a run that is not the folder's own. */
+export function stoppedLines(context: Context, view: RunView): Line[] {
+  const isOwn = isLastRun(context, view.run);
   const line = (words: string): string => commandLine(context, isOwn ? words : `${words} --run ${view.run}`);
   const [goOn, cancel] = isOwn ? ["build", "cancel"] : ["resume", `cancel ${view.run}`];
   const { pause, questions, proposal, failure } = view;
@@ -57,18 +57,13 @@ export function restLines(context: Context, view: RunView): Line[] {
 /** What a person needs in order to judge a verified project. */
 export function verifiedLines(context: Context, { requirements, assumptions, warnings, commands }: Report): Line[] {
   const folder = shownFolder(context);
-  const reviewed = requirements.filter(({ status }) => status === "reviewed");
+  const reviewed = requirements.flatMap(({ id, text, status }) => (status === "reviewed" ? [`${id}: ${text}`] : []));
+  const assumed = assumptions.map((assumption) => `- ${assumption}`);
   const run = commands.run ? [commands.run] : [];
   return [
     `${requirements.length - reviewed.length} of ${counted(requirements.length, "requirement")} shown by named tests.`,
-    ...listing(
-      "Verified by review only",
-      reviewed.map(({ id, text }) => `${id}: ${text}`),
-    ),
-    ...listing(
-      "Assumed",
-      assumptions.map((assumption) => `- ${assumption}`),
-    ),
+    ...listing("Verified by review only", reviewed),
+    ...listing("Assumed", assumed),
     ...listing("Warnings", warnings),
     ...listing(commands.run ? "Run it" : "Use it", [
       ...(folder ? [`cd ${quoted(folder)}`] : []),
@@ -80,5 +75,15 @@ export function verifiedLines(context: Context, { requirements, assumptions, war
       `${commandLine(context, "accept")}   # if it is right`,
       `${commandLine(context, 'change "…"')}   # if it is not`,
     ]),
+  ];
+}
+
+export function staleLines({ upToDate, components, removed }: Staleness): Line[] {
+  if (upToDate) return ["Everything is up to date."];
+  const written = components.filter(({ action }) => action === "write").length;
+  return [
+    ...components.map(({ id, action, reasons }) => `${action.padEnd(6)} ${id}: ${reasons.join(", ")}`),
+    ...removed.map((path) => `remove ${path}`),
+    `A build would write ${counted(written, "component")}, test ${components.length - written} again, and run the whole suite.`,
   ];
 }

@@ -1,7 +1,8 @@
-import type { ComponentState, Spending } from "@planmesh/contracts";
+import type { ShownState } from "@planmesh/client/view";
+import type { Spending } from "@planmesh/contracts";
 import type { Style } from "./output.ts";
 
-export const MARKS: Record<ComponentState, readonly [style: Style, mark: string]> = {
+export const MARKS: Record<ShownState, readonly [style: Style, mark: string]> = {
   waiting: ["dim", "·"],
   planning: ["magenta", "◇"],
   writing: ["cyan", "✎"],
@@ -9,6 +10,8 @@ export const MARKS: Record<ComponentState, readonly [style: Style, mark: string]
   diagnosing: ["yellow", "?"],
   repairing: ["yellow", "↻"],
   reviewing: ["blue", "◎"],
+  paused: ["yellow", "‖"],
+  stopped: ["dim", "□"],
   accepted: ["green", "✓"],
   failed: ["red", "✗"],
   blocked: ["red", "⊘"],

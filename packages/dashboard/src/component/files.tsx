@@ -12,7 +12,7 @@ export function TestList({ tests }: { tests: readonly TestResult[] }): ReactElem
     <ul className="tests">
       {tests.map(({ file, name, status }) => (
         <li key={`${file} ${name}`}>
-          <Mark standing={status} />
+          <Mark status={status} />
           <code>{name}</code>
         </li>
       ))}

@@ -15,10 +15,9 @@ import {
   TriangleAlert,
 } from "lucide-react";
 import { memo, type ReactElement, type ReactNode, useState } from "react";
-import { counted, formatClock } from "../format.ts";
+import { counted, diffLines, formatClock } from "../format.ts";
 import type { Tone } from "../parts/badges.tsx";
 import { Diff } from "../parts/code.tsx";
-import { diffLines } from "../parts/diff-lines.ts";
 import { Empty } from "../parts/notes.tsx";
 import { TestList } from "./files.tsx";
 

@@ -3,8 +3,7 @@ import { RefreshCw, X } from "lucide-react";
 import { type ReactElement, useEffect } from "react";
 import { command } from "../data/api.ts";
 import { go, linkWith, openComponent, runLink, useRoute } from "../data/route.ts";
-import { useRun } from "../data/run-store.ts";
-import { useShownState } from "../data/standing.ts";
+import { useRun, useShownState } from "../data/run-store.ts";
 import { counted, firstLine, formatTokens, formatUsd } from "../format.ts";
 import { Badge } from "../parts/badges.tsx";
 import { Ask, TextField, type Typed } from "../parts/forms.tsx";
@@ -71,7 +70,7 @@ export function ComponentPanel({ id }: { id: string }): ReactElement {
     <aside className="panel" aria-label={`Component ${id}`}>
       <header>
         <h2 className="clip">{id}</h2>
-        {state && <Badge standing={state} />}
+        {state && <Badge status={state} />}
         <span className="clip muted">{firstLine(component?.detail ?? "")}</span>
         <button
           type="button"

@@ -1,4 +1,4 @@
-import { applyEvent, emptyView, type RunView } from "@planmesh/client/view";
+import { applyEvent, emptyView, type RunView, type ShownState, shownState } from "@planmesh/client/view";
 import type { RunEvent } from "@planmesh/contracts";
 import { createParser } from "eventsource-parser";
 import { createContext, use, useSyncExternalStore } from "react";
@@ -93,4 +93,12 @@ export function useRun(pick: (store: RunStore) => unknown = (store) => store.ver
   const store = use(RunContext);
   useSyncExternalStore(store.subscribe, () => pick(store));
   return store;
+}
+
+export function useShownState(id: string): ShownState | undefined {
+  const pick = ({ view }: RunStore): ShownState | undefined => {
+    const component = view.components.get(id);
+    return component && shownState(view, component);
+  };
+  return pick(useRun(pick));
 }

@@ -1,10 +1,10 @@
 import type { ComponentView, RunView } from "@planmesh/client/view";
+import { countShownStates, type ShownState, shownState } from "@planmesh/client/view";
 import { ReactFlowProvider } from "@xyflow/react";
 import { FoldVertical, UnfoldVertical } from "lucide-react";
 import { type ReactElement, useCallback, useDeferredValue, useMemo, useState } from "react";
 import { openComponent, useRoute } from "../data/route.ts";
 import { useRun } from "../data/run-store.ts";
-import { countShownStates, type ShownState, shownState } from "../data/standing.ts";
 import { Mark, STATE_ORDER } from "../parts/badges.tsx";
 import { Empty } from "../parts/notes.tsx";
 import { matches, Search } from "../parts/search.tsx";
@@ -81,7 +81,7 @@ export function GraphView(): ReactElement {
             onClick={() => setState(name === state ? undefined : name)}
           >
             <span aria-hidden>
-              <Mark standing={name} />
+              <Mark status={name} />
             </span>
             <strong>{counts.get(name) ?? 0}</strong> {name}
           </button>

@@ -3,8 +3,7 @@ import type { Node, NodeProps } from "@xyflow/react";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { memo, type ReactElement, type ReactNode } from "react";
 import { openComponent } from "../data/route.ts";
-import { useRun } from "../data/run-store.ts";
-import { useShownState } from "../data/standing.ts";
+import { useRun, useShownState } from "../data/run-store.ts";
 import { firstLine } from "../format.ts";
 import { LOOKS, Mark } from "../parts/badges.tsx";
 
@@ -32,7 +31,7 @@ function Hidden({ ids }: { ids: string[] }): ReactElement {
   const { view } = useRun((store) => `${tally(store.view, ids, "accepted")} ${tally(store.view, ids, "failed")}`);
   return (
     <>
-      {tally(view, ids, "failed") > 0 && <Mark standing="failed" />}
+      {tally(view, ids, "failed") > 0 && <Mark status="failed" />}
       {tally(view, ids, "accepted")}/{ids.length}
       <ChevronRight aria-hidden />
     </>
@@ -70,7 +69,7 @@ export const NodeCard = memo(({ id, data }: NodeProps<ComponentNode>): ReactNode
         onClick={() => openComponent(chosen ? undefined : id)}
       >
         <span className="node-name">
-          <Mark standing={state} />
+          <Mark status={state} />
           <span className="clip">{id}</span>
         </span>
         {!compact && (

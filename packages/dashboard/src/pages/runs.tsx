@@ -30,7 +30,7 @@ function RunRow({ summary }: { summary: RunSummary }): ReactElement {
         </span>
       </td>
       <td>
-        <Badge standing={accepted ? "signed off" : status} />
+        <Badge status={accepted ? "signed off" : status} />
       </td>
       <td>
         <span className="gauge">

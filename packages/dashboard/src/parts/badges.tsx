@@ -1,3 +1,4 @@
+import type { ShownState } from "@planmesh/client/view";
 import type { RequirementEvidence, RunStatus } from "@planmesh/contracts";
 import {
   BadgeCheck,
@@ -17,13 +18,12 @@ import {
   Wrench,
 } from "lucide-react";
 import type { ReactElement } from "react";
-import type { ShownState } from "../data/standing.ts";
 
 export type Tone = "idle" | "busy" | "warn" | "good" | "bad";
-export type Standing = ShownState | RunStatus | RequirementEvidence["status"] | "signed off" | "passed" | "skipped";
+export type Status = ShownState | RunStatus | RequirementEvidence["status"] | "signed off" | "passed" | "skipped";
 
 /** Each has a shape and a word as well as a colour. */
-export const LOOKS: Record<Standing, { Icon: LucideIcon; tone: Tone }> = {
+export const LOOKS: Record<Status, { Icon: LucideIcon; tone: Tone }> = {
   waiting: { Icon: CircleDashed, tone: "idle" },
   planning: { Icon: GitFork, tone: "busy" },
   writing: { Icon: PenLine, tone: "busy" },
@@ -63,17 +63,17 @@ export const STATE_ORDER: ShownState[] = [
   "waiting",
 ];
 
-export function Mark({ standing }: { standing: Standing }): ReactElement {
-  const { Icon, tone } = LOOKS[standing];
-  return <Icon className={`mark ${tone}`} role="img" aria-label={standing} />;
+export function Mark({ status }: { status: Status }): ReactElement {
+  const { Icon, tone } = LOOKS[status];
+  return <Icon className={`mark ${tone}`} role="img" aria-label={status} />;
 }
 
-export function Badge({ standing }: { standing: Standing }): ReactElement {
-  const { Icon, tone } = LOOKS[standing];
+export function Badge({ status }: { status: Status }): ReactElement {
+  const { Icon, tone } = LOOKS[status];
   return (
     <span className={`badge ${tone}`}>
       <Icon aria-hidden />
-      {standing}
+      {status}
     </span>
   );
 }

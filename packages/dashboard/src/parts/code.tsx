@@ -7,8 +7,7 @@ import { createLowlight } from "lowlight";
 import { createElement, memo, type ReactElement, type ReactNode } from "react";
 import { call } from "../data/api.ts";
 import { visible } from "../data/visible.ts";
-import { counted } from "../format.ts";
-import { diffLines } from "./diff-lines.ts";
+import { counted, diffLines } from "../format.ts";
 import { Loaded } from "./notes.tsx";
 
 const highlighter = createLowlight({ json, python, typescript, yaml });

@@ -1,6 +1,6 @@
 import type { ReactElement, ReactNode } from "react";
 import { linkWith, useRoute } from "../data/route.ts";
-import { useShownState } from "../data/standing.ts";
+import { useShownState } from "../data/run-store.ts";
 import { Mark } from "./badges.tsx";
 
 /** Opens the component beside the current view. */
@@ -9,7 +9,7 @@ export function ComponentLink({ id }: { id: string }): ReactElement {
   const state = useShownState(id);
   return (
     <a className="component-link" href={linkWith(route, { component: id })} title={id}>
-      {state && <Mark standing={state} />}
+      {state && <Mark status={state} />}
       <span>{id}</span>
     </a>
   );

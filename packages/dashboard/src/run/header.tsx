@@ -1,10 +1,10 @@
+import { countShownStates } from "@planmesh/client/view";
 import { useMutation } from "@tanstack/react-query";
 import { BadgeCheck, CircleStop, Download, MessageSquarePlus } from "lucide-react";
 import type { ReactElement } from "react";
 import { command, download } from "../data/api.ts";
 import { go, runLink } from "../data/route.ts";
 import { useRun } from "../data/run-store.ts";
-import { countShownStates, endOf } from "../data/standing.ts";
 import { useNow } from "../data/use-now.ts";
 import { firstLine, formatDuration, formatTokens, formatUsd } from "../format.ts";
 import { useTitle } from "../pages/page.tsx";
@@ -61,20 +61,22 @@ function Actions(): ReactElement {
 
 export function RunHeader(): ReactElement {
   const { view, events } = useRun();
-  const endedAt = endOf(view, events);
+  // As in the list of runs: a paused run has not ended, and events that follow the end don't move it.
+  const hasEnded = view.status !== "running" && view.status !== "paused";
+  const endedAt = hasEnded ? events.findLast(({ type }) => type === `planmesh.run.${view.status}`)?.time : undefined;
   const now = useNow(!endedAt);
   const counts = countShownStates(view);
   const name = view.plan?.name ?? "New build";
-  const standing = view.accepted ? "signed off" : view.status;
+  const status = view.accepted ? "signed off" : view.status;
   const end = endedAt ? Date.parse(endedAt) : now;
-  useTitle(`${name}: ${standing}`);
+  useTitle(`${name}: ${status}`);
   return (
     <header className="run-head">
       <div className="run-title">
         <div>
           <h1 className="clip">{name}</h1>
           <span role="status" aria-label="Status of the run">
-            <Badge standing={standing} />
+            <Badge status={status} />
           </span>
           <span className="clip muted small">
             {[view.kind, view.plan?.target, view.run].filter(Boolean).join(" · ")}

@@ -21,7 +21,7 @@ function RequirementRow({ requirement }: { requirement: RequirementEvidence }): 
       </th>
       <td className="prose half">{requirement.text}</td>
       <td>
-        <Badge standing={requirement.status} />
+        <Badge status={requirement.status} />
       </td>
       <td className="half">
         {requirement.owners.map(({ component, tests }) => (
@@ -30,7 +30,7 @@ function RequirementRow({ requirement }: { requirement: RequirementEvidence }): 
             <ul className="tests">
               {tests.map(({ name, passed }) => (
                 <li key={name}>
-                  <Mark standing={passed ? "passed" : "unverified"} />
+                  <Mark status={passed ? "passed" : "unverified"} />
                   <code>{name}</code>
                 </li>
               ))}

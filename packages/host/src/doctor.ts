@@ -6,11 +6,9 @@ import { InputError, MODEL_ROLES, messageOf, WorkerRole } from "@planmesh/contra
 import { diagnoseEndpoint, modelSettings } from "@planmesh/model";
 import { findProgram, installCommand } from "@planmesh/processes";
 import { startNats, startRedis } from "@planmesh/servers";
-import type { Context } from "../context.ts";
-import { indented } from "../display/words.ts";
-import { EXIT } from "../exit.ts";
-import { withModel } from "../system/local-model.ts";
-import { withSandbox } from "../system/sandbox.ts";
+import { withModel } from "./model.ts";
+import type { HostRequest } from "./request.ts";
+import { withSandbox } from "./sandbox.ts";
 
 interface Finding {
   name: string;
@@ -19,7 +17,7 @@ interface Finding {
 }
 
 /** A check gives what it found, or throws what is wrong and how to fix it. */
-type Check = (context: Context) => Promise<string>;
+type Check = (request: HostRequest) => Promise<string>;
 
 const git: Check = async ({ environment }) => {
   const path = findProgram("git", environment);
@@ -39,8 +37,8 @@ function server(start: typeof startRedis): Check {
   };
 }
 
-const sandbox: Check = (context) =>
-  withSandbox(context, async (opened) => {
+const sandbox: Check = (request) =>
+  withSandbox(request, async (opened) => {
     const version = async (program: string): Promise<string> => {
       const { stdout, stderr, exitCode } = await opened.run({ argv: [program, "--version"], files: new Map() });
       if (exitCode !== 0) throw new InputError(`${program} does not run in the sandbox: ${stderr}`);
@@ -71,22 +69,13 @@ const cluster: Check = async ({ environment }) => {
   return `${workers.length} workers, and ${queues.reduce((sum, { waiting }) => sum + waiting, 0)} tasks waiting`;
 };
 
-export async function doctor(context: Context): Promise<number> {
+export async function doctor(request: HostRequest): Promise<Finding[]> {
   const local = { git, "nats-server": server(startNats), "redis-server": server(startRedis), sandbox, model };
-  const checks = Object.entries(context.environment.NATS_URL ? { git, cluster } : local).map(([name, check]) =>
-    check(context).then(
+  const checks = Object.entries(request.environment.NATS_URL ? { git, cluster } : local).map(([name, check]) =>
+    check(request).then(
       (detail): Finding => ({ name, ok: true, detail }),
       (error: unknown): Finding => ({ name, ok: false, detail: messageOf(error) }),
     ),
   );
-  const findings = await Promise.all(checks);
-  const ok = findings.every((finding) => finding.ok);
-  context.output.answer({ ok, findings }, () =>
-    findings.map(({ name, ok: passed, detail }) => [
-      passed ? ["green", "✓ "] : ["red", "✗ "],
-      name.padEnd(14),
-      indented(detail, " ".repeat(16)).trimStart(),
-    ]),
-  );
-  return ok ? EXIT.done : EXIT.usage;
+  return Promise.all(checks);
 }

@@ -1,11 +1,10 @@
-import { existsSync, readdirSync } from "node:fs";
 import { readFile, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { describeIssues, InputError, isProjectPath, LIMITS, RequestText } from "@planmesh/contracts";
 import { type Files, readFiles, walk } from "@planmesh/repository";
 import { decodeText } from "@planmesh/text";
-import type { Context } from "../context.ts";
+import type { Request } from "./request.ts";
 
 async function readTextFile(path: string): Promise<string> {
   const found = path === "-" ? undefined : await stat(path).catch(() => undefined);
@@ -22,10 +21,10 @@ async function readTextFile(path: string): Promise<string> {
 }
 
 /** The user's words, from the command line or from `--file`. */
-export async function requestText({ flags }: Context, words: readonly string[]): Promise<string | undefined> {
-  if (flags.file !== undefined && words.length > 0) throw new InputError("Give the text or --file, not both.");
-  if (flags.file === undefined && words.length === 0) return undefined;
-  const parsed = RequestText.safeParse(flags.file === undefined ? words.join(" ") : await readTextFile(flags.file));
+export async function requestText({ options }: Request, words: readonly string[]): Promise<string | undefined> {
+  if (options.file !== undefined && words.length > 0) throw new InputError("Give the text or --file, not both.");
+  if (options.file === undefined && words.length === 0) return undefined;
+  const parsed = RequestText.safeParse(options.file === undefined ? words.join(" ") : await readTextFile(options.file));
   if (!parsed.success) throw new InputError(`The request can't be used: ${describeIssues(parsed.error)}.`);
   return parsed.data;
 }
@@ -37,7 +36,7 @@ export interface UserFiles {
 }
 
 /** A file that is in the project stays where it is. Otherwise tests go under `tests`, and a sample keeps its relative path. */
-function placeOf({ cwd, folder }: Context, kind: "input" | "acceptance", given: string, file: string): string {
+function placeOf({ cwd, folder }: Request, kind: "input" | "acceptance", given: string, file: string): string {
   const [inProject, nearby] = [relative(folder, file), relative(cwd, file)];
   if (isProjectPath(inProject)) return inProject;
   if (kind === "acceptance") return `tests/${relative(given, file) || basename(file)}`;
@@ -45,16 +44,16 @@ function placeOf({ cwd, folder }: Context, kind: "input" | "acceptance", given: 
 }
 
 /** What `--input` and `--acceptance` name, at the paths that it gets in the project. */
-export async function userFiles(context: Context): Promise<UserFiles> {
+export async function userFiles(request: Request): Promise<UserFiles> {
   const files: Files = new Map();
   const gather = async (kind: "input" | "acceptance"): Promise<string[]> => {
     const places: string[] = [];
-    for (const given of (context.flags[kind] ?? []).map((path) => resolve(path))) {
+    for (const given of (request.options[kind] ?? []).map((path) => resolve(path))) {
       const real = await realpath(given).catch(() => given);
       const found = await readFiles(real, await walk(real, ""));
       if (found.size === 0) throw new InputError(`--${kind} names ${given}, where there is no file.`);
       for (const [path, bytes] of found) {
-        const place = placeOf(context, kind, given, join(given, path));
+        const place = placeOf(request, kind, given, join(given, path));
         if (!isProjectPath(place)) throw new InputError(`${place} can't be a path in a project. Rename the file.`);
         if (files.has(place) && Buffer.compare(files.get(place) as Uint8Array, bytes) !== 0) {
           throw new InputError(`Two of your files would both be ${place}. Rename one.`);
@@ -66,36 +65,4 @@ export async function userFiles(context: Context): Promise<UserFiles> {
     return [...new Set(places)];
   };
   return { files, inputs: await gather("input"), acceptance: await gather("acceptance") };
-}
-
-const HARMLESS = new Set([".git", ".env", ".planmesh", ".DS_Store", "planmesh.config.yaml"]);
-const FILLER = new Set("a an the that which with for to of in and build make write create me i want please".split(" "));
-
-export function isVacant(folder: string): boolean {
-  return !existsSync(folder) || readdirSync(folder).every((name) => HARMLESS.has(name));
-}
-
-export function nameFor(text: string): string {
-  const words =
-    text
-      .toLowerCase()
-      .normalize("NFD")
-      .replaceAll(/\p{M}/gu, "")
-      .match(/[a-z0-9]+/g) ?? [];
-  return (
-    words
-      .filter((word) => !FILLER.has(word))
-      .slice(0, 3)
-      .join("-")
-      .slice(0, 40) || "project"
-  );
-}
-
-/** The first of `name`, `name-2`, … under `parent` that is vacant, or that `isOurs`. */
-export function freeFolder(parent: string, name: string, isOurs: (folder: string) => boolean): string {
-  for (let number = 1; ; number += 1) {
-    const folder = join(parent, number === 1 ? name : `${name}-${number}`);
-    const isFile = existsSync(folder) && !existsSync(`${folder}/.`);
-    if (!isFile && (isOurs(folder) || (isVacant(folder) && !existsSync(join(folder, ".planmesh"))))) return folder;
-  }
 }

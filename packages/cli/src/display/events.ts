@@ -1,14 +1,14 @@
 import type { RunEvent } from "@planmesh/contracts";
 import { counted, duration } from "./words.ts";
 
-export interface Told {
+export interface Description {
   headline: string;
   /** What `show` prints below the headline. */
   detail?: string;
 }
 
 /** An event in words. Bookkeeping events have none. */
-export function tell(event: RunEvent): Told | undefined {
+export function describeEvent(event: RunEvent): Description | undefined {
   switch (event.type) {
     case "planmesh.run.started":
       return { headline: `run ${event.correlationid} started` };
@@ -38,15 +38,10 @@ export function tell(event: RunEvent): Told | undefined {
     case "planmesh.component.removed":
       return { headline: "removed" };
     case "planmesh.code.written":
-      return {
-        headline: `code written${event.data.round > 1 ? `, attempt ${event.data.round}` : ""}`,
-        detail: event.data.diff,
-      };
-    case "planmesh.tests.written":
-      return {
-        headline: `tests written${event.data.round > 1 ? `, attempt ${event.data.round}` : ""}`,
-        detail: event.data.diff,
-      };
+    case "planmesh.tests.written": {
+      const attempt = event.data.round > 1 ? `, attempt ${event.data.round}` : "";
+      return { headline: `${event.type.split(".")[1]} written${attempt}`, detail: event.data.diff };
+    }
     case "planmesh.tests.ran": {
       const { outcome, tests, account, warnings } = event.data;
       const passed = tests.filter(({ status }) => status === "passed").length;

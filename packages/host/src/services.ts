@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Service, ServiceOptions } from "@planmesh/bus";
-import { type Context, PACKAGE_ROOT } from "../context.ts";
+import { type HostRequest, PACKAGE_ROOT } from "./request.ts";
 import { sandboxFor } from "./sandbox.ts";
 
 export interface Started extends Service {
@@ -15,8 +15,8 @@ const STARTERS = {
   coder: async (options) => (await import("@planmesh/coder")).startCoder(options),
   debugger: async (options) => (await import("@planmesh/debugger")).startDebugger(options),
   reviewer: async (options) => (await import("@planmesh/reviewer")).startReviewer(options),
-  async runner(options, context) {
-    const [{ startRunner }, sandbox] = await Promise.all([import("@planmesh/runner"), sandboxFor(context)]);
+  async runner(options, request) {
+    const [{ startRunner }, sandbox] = await Promise.all([import("@planmesh/runner"), sandboxFor(request)]);
     const runner = await startRunner(options, sandbox);
     return { healthy: runner.healthy, stop: (graceMs) => runner.stop(graceMs).finally(() => sandbox.close()) };
   },
@@ -24,7 +24,7 @@ const STARTERS = {
     const { startGateway } = await import("@planmesh/gateway");
     return startGateway({ ...options, assets: join(PACKAGE_ROOT, "dist", "dashboard") });
   },
-} satisfies Record<string, (options: ServiceOptions, context: Context) => Promise<Started>>;
+} satisfies Record<string, (options: ServiceOptions, request: HostRequest) => Promise<Started>>;
 
 export type Role = keyof typeof STARTERS;
 
@@ -35,7 +35,7 @@ export class Services {
   private readonly started = new Map<Role, Started>();
 
   constructor(
-    private readonly context: Context,
+    private readonly request: HostRequest,
     private readonly options: ServiceOptions,
   ) {}
 
@@ -47,7 +47,7 @@ export class Services {
   async start(roles: readonly Role[]): Promise<void> {
     const starting = roles
       .filter((role) => !this.started.has(role))
-      .map(async (role) => this.started.set(role, await STARTERS[role](this.options, this.context)));
+      .map(async (role) => this.started.set(role, await STARTERS[role](this.options, this.request)));
     await Promise.allSettled(starting);
     await Promise.all(starting);
   }

@@ -11,30 +11,25 @@ import {
   renderLock,
   underTest,
 } from "@planmesh/graph";
-import { lastGenerated, readWorkingCopy, type WorkingCopy, writeWhole } from "@planmesh/repository";
+import { withSandbox } from "@planmesh/host/sandbox";
+import { lastGenerated, type WorkingCopy, writeWhole } from "@planmesh/repository";
 import type { Sandbox } from "@planmesh/sandbox";
 import { textOf } from "@planmesh/target-tools";
 import { inspectFiles, verifyComponent } from "@planmesh/verify";
-import { type Context, commandLine } from "../context.ts";
-import { listing } from "../display/summary.ts";
-import { EXIT } from "../exit.ts";
-import { withSandbox } from "../system/sandbox.ts";
+import { withProject } from "./project.ts";
+import { commandLine, type Request } from "./request.ts";
 
 /** The graph with what people added. New exports whose declarations don't stand alone are left for them to declare. */
 async function adopted(
   { graph, files, assessment }: WorkingCopy,
   sandbox: Sandbox,
-  { folder, signal }: Context,
+  { folder, signal }: Request,
 ): Promise<{ after: Graph; left: string[] }> {
   const project = projectOf(graph);
   const inspections = await inspectFiles(sandbox, project, files, pathsToInspect(graph, assessment), signal);
   const generated = new Map<string, string>();
-  for (const [
-    id,
-    {
-      files: [module = ""],
-    },
-  ] of Object.entries(graph.components)) {
+  for (const [id, component] of Object.entries(graph.components)) {
+    const [module = ""] = component.files;
     if (inspections.has(module)) generated.set(id, (await lastGenerated(folder, id, module)) ?? "");
   }
   const after = adoptFindings(graph, assessment, inspections, {
@@ -59,31 +54,21 @@ async function adopted(
   return { after, left };
 }
 
-export async function adopt(context: Context): Promise<number> {
-  const { folder, output } = context;
-  const project = await readWorkingCopy(folder);
-  const { graph, graphText, lock, assessment } = project;
-  if (!lock) throw new InputError(`The project has not been built. First run: ${commandLine(context, "build")}`);
-  const { after, left } = await withSandbox(context, (sandbox) => adopted(project, sandbox, context));
-  const problems = checkGraph(after).map(({ message }) => message);
-  if (problems.length > 0)
-    throw new InputError(`The code can't be adopted as it is, and nothing was changed.\n${problems.join("\n")}`);
+export function adopt(request: Request): Promise<{ edits: string[]; left: string[] }> {
+  const { folder } = request;
+  return withProject(request, async (project) => {
+    const { graph, graphText, lock, assessment } = project;
+    if (!lock) throw new InputError(`The project has not been built. First run: ${commandLine(request, "build")}`);
+    const { after, left } = await withSandbox(request, (sandbox) => adopted(project, sandbox, request));
+    const problems = checkGraph(after).map(({ message }) => message);
+    if (problems.length > 0)
+      throw new InputError(`The code can't be adopted as it is, and nothing was changed.\n${problems.join("\n")}`);
 
-  const edits = describeEdit(graph, after);
-  if (edits.length > 0) {
-    await writeWhole(join(folder, GRAPH_FILE), renderGraph(after, graphText));
-    await writeWhole(join(folder, LOCK_FILE), renderLock(relock(lock, after, assessment)));
-  }
-  output.answer({ edits, left }, () => [
-    edits.length > 0
-      ? `${GRAPH_FILE} now has your additions. Commit it with them.`
-      : "The graph has all that the code has.",
-    ...listing("Adopted", edits, 100),
-    ...listing(`New exports for you to declare in ${GRAPH_FILE}`, left),
-    ...listing(
-      "Next",
-      edits.length > 0 ? [`${commandLine(context, "build")}   # tests it; no model is asked if it passes`] : [],
-    ),
-  ]);
-  return EXIT.done;
+    const edits = describeEdit(graph, after);
+    if (edits.length > 0) {
+      await writeWhole(join(folder, GRAPH_FILE), renderGraph(after, graphText));
+      await writeWhole(join(folder, LOCK_FILE), renderLock(relock(lock, after, assessment)));
+    }
+    return { edits, left };
+  });
 }

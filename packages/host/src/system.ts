@@ -4,8 +4,8 @@ import { createLogger } from "@planmesh/bus";
 import { Client } from "@planmesh/client";
 import { InputError } from "@planmesh/contracts";
 import { Journal } from "@planmesh/repository";
-import { type Claim, claimFolder, type FolderOwner, startServers } from "@planmesh/servers";
-import { type Context, commandLine } from "../context.ts";
+import { type Claim, claimFolder, findOwner, startServers } from "@planmesh/servers";
+import { commandLine, type HostRequest } from "./request.ts";
 import { type Role, Services } from "./services.ts";
 
 export interface System {
@@ -21,7 +21,7 @@ export type Need = "joining" | "building" | "owning";
 
 type Use<Value> = (system: System) => Promise<Value>;
 
-async function asClient<Value>(environment: Context["environment"], use: Use<Value>): Promise<Value> {
+async function asClient<Value>(environment: HostRequest["environment"], use: Use<Value>): Promise<Value> {
   const client = await Client.connect(environment);
   try {
     return await use({ client, isOwn: false, start: async () => undefined });
@@ -31,16 +31,20 @@ async function asClient<Value>(environment: Context["environment"], use: Use<Val
 }
 
 /** A local server's address carries its password, and no setting meant for another server applies to it. */
-function localEnvironment({ environment }: Context, natsUrl: string, redisUrl?: string): Context["environment"] {
+function localEnvironment(
+  { environment }: HostRequest,
+  natsUrl: string,
+  redisUrl?: string,
+): HostRequest["environment"] {
   const others = Object.entries(environment).filter(([name]) => !/^(NATS|REDIS)_/.test(name));
   return { ...Object.fromEntries(others), NATS_URL: natsUrl, REDIS_URL: redisUrl };
 }
 
-async function asOwner<Value>(context: Context, journal: Journal, claim: Claim, use: Use<Value>): Promise<Value> {
-  const servers = await startServers({ folder: join(journal.folder, "servers"), environment: context.environment });
-  const environment = localEnvironment(context, servers.natsUrl, servers.redisUrl);
+async function asOwner<Value>(request: HostRequest, journal: Journal, claim: Claim, use: Use<Value>): Promise<Value> {
+  const servers = await startServers({ folder: join(journal.folder, "servers"), environment: request.environment });
+  const environment = localEnvironment(request, servers.natsUrl, servers.redisUrl);
   try {
-    const services = new Services(context, {
+    const services = new Services(request, {
       environment,
       logger: createLogger(environment, join(journal.folder, "services.log")),
     });
@@ -60,26 +64,27 @@ async function asOwner<Value>(context: Context, journal: Journal, claim: Claim, 
   }
 }
 
-function held(context: Context, { command, pid }: FolderOwner): InputError {
-  return new InputError(
-    `"planmesh ${command}" (process ${pid}) holds this folder. Wait for it, or follow it with: ${commandLine(context, "watch")}`,
-  );
+/** The command that holds the local servers of the project's folder, if any does. */
+export async function holdingCommand({ folder }: HostRequest): Promise<string | undefined> {
+  return (await findOwner(new Journal(folder).folder))?.command;
 }
 
 /** The system at `NATS_URL`; or the one that is up in the project's folder; or one that is started for as long as `use` runs. */
-export async function withSystem<Value>(context: Context, need: Need, use: Use<Value>): Promise<Value> {
-  if (context.environment.NATS_URL) return asClient(context.environment, use);
-  const journal = new Journal(context.folder);
+export async function withSystem<Value>(request: HostRequest, need: Need, use: Use<Value>): Promise<Value> {
+  if (request.environment.NATS_URL) return asClient(request.environment, use);
+  const journal = new Journal(request.folder);
   if (need === "joining" && !existsSync(journal.folder)) {
     throw new InputError(
-      `Nothing has run in ${context.folder}. Name a project with -C, or a running system with NATS_URL.`,
+      `Nothing has run in ${request.folder}. Name a project with -C, or a running system with NATS_URL.`,
     );
   }
   journal.create();
-  const outcome = await claimFolder(journal.folder, { command: context.command });
-  if ("claim" in outcome) return asOwner(context, journal, outcome.claim, use).finally(() => outcome.claim.release());
+  const outcome = await claimFolder(journal.folder, { command: request.command });
+  if ("claim" in outcome) return asOwner(request, journal, outcome.claim, use).finally(() => outcome.claim.release());
   const { owner } = outcome;
   const mayJoin = need === "joining" || (need === "building" && owner.command === "up");
-  if (!mayJoin || !owner.natsUrl) throw held(context, owner);
-  return asClient(localEnvironment(context, owner.natsUrl), use);
+  if (mayJoin && owner.natsUrl) return asClient(localEnvironment(request, owner.natsUrl), use);
+  throw new InputError(
+    `"planmesh ${owner.command}" (process ${owner.pid}) holds this folder. Wait for it, or follow it with: ${commandLine(request, "watch")}`,
+  );
 }

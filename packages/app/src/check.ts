@@ -1,0 +1,63 @@
+import { availableParallelism } from "node:os";
+import type { Component, Suite } from "@planmesh/contracts";
+import { type Assessed, acceptanceTests, projectOf, underTest } from "@planmesh/graph";
+import { withSandbox } from "@planmesh/host/sandbox";
+import type { WorkingCopy } from "@planmesh/repository";
+import type { Sandbox } from "@planmesh/sandbox";
+import { verifyComponent, verifyProject } from "@planmesh/verify";
+import pLimit from "p-limit";
+import { withProject } from "./project.ts";
+import type { Request } from "./request.ts";
+
+interface Findings {
+  problems: string[];
+  warnings: string[];
+  testsPassed: number;
+}
+
+async function examine(
+  { graph, files, assessment }: WorkingCopy,
+  sandbox: Sandbox,
+  signal: AbortSignal,
+): Promise<Findings> {
+  const project = projectOf(graph);
+  const lookUp = (id: string): Component | undefined => graph.components[id];
+  const findings: Findings = { problems: [], warnings: [], testsPassed: 0 };
+  const frozen: Record<string, Suite["names"]> = {};
+  await pLimit(availableParallelism()).map(assessment.components, async ([id, { suite, code }]: [string, Assessed]) => {
+    const subject = { ...underTest(id, graph, lookUp, assessment.shared), keep: [], acceptance: [] };
+    // Frozen tests run once, below, with all the others. Edited ones must first show again that they count.
+    const tests = suite ? undefined : subject.tests;
+    // With no edges to find unused, a person's code gets warnings only for imports that the graph lacks.
+    const byPerson = code?.author === "person";
+    const edges = byPerson ? {} : subject.edges;
+    const result = await verifyComponent(sandbox, project, files, { ...subject, tests, byPerson, edges }, signal);
+    if (result.outcome !== "passed") findings.problems.push(`${id}: ${result.account}`);
+    findings[byPerson ? "problems" : "warnings"].push(...result.warnings.map((warning) => `${id}: ${warning}`));
+    const names = (suite ?? result.suite)?.names;
+    if (subject.tests && names) frozen[subject.tests] = names;
+  });
+  const whole = await verifyProject(
+    sandbox,
+    project,
+    files,
+    { frozen, acceptance: acceptanceTests(graph, assessment.shared) },
+    signal,
+  );
+  const problems = [...findings.problems.sort(), ...(whole.passed ? [] : [whole.account])];
+  return { problems, warnings: findings.warnings.sort(), testsPassed: whole.testsPassed };
+}
+
+export function check(request: Request): Promise<Findings & { name: string; passed: boolean; behind: string[] }> {
+  return withProject(request, async (project) => {
+    const { graph, assessment } = project;
+    const behind = [...assessment.components].flatMap(([id, { rewrite, reviewed }]) => {
+      if (rewrite.length > 0) return [`${id}: ${rewrite.join(", ")}`];
+      return reviewed ? [] : [`${id}: its code has no review`];
+    });
+    const findings = project.lock
+      ? await withSandbox(request, (sandbox) => examine(project, sandbox, request.signal))
+      : { problems: ["The project has not been built."], warnings: [], testsPassed: 0 };
+    return { name: graph.name, passed: behind.length + findings.problems.length === 0, behind, ...findings };
+  });
+}

@@ -1,0 +1,15 @@
+import type { RunView } from "@planmesh/client/view";
+import type { Report } from "@planmesh/contracts";
+import type { Delivered } from "@planmesh/repository";
+import type { Staleness } from "./project.ts";
+
+/** How a request to build, change or decide came out. `folder` is where the project is, which a new one may choose. */
+export type Outcome = { folder: string } & (
+  | { kind: "up-to-date"; report: Report }
+  | { kind: "dry-run"; staleness: Staleness; unfinished: string | undefined }
+  | { kind: "sent"; run: string }
+  | { kind: "interrupted" | "paused" | "cancelled" | "planned"; view: RunView }
+  | { kind: "failed"; view: RunView; delivered: Delivered | undefined }
+  | { kind: "blocked"; view: RunView; delivered: Delivered }
+  | { kind: "delivered"; view: RunView; delivered: Delivered; report: Report }
+);

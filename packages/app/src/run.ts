@@ -1,0 +1,123 @@
+import { type Client, emptyView, newRunName, type RunView } from "@planmesh/client";
+import {
+  DEFAULT_CONCURRENCY,
+  InputError,
+  LIMITS,
+  NotFoundError,
+  type RunLimits,
+  WorkerRole,
+} from "@planmesh/contracts";
+import { checkModels, withModel } from "@planmesh/host/model";
+import { holdingCommand, type System, withSystem } from "@planmesh/host/system";
+import { Journal, type LastRun } from "@planmesh/repository";
+import { numberSetting } from "@planmesh/settings";
+import { deliverResult } from "./delivery.ts";
+import { followRun, getDecision } from "./follow.ts";
+import type { NewRun } from "./new-run.ts";
+import type { Outcome } from "./outcome.ts";
+import type { Request } from "./request.ts";
+
+export interface Work {
+  /** The folder's last run, to continue. */
+  continued?: LastRun | undefined;
+  /** The run to start if there is none to continue, or if the system no longer has it. */
+  fresh?: NewRun;
+  /** A model is sure to be asked, so a missing or unreachable one is reported before anything starts. */
+  needsModel: boolean;
+  /** A decision to send to the continued run. */
+  decide?: (client: Client, run: string) => Promise<unknown>;
+}
+
+export function limitsOf({ environment }: Request): RunLimits {
+  const limits = {
+    maxTokens: numberSetting(environment, "PLANMESH_MAX_TOKENS", { min: 1, integer: true }),
+    maxCost: numberSetting(environment, "PLANMESH_MAX_COST", { min: 1e-9 }),
+    concurrency: numberSetting(environment, "PLANMESH_CONCURRENCY", { min: 1, max: LIMITS.concurrency, integer: true }),
+  };
+  return Object.fromEntries(Object.entries(limits).filter(([, value]) => value !== undefined));
+}
+
+export function unlessMissing(error: unknown): undefined {
+  if (!(error instanceof NotFoundError)) throw error;
+}
+
+async function begin(
+  request: Request,
+  { client, isOwn }: System,
+  { continued, fresh, decide }: Work,
+): Promise<{ last: LastRun; shownUntil: number }> {
+  const { yes, model } = request.options;
+  const journal = new Journal(request.folder);
+  const options = {
+    ...(isOwn ? { concurrency: DEFAULT_CONCURRENCY } : { model }),
+    ...limitsOf(request),
+    yes: yes || undefined,
+  };
+  const earlier = continued ?? journal.last();
+  const open =
+    earlier && !earlier.closed ? await client.query("status", { run: earlier.run }).catch(unlessMissing) : undefined;
+  if (continued && open && open.status !== "cancelled") {
+    await decide?.(client, open.run);
+    await client.command(open.run, "resume", { ...options, workersLost: isOwn });
+    return { last: continued, shownUntil: open.sequence };
+  }
+  if (!fresh) throw new InputError('There is no run to continue here. Start one with: planmesh build "what you want"');
+  const { submission, files, ...remembered } = fresh;
+  const last = { ...remembered, run: newRunName(), closed: false };
+  // It is remembered first, so that a crash can leave no run that the folder does not know of.
+  await journal.remember(last);
+  await client.submit({ ...submission, ...options, run: last.run }, files).catch(async (error: unknown) => {
+    if (error instanceof InputError) await journal.remember(earlier ?? { ...last, closed: true });
+    throw error;
+  });
+  if (open?.status === "running" || open?.status === "paused") {
+    request.notify(`Run ${open.run} was unfinished, and is cancelled in favour of this one.`);
+    await client.command(open.run, "cancel", {});
+  }
+  return { last, shownUntil: 0 };
+}
+
+async function finish(request: Request, client: Client, view: RunView, last: LastRun): Promise<Outcome> {
+  const { folder } = request;
+  const { run, status, result } = view;
+  if (status === "running") return { kind: "interrupted", folder, view };
+  const delivered = result && (await deliverResult(request, client, { run, result, base: last.base, last }));
+  if (status === "cancelled" || view.failure?.cause === "input")
+    await new Journal(folder).remember({ ...last, closed: true });
+  if (status === "paused" || status === "cancelled") return { kind: status, folder, view };
+  if (status === "failed" || !delivered) return { kind: "failed", folder, view, delivered };
+  if (delivered.branch) return { kind: "blocked", folder, view, delivered };
+  if (view.kind === "plan") return { kind: "planned", folder, view };
+  return { kind: "delivered", folder, view, delivered, report: await client.query("report", { run }) };
+}
+
+async function runOnSystem(request: Request, system: System, work: Work): Promise<Outcome> {
+  const { folder, signal, ask } = request;
+  const { last, shownUntil } = await begin(request, system, work);
+  await system.start(WorkerRole.options);
+  const view = emptyView(last.run);
+  const record = new Journal(folder).recorder(last.run);
+  for (;;) {
+    await followRun(request, system.client, view, { shownUntil, record });
+    const needsDecision = view.questions.length > 0 || view.proposal;
+    if (signal.aborted || !needsDecision || !ask) return finish(request, system.client, view, last);
+    if (!(await getDecision(request, system.client, view))) return { kind: "interrupted", folder, view };
+  }
+}
+
+/** Starts or continues a run, follows it, gets it the user's decisions, and delivers its result. */
+export async function execute(given: Request, work: Work): Promise<Outcome> {
+  const { record, replay, sandbox, model } = given.options;
+  const { maxCost } = limitsOf(given);
+  const elsewhere = Boolean(given.environment.NATS_URL) || (await holdingCommand(given)) === "up";
+  if (elsewhere && (record || replay || sandbox || model?.startsWith("local:"))) {
+    throw new InputError(
+      "--record, --replay, --sandbox and local models belong to the workers, which run elsewhere. Give them to planmesh serve or planmesh up.",
+    );
+  }
+  const run = async (request: Request): Promise<Outcome> => {
+    if (work.needsModel && !elsewhere) await checkModels(request, maxCost);
+    return withSystem(request, work.decide ? "joining" : "building", (system) => runOnSystem(request, system, work));
+  };
+  return elsewhere ? run(given) : withModel(given, run);
+}
