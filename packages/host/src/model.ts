@@ -2,6 +2,8 @@ import { InputError, MODEL_ROLES } from "@planmesh/contracts";
 import { checkReachable, modelSettings, requireModels, startLocalModel } from "@planmesh/model";
 import type { HostRequest } from "./request.ts";
 
+export { requireModels };
+
 /** Runs `use` with llama.cpp serving the model, if a `local:` one is named, and with the settings that point at it. */
 export async function withModel<Given extends HostRequest, Value>(
   request: Given,

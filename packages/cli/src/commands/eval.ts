@@ -1,9 +1,8 @@
 import { join, resolve } from "node:path";
 import { InputError } from "@planmesh/contracts";
 import { findTasks, formatEvaluation, runEvaluation, SIDES } from "@planmesh/eval";
-import { withModel } from "@planmesh/host/model";
+import { requireModels, withModel } from "@planmesh/host/model";
 import { PACKAGE_ROOT } from "@planmesh/host/request";
-import { requireModels } from "@planmesh/model";
 import type { Context } from "../context.ts";
 
 const MAX_REPEATS = 100;

@@ -50,8 +50,8 @@ export async function show(context: Context, [id = ""]: string[]): Promise<void>
       "",
       [["bold", `Run ${run}`], `: ${state}, ${describeSpending(spending)}`],
       ...events
-        .flatMap((event) => describeEvent(event) ?? [])
-        .flatMap(({ headline, detail }) => [`  ${headline}`, ...(detail?.trim() ? [indented(detail, "      ")] : [])]),
+        .map(describeEvent)
+        .flatMap((it) => (it ? [`  ${it[0]}`, ...(it[1]?.trim() ? [indented(it[1], "      ")] : [])] : [])),
     ]),
   ]);
 }

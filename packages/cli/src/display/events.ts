@@ -1,78 +1,65 @@
 import type { RunEvent } from "@planmesh/contracts";
 import { counted, duration } from "./words.ts";
 
-export interface Description {
-  headline: string;
-  /** What `show` prints below the headline. */
-  detail?: string;
-}
+/** `show` prints the detail below the headline. */
+type Description = [headline: string, detail?: string];
 
 /** An event in words. Bookkeeping events have none. */
-export function describeEvent(event: RunEvent): Description | undefined {
-  switch (event.type) {
+export function describeEvent({ type, data, correlationid: run }: RunEvent): Description | undefined {
+  switch (type) {
     case "planmesh.run.started":
-      return { headline: `run ${event.correlationid} started` };
+      return [`run ${run} started`];
     case "planmesh.run.resumed":
-      return { headline: `run ${event.correlationid} resumed` };
+      return [`run ${run} resumed`];
     case "planmesh.questions.asked":
-      return { headline: `the planner asks: ${event.data.questions.map(({ question }) => question).join(" ")}` };
+      return [`the planner asks: ${data.questions.map(({ question }) => question).join(" ")}`];
     case "planmesh.questions.answered":
-      return { headline: `answered: ${event.data.answers.map(({ answer }) => answer).join(" | ")}` };
+      return [`answered: ${data.answers.map(({ answer }) => answer).join(" | ")}`];
     case "planmesh.plan.written":
-      return {
-        headline: `plan: ${event.data.plan.name}, with ${counted(Object.keys(event.data.plan.requirements).length, "requirement")}`,
-      };
+      return [`plan: ${data.plan.name}, with ${counted(Object.keys(data.plan.requirements).length, "requirement")}`];
     case "planmesh.plan.proposed":
-      return { headline: `change: ${event.data.summary}` };
+      return [`change: ${data.summary}`];
     case "planmesh.plan.refused":
-      return {
-        headline: `a planning step was refused: ${event.data.reasons[0]}`,
-        detail: event.data.reasons.slice(1).join("\n"),
-      };
+      return [`a planning step was refused: ${data.reasons[0]}`, data.reasons.slice(1).join("\n")];
     case "planmesh.task.issued":
-      return ["plan", "change", "prepare", "decompose", "replan", "final"].includes(event.data.kind)
-        ? { headline: `${event.data.kind} started` }
+      return ["plan", "change", "prepare", "decompose", "replan", "final"].includes(data.kind)
+        ? [`${data.kind} started`]
         : undefined;
     case "planmesh.component.loaded":
-      return event.data.reasons.length > 0 ? { headline: `stale: ${event.data.reasons.join(", ")}` } : undefined;
+      return data.reasons.length > 0 ? [`stale: ${data.reasons.join(", ")}`] : undefined;
     case "planmesh.component.removed":
-      return { headline: "removed" };
+      return ["removed"];
     case "planmesh.code.written":
     case "planmesh.tests.written": {
-      const attempt = event.data.round > 1 ? `, attempt ${event.data.round}` : "";
-      return { headline: `${event.type.split(".")[1]} written${attempt}`, detail: event.data.diff };
+      const attempt = data.round > 1 ? `, attempt ${data.round}` : "";
+      return [`${type.split(".")[1]} written${attempt}`, data.diff];
     }
     case "planmesh.tests.ran": {
-      const { outcome, tests, account, warnings } = event.data;
+      const { outcome, tests, account, warnings } = data;
       const passed = tests.filter(({ status }) => status === "passed").length;
       const score = tests.length > 0 ? `, ${passed} of ${counted(tests.length, "test")} passing` : "";
-      return { headline: outcome.replace("-", " ") + score, detail: [account, ...warnings].join("\n") };
+      return [outcome.replace("-", " ") + score, [account, ...warnings].join("\n")];
     }
     case "planmesh.failure.diagnosed": {
-      const { blame, component, diagnosis } = event.data.diagnosis;
-      return {
-        headline: `the debugger blames ${blame === "dependency" ? component : `the ${blame}`}`,
-        detail: diagnosis,
-      };
+      const { blame, component, diagnosis } = data.diagnosis;
+      return [`the debugger blames ${blame === "dependency" ? component : `the ${blame}`}`, diagnosis];
     }
     case "planmesh.strategy.changed":
-      return { headline: `new strategy, ${event.data.strategy}: ${event.data.why}` };
+      return [`new strategy, ${data.strategy}: ${data.why}`];
     case "planmesh.code.reviewed":
-      return { headline: `the reviewer ${event.data.verdict}s it`, detail: event.data.findings.join("\n") };
+      return [`the reviewer ${data.verdict}s it`, data.findings.join("\n")];
     case "planmesh.component.replanned":
-      return { headline: `re-planned: ${event.data.summary}` };
+      return [`re-planned: ${data.summary}`];
     case "planmesh.component.failed":
-      return { headline: "failed", detail: event.data.account };
+      return ["failed", data.account];
     case "planmesh.suite.ran":
-      return {
-        headline: `whole suite: ${event.data.passed ? `${counted(event.data.testsPassed, "test")} passed` : "failed"}`,
-      };
+      return [`whole suite: ${data.passed ? `${counted(data.testsPassed, "test")} passed` : "failed"}`];
     case "planmesh.task.retried":
-      return { headline: `${event.data.kind} is retried in ${duration(event.data.delayMs)}: ${event.data.error}` };
+      return [`${data.kind} is retried in ${duration(data.delayMs)}: ${data.error}`];
     case "planmesh.task.died":
-      return { headline: `${event.data.kind} became dead letter ${event.data.letter}: ${event.data.error}` };
+      return [`${data.kind} became dead letter ${data.letter}: ${data.error}`];
     case "planmesh.warning.raised":
-      return { headline: `warning: ${event.data.message}` };
+      return [`warning: ${data.message}`];
     default:
       return undefined;
   }

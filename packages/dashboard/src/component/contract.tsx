@@ -6,7 +6,7 @@ import { Code } from "../parts/code.tsx";
 import { ComponentLink } from "../parts/links.tsx";
 import { Points } from "../parts/notes.tsx";
 
-function Related({ title, entries }: { title: string; entries: [id: string, why?: string][] }): ReactNode {
+export function Related({ title, entries }: { title: string; entries: [id: string, why?: string][] }): ReactNode {
   return (
     entries.length > 0 && (
       <section>

@@ -32,11 +32,8 @@ export function CodeTab({ component: { contract, files } }: { component: Compone
   );
 }
 
-export function TestsTab({
-  component: { contract, files, story, evidence },
-}: {
-  component: ComponentView;
-}): ReactElement {
+export function TestsTab({ component }: { component: ComponentView }): ReactElement {
+  const { contract, files, story, evidence } = component;
   const { run } = use(RunContext).view;
   const hash = contract.tests && files[contract.tests];
   if (!contract.tests || !hash)

@@ -21,12 +21,7 @@ import { Diff } from "../parts/code.tsx";
 import { Empty } from "../parts/notes.tsx";
 import { TestList } from "./files.tsx";
 
-interface Step {
-  Icon: LucideIcon;
-  tone: Tone;
-  title: string;
-  body?: ReactNode;
-}
+type Step = [Icon: LucideIcon, tone: Tone, title: string, body: ReactNode];
 
 const STRATEGIES: Record<Strategy, string> = {
   repair: "Repairing it",
@@ -72,79 +67,60 @@ function testStep({ outcome, tests, account, warnings }: EventData<"tests.ran">)
   const failed = tests.filter(({ status }) => status === "failed");
   const passed = tests.filter(({ status }) => status === "passed");
   if (outcome === "passed")
-    return {
-      Icon: CircleCheck,
-      tone: "good",
-      title: `${counted(passed.length, "test")} passed`,
-      body: prose(...warnings),
-    };
+    return [CircleCheck, "good", `${counted(passed.length, "test")} passed`, prose(...warnings)];
   const title =
     outcome === "failed" && failed.length > 0
       ? `${failed.length} of ${counted(tests.length, "test")} failed`
       : OUTCOMES[outcome];
-  return {
-    Icon: CircleX,
-    tone: "bad",
-    title,
-    body: (
-      <>
-        {failed.length > 0 && <TestList tests={failed} />}
-        {output(account)}
-      </>
-    ),
-  };
+  const body = (
+    <>
+      {failed.length > 0 && <TestList tests={failed} />}
+      {output(account)}
+    </>
+  );
+  return [CircleX, "bad", title, body];
 }
 
 function stepOf({ type, data }: RunEvent): Step | undefined {
   switch (type) {
     case "planmesh.component.loaded":
-      return { Icon: FolderOpen, tone: "idle", title: "Taken from the project", body: prose(...data.reasons) };
+      return [FolderOpen, "idle", "Taken from the project", prose(...data.reasons)];
     case "planmesh.code.written":
     case "planmesh.tests.written": {
       const what = type === "planmesh.code.written" ? "Code" : "Tests";
       const title = data.round > 1 ? `${what} written again, attempt ${data.round}` : `${what} written`;
-      return { Icon: PenLine, tone: "busy", title, body: data.diff && <Attempt diff={data.diff} /> };
+      return [PenLine, "busy", title, data.diff && <Attempt diff={data.diff} />];
     }
     case "planmesh.tests.ran":
       return testStep(data);
     case "planmesh.failure.diagnosed": {
       const { blame, component, diagnosis } = data.diagnosis;
       const culprit = blame === "dependency" && component ? component : `the ${blame}`;
-      return { Icon: Stethoscope, tone: "warn", title: `Diagnosis: ${culprit} is at fault`, body: prose(diagnosis) };
+      return [Stethoscope, "warn", `Diagnosis: ${culprit} is at fault`, prose(diagnosis)];
     }
     case "planmesh.strategy.changed":
-      return { Icon: Shuffle, tone: "warn", title: STRATEGIES[data.strategy], body: prose(data.why) };
+      return [Shuffle, "warn", STRATEGIES[data.strategy], prose(data.why)];
     case "planmesh.code.reviewed": {
       const accepted = data.verdict === "accept";
-      return {
-        Icon: Eye,
-        tone: accepted ? "good" : "bad",
-        title: `The review ${accepted ? "accepted" : "rejected"} it`,
-        body: prose(...data.findings),
-      };
+      return [
+        Eye,
+        accepted ? "good" : "bad",
+        `The review ${accepted ? "accepted" : "rejected"} it`,
+        prose(...data.findings),
+      ];
     }
     case "planmesh.component.replanned":
-      return { Icon: GitFork, tone: "warn", title: "Planned again", body: prose(data.summary) };
+      return [GitFork, "warn", "Planned again", prose(data.summary)];
     case "planmesh.plan.refused":
-      return { Icon: GitFork, tone: "warn", title: "A plan was refused", body: prose(...data.reasons) };
+      return [GitFork, "warn", "A plan was refused", prose(...data.reasons)];
     case "planmesh.component.failed":
-      return { Icon: CircleX, tone: "bad", title: "Given up", body: output(data.account) };
+      return [CircleX, "bad", "Given up", output(data.account)];
     case "planmesh.task.retried":
-      return {
-        Icon: RotateCw,
-        tone: "warn",
-        title: `The ${data.kind} task met a fault, and is retried`,
-        body: prose(data.error),
-      };
+      return [RotateCw, "warn", `The ${data.kind} task met a fault, and is retried`, prose(data.error)];
     case "planmesh.task.died":
-      return {
-        Icon: MailX,
-        tone: "bad",
-        title: `The ${data.kind} task became a dead letter`,
-        body: output(data.error),
-      };
+      return [MailX, "bad", `The ${data.kind} task became a dead letter`, output(data.error)];
     case "planmesh.warning.raised":
-      return { Icon: TriangleAlert, tone: "warn", title: "Warning", body: prose(data.message) };
+      return [TriangleAlert, "warn", "Warning", prose(data.message)];
     default:
       return undefined;
   }
@@ -152,19 +128,19 @@ function stepOf({ type, data }: RunEvent): Step | undefined {
 
 const StepItem = memo(({ event }: { event: RunEvent }): ReactNode => {
   const step = stepOf(event);
+  if (!step) return null;
+  const [Icon, tone, title, body] = step;
   return (
-    step && (
-      <li>
-        <step.Icon className={`mark ${step.tone}`} aria-hidden />
-        <div>
-          <header>
-            <strong>{step.title}</strong>
-            <time className="muted small">{formatClock(event.time)}</time>
-          </header>
-          {step.body}
-        </div>
-      </li>
-    )
+    <li>
+      <Icon className={`mark ${tone}`} aria-hidden />
+      <div>
+        <header>
+          <strong>{title}</strong>
+          <time className="muted small">{formatClock(event.time)}</time>
+        </header>
+        {body}
+      </div>
+    </li>
   );
 });
 

@@ -1,11 +1,11 @@
 import type { RunView } from "@planmesh/client/view";
 import type { Proposal, Question } from "@planmesh/contracts";
 import type { ReactElement, ReactNode } from "react";
+import { Related } from "../component/contract.tsx";
 import { command, post } from "../data/api.ts";
 import { useRun } from "../data/run-store.ts";
 import type { Tone } from "../parts/badges.tsx";
 import { BudgetFields, Field, Form, typedBudget } from "../parts/forms.tsx";
-import { ComponentLink } from "../parts/links.tsx";
 import { Points } from "../parts/notes.tsx";
 
 function Notice({ title, tone, children }: { title: string; tone: Tone; children: ReactNode }): ReactElement {
@@ -49,14 +49,10 @@ function Approval({ run, proposal }: { run: string; proposal: Proposal }): React
         <p>{proposal.summary}</p>
         <div className="fields">
           <Points title="Edits to the plan" items={proposal.edits} />
-          <section>
-            <h3>To be written again</h3>
-            {proposal.rewrites.map(({ id, reasons }) => (
-              <p key={id} className="related">
-                <ComponentLink id={id} /> <span className="muted">{reasons.join("; ")}</span>
-              </p>
-            ))}
-          </section>
+          <Related
+            title="To be written again"
+            entries={proposal.rewrites.map(({ id, reasons }) => [id, reasons.join("; ")])}
+          />
         </div>
       </Form>
     </Notice>
