@@ -12,7 +12,7 @@ export function TestList({ tests }: { tests: readonly TestResult[] }): ReactElem
     <ul className="tests">
       {tests.map(({ file, name, status }) => (
         <li key={`${file} ${name}`}>
-          <Mark standing={status} />
+          <Mark status={status} />
           <code>{name}</code>
         </li>
       ))}
@@ -32,11 +32,8 @@ export function CodeTab({ component: { contract, files } }: { component: Compone
   );
 }
 
-export function TestsTab({
-  component: { contract, files, story, evidence },
-}: {
-  component: ComponentView;
-}): ReactElement {
+export function TestsTab({ component }: { component: ComponentView }): ReactElement {
+  const { contract, files, story, evidence } = component;
   const { run } = use(RunContext).view;
   const hash = contract.tests && files[contract.tests];
   if (!contract.tests || !hash)
