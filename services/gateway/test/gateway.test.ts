@@ -80,7 +80,13 @@ afterAll(async () => {
 test("every public request of the bus has a route, and no permit has", () => {
   const served = operations.map(({ operationId }) => operationId);
   const unserved = Object.entries(ROUTES).filter(([name]) => !served.includes(name));
-  expect(unserved.map(([name]) => name)).toEqual(["acquirePermit", "renewPermit", "settlePermit", "checkTask"]);
+  expect(unserved.map(([name]) => name)).toEqual([
+    "acquirePermit",
+    "renewPermit",
+    "settlePermit",
+    "checkTask",
+    "lookUp",
+  ]);
 });
 
 test.each(operations)("$method $path needs the token, and its own host and origin", async ({ method, path }) => {
