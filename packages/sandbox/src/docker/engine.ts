@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
+import type { IncomingMessage } from "node:http";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { InputError, messageOf, TransientError } from "@planmesh/contracts";
 import type { Environment } from "@planmesh/settings";
 import Docker from "dockerode";
@@ -28,7 +30,9 @@ export function unlessMissing(error: { statusCode?: number }): undefined {
 
 /** Ages are judged by the engine's clock, since the runners that share it may disagree. */
 export async function engineTimeMs(engine: Engine): Promise<number> {
-  return Date.parse((await engine((docker) => docker.info())).SystemTime);
+  const ping = { method: "GET", path: "/_ping", isStream: true, statusCodes: { 200: true } };
+  const reply = (await engine(({ modem }) => promisify(modem.dial.bind(modem))(ping))) as IncomingMessage;
+  return Date.parse(reply.resume().headers.date ?? "");
 }
 
 function defaultSocket(environment: Environment): string {
