@@ -70,6 +70,8 @@ export const Evidence = z.object({
   newTests: texts,
   /** How many tests passed before and still do, as they were written. */
   oldTests: z.number().int().nonnegative(),
+  /** How many tests pass now, as far as they were run. */
+  passed: z.number().int().nonnegative(),
   /** Tests that failed before the change, and are not required. */
   failingBefore: texts,
   retired: texts,

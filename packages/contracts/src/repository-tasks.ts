@@ -51,6 +51,8 @@ export const ProveResult = VerifyResult.pick({ outcome: true, tests: true, accou
   kind: z.literal("prove"),
   /** The step whose code or tests are refused. */
   step: Id.optional(),
+  /** Tests that passed before the change fail, as they were written. */
+  oldTestsFail: z.boolean().optional(),
   /** Lock files, as they follow from the changed manifests. */
   locks: Overlay,
   /** Present once it has passed. */

@@ -1,8 +1,8 @@
 import { type DeadLetter, InputError, type ReceivedOf, RunLimits } from "@planmesh/contracts";
 import { reportBug } from "./bug-reports.ts";
+import { approveChange } from "./changing.ts";
 import { issue, reissue } from "./dispatch.ts";
 import type { Draft } from "./draft.ts";
-import { approveChange } from "./editing.ts";
 import { cancel } from "./ending.ts";
 import { touchAll } from "./graph-state.ts";
 import { NO_REPAIRS } from "./ladder.ts";

@@ -4,21 +4,22 @@ import { onBugNotReproduced } from "./bug-reports.ts";
 import type { Draft } from "./draft.ts";
 import { inputsNow, suiteKey } from "./freshness.ts";
 import { bugOf } from "./lifecycle.ts";
-import { type Fault, followDiagnosis, repair } from "./repair.ts";
+import { BLAME_OF, followDiagnosis, repair } from "./repair.ts";
 import { giveUp, requestFix, requestReplan } from "./requests.ts";
+import { pathsIn, stepOf } from "./steps.ts";
 
 const MAX_UNUSABLE_REVIEWS = 2;
 const MESSAGE_CHARACTERS = 400;
 
-const BLAME_OF: Partial<Record<VerifyResult["outcome"], Fault["blame"]>> = {
-  "code-refused": "code",
-  "tests-refused": "tests",
-  "contract-refused": "contract",
-};
-
 export function onWritten(draft: Draft, id: string, result: Extract<TaskResult, { kind: "code" | "tests" }>): void {
-  const { kind: side, files, diff, strongerAvailable } = result;
+  const { kind: side, files, removed = [], diff, strongerAvailable } = result;
   const before = draft.get("work", id)[side];
+  const step = stepOf(draft, id);
+  if (step) {
+    const written = [...Object.entries(files), ...removed.map((path) => [path, null] as const)];
+    const own = written.filter(([path]) => pathsIn(step, side).includes(path));
+    draft.patch("change", "", { [side]: { ...draft.get("change")[side], ...Object.fromEntries(own) } });
+  }
   const unchanged = canonical(files) === canonical(before?.files);
   const author = !before || before.author === "model" ? "model" : unchanged ? before.author : "both";
   draft.patchWork(id, { [side]: { author, files, inputs: inputsNow(draft, id, side) } });

@@ -1,4 +1,5 @@
 import { fingerprint } from "@planmesh/contracts/hash";
+import { finishSteps } from "./changing.ts";
 import { lettersOf } from "./commands.ts";
 import { dispatch } from "./dispatch.ts";
 import type { Draft } from "./draft.ts";
@@ -9,16 +10,29 @@ import { setOpenTasks, type Wanted } from "./schedule.ts";
 import { announce } from "./shown-state.ts";
 import { beginRevision } from "./start.ts";
 import { hasEnded, pause } from "./status.ts";
+import { stepsOf } from "./steps.ts";
 
 /** One message's effect on a run. It reads and writes only its draft. */
 export type Rule<Reply> = (draft: Draft) => Reply;
+
+/** Code reads the repository first. Then, while the planner thinks, the untouched tree's tests run. */
+function changeTasks(draft: Draft): Wanted {
+  const { phase, repository, baseline } = draft.workflow;
+  const mayPlan = phase === "changing" && draft.run.questions.length === 0;
+  const needsBaseline = phase === "editing" || draft.get("source").graphText === undefined;
+  return {
+    ...(!repository && { survey: "" }),
+    ...(mayPlan && (repository || draft.get("schedule").open.change) && { change: "" }),
+    ...(repository && needsBaseline && !baseline && { baseline: "" }),
+  };
+}
 
 function projectTasks(draft: Draft): Wanted {
   const { phase, answers, packageProblems } = draft.workflow;
   const { kind, questions, components } = draft.run;
   if (phase === "planning") return questions.length > 0 ? {} : { plan: fingerprint(answers) };
-  if (phase === "changing") return { change: "" };
-  if (phase === "approving" || kind === "plan") return {};
+  if (phase === "changing" || phase === "approving" || phase === "editing") return changeTasks(draft);
+  if (kind === "plan") return {};
   if (packageProblems) return { packages: packagesKey(draft) };
   if (!isPrepared(draft)) return { prepare: packagesKey(draft) };
   return components.accepted === components.total ? { final: "" } : {};
@@ -33,8 +47,14 @@ function conclude(draft: Draft): void {
   const { accepted, total, blocked } = draft.run.components;
   const reasons = draft.ids("contract").flatMap((id) => {
     const state = draft.get("state", id);
-    return state.name === "failed" ? [`${id} could not be built. ${state.reason}`] : [];
+    return state.name === "failed"
+      ? [`${stepsOf(draft).length > 0 ? "The change could not be made" : `${id} could not be built`}. ${state.reason}`]
+      : [];
   });
+  if (draft.workflow.phase === "editing") {
+    fail(draft, reasons.join("\n\n"));
+    return;
+  }
   const isEarly = draft.workflow.phase === "catching-up";
   const last = isEarly
     ? `The ${draft.run.kind} was not begun. Get the build to pass, and ask again.`
@@ -67,6 +87,9 @@ export function decide<Reply>(draft: Draft, rule: Rule<Reply>): Reply {
     for (const id of new Set([...affected, ...dispatch(draft)])) announce(draft, id);
     const { accepted, total } = draft.run.components;
     if (draft.workflow.phase === "catching-up" && accepted === total) beginRevision(draft);
+    const [first] = stepsOf(draft);
+    if (first && draft.get("state", first.id).name === "accepted") finishSteps(draft);
+    if (hasEnded(draft.run)) return reply;
   } while (draft.touched.size > 0);
   // The project's own tasks depend on the tallies, which are only now up to date.
   setOpenTasks(draft, undefined, projectTasks(draft));

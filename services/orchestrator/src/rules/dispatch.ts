@@ -17,12 +17,13 @@ export function concurrencyOf(run: Run): number {
 
 /** Publishes a task under a new attempt, which makes every earlier one stale. */
 export function issue(draft: Draft, id: string): void {
-  const { kind, component, round, attempt: earlier } = draft.get("task", id);
+  const record = draft.get("task", id);
+  const { kind, component, round, attempt: earlier } = record;
   const { run, model } = draft.run;
   const attempt = earlier + 1;
   draft.patch("task", id, { attempt });
   setTaskStatus(draft, id, { status: "issued" });
-  const whole = inputOf(draft, kind, component);
+  const whole = inputOf(draft, record);
   const text = JSON.stringify(whole);
   const input = text.length > INLINE_INPUT_CHARACTERS ? { kind: "stored", hash: draft.store(text) } : whole;
   const revision = draft.find("plan")?.plan.changes.length ?? 0;

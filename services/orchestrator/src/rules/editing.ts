@@ -1,15 +1,18 @@
 import { type Graph, type GraphEdit, LIMITS, type Manifest, type Proposal } from "@planmesh/contracts";
 import { canonical } from "@planmesh/contracts/hash";
 import { applyEdit, describeEdit, filesOf, inputsOf, pathsOf, staleness, visibleFrom } from "@planmesh/graph";
-import { reportBug } from "./bug-reports.ts";
 import type { Draft } from "./draft.ts";
 import { reasonsToWrite } from "./freshness.ts";
-import { define, graphOf, parentOf, remove, setPlan, touchAll, usersOf } from "./graph-state.ts";
+import { define, graphOf, parentOf, remove, setPlan, usersOf } from "./graph-state.ts";
 import { takenPaths } from "./planning.ts";
 import { requestFix, requestSplit } from "./requests.ts";
-import { pause } from "./status.ts";
 
 const PROPOSAL_LINES = 200;
+
+interface Edited {
+  before: Graph;
+  after: Graph;
+}
 
 /** A file that holds a person's text outlives its component's claim to it, as a file that nobody owns. */
 function sharedAfter(draft: Draft, after: Graph): Manifest {
@@ -24,7 +27,7 @@ function sharedAfter(draft: Draft, after: Graph): Manifest {
   return { ...draft.get("shared").files, ...Object.fromEntries(released) };
 }
 
-function tryEdit(draft: Draft, edit: GraphEdit): { before: Graph; after: Graph } | { problems: string[] } {
+export function tryEdit(draft: Draft, edit: GraphEdit): Edited | { problems: string[] } {
   const before = graphOf(draft);
   const edited = applyEdit(before, edit);
   if ("problems" in edited) return edited;
@@ -32,7 +35,7 @@ function tryEdit(draft: Draft, edit: GraphEdit): { before: Graph; after: Graph }
   return problems.length > 0 ? { problems } : { before, after: edited.graph };
 }
 
-function install(draft: Draft, graph: Graph, edit: GraphEdit): void {
+export function install(draft: Draft, graph: Graph, edit: GraphEdit): void {
   const { components, ...plan } = graph;
   const shared = sharedAfter(draft, graph);
   for (const id of draft.ids("contract").filter((known) => !components[known])) remove(draft, id);
@@ -73,7 +76,11 @@ export function commitReplan(draft: Draft, id: string, edit: GraphEdit): string[
   return [];
 }
 
-function proposalOf(draft: Draft, before: Graph, after: Graph, edit: GraphEdit): Proposal {
+export function describeGraphEdit(
+  draft: Draft,
+  { before, after }: Edited,
+  edit: GraphEdit,
+): Pick<Proposal, "edits" | "rewrites"> {
   const rewrites = Object.entries(after.components).map(([id, contract]) => {
     const inputs = inputsOf("code", id, after, (other) => after.components[other]);
     const stale = staleness(draft.find("work", id)?.code, pathsOf(contract, "code"), inputs);
@@ -81,42 +88,7 @@ function proposalOf(draft: Draft, before: Graph, after: Graph, edit: GraphEdit):
     return { id, reasons: [...stale, ...bugs, ...(edit.components[id]?.split ? ["it is split"] : [])] };
   });
   return {
-    summary: edit.summary,
     edits: describeEdit(before, after).slice(0, PROPOSAL_LINES),
     rewrites: rewrites.filter(({ reasons }) => reasons.length > 0).slice(0, PROPOSAL_LINES),
   };
-}
-
-export function approveChange(draft: Draft): void {
-  const edit = draft.workflow.edit as GraphEdit;
-  const { after } = tryEdit(draft, edit) as { after: Graph };
-  const text = draft.get("source").submission.change?.text ?? "";
-  draft.emit("plan.approved", {});
-  install(draft, { ...after, changes: [...after.changes, text] }, edit);
-  for (const { component, report } of edit.bugs) {
-    if (draft.get("work", component).code) reportBug(draft, component, "user", [report]);
-  }
-  const edits = draft.run.proposal?.edits ?? [];
-  draft.patchWorkflow({
-    phase: "building",
-    edit: undefined,
-    summary: [edit.summary, `Asked for: ${text}`, edits.join("\n")],
-  });
-  draft.patchRun({ proposal: undefined });
-  touchAll(draft);
-}
-
-export function proposeChange(draft: Draft, edit: GraphEdit): string[] {
-  const tried = tryEdit(draft, edit);
-  if ("problems" in tried) return tried.problems;
-  const proposal = proposalOf(draft, tried.before, tried.after, edit);
-  if (proposal.rewrites.length === 0) {
-    return ['This would change no code. Change the contract of the component concerned, or name it under "bugs".'];
-  }
-  draft.patchWorkflow({ phase: "approving", edit });
-  draft.patchRun({ proposal });
-  draft.emit("plan.proposed", proposal);
-  if (draft.run.yes) approveChange(draft);
-  else pause(draft, { reason: "approval", message: "The plan waits for approval. Give it with: planmesh approve" });
-  return [];
 }

@@ -1,13 +1,21 @@
-import { type EventData, GRAPH_FILE, LOCK_FILE, type Manifest, type Report, type RunResult } from "@planmesh/contracts";
+import {
+  type EventData,
+  GRAPH_FILE,
+  LOCK_FILE,
+  type Manifest,
+  type Report,
+  type RequirementEvidence,
+  type RunResult,
+} from "@planmesh/contracts";
 import { canonical } from "@planmesh/contracts/hash";
 import { type Built, buildReport, makeLock, renderGraph, renderLock, type Written } from "@planmesh/graph";
 import { profileOf } from "@planmesh/targets";
+import { commitMessage } from "./commit-message.ts";
 import type { Draft } from "./draft.ts";
 import { hasReview, suiteKey } from "./freshness.ts";
 import { currentFiles, graphOf } from "./graph-state.ts";
 import { closeTask } from "./schedule.ts";
 
-const SUBJECT_CHARACTERS = 72;
 const REASON_CHARACTERS = 20_000;
 
 function builtOf(draft: Draft, id: string): Built {
@@ -30,8 +38,35 @@ function allBuilt(draft: Draft): [string, Built][] {
   return draft.ids("contract").map((id) => [id, builtOf(draft, id)]);
 }
 
+/** Each step stands for a requirement. */
+function reportOfSteps(draft: Draft): Report {
+  const { plan, evidence } = draft.get("change");
+  const { install, test = "" } = draft.workflow.repository?.commands ?? {};
+  const verified = draft.run.result?.verified ?? false;
+  const requirements = plan.steps.map(({ id, intent, tests: files }): RequirementEvidence => {
+    const tests = files.flatMap((file) =>
+      (evidence?.newTests ?? [])
+        .filter((label) => label.startsWith(`${file}: `))
+        .map((label) => ({ file, name: label.slice(file.length + 2), passed: true })),
+    );
+    const status = !verified ? "unverified" : tests.length > 0 ? "tested" : "reviewed";
+    return { id, text: intent, status, owners: [{ component: id, tests }] };
+  });
+  return {
+    name: draft.plan.name,
+    verified,
+    requirements,
+    assumptions: plan.assumptions,
+    acceptance: [],
+    warnings: plan.steps.flatMap(({ id }) => draft.get("work", id).warnings),
+    commands: { install: install ? [install] : [], test },
+    spending: draft.run.spending,
+  };
+}
+
 export function reportOf(draft: Draft): Report {
   const { result, spending } = draft.run;
+  if (draft.workflow.phase === "editing") return reportOfSteps(draft);
   return buildReport({
     graph: graphOf(draft),
     built: new Map(allBuilt(draft)),
@@ -42,6 +77,7 @@ export function reportOf(draft: Draft): Report {
 
 function snapshot(draft: Draft, verified: boolean): Manifest {
   const source = draft.get("source");
+  if (draft.workflow.phase === "editing") return changedFiles(draft);
   const text = renderGraph(graphOf(draft), source.graphText);
   const graph = { [GRAPH_FILE]: (text === source.graphText && source.files[GRAPH_FILE]) || draft.store(text) };
   if (draft.run.kind === "plan") return { ...source.files, ...graph };
@@ -69,27 +105,29 @@ function snapshot(draft: Draft, verified: boolean): Manifest {
   };
 }
 
+/** The snapshot that the run found, with what its steps have written. */
+export function changedFiles(draft: Draft): Manifest {
+  const { code, tests, locks } = draft.get("change");
+  const entries = Object.entries({ ...draft.get("source").files, ...code, ...tests, ...locks });
+  return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== null));
+}
+
 function resultOf(draft: Draft, verified: boolean, testsPassed: number, prefix = ""): RunResult {
-  const [headline = "", ...body] = draft.workflow.summary;
-  const line = prefix + headline.replaceAll(/\s+/g, " ").trim();
-  const cut = line.length > SUBJECT_CHARACTERS;
-  const paragraphs = cut ? [`${line.slice(0, SUBJECT_CHARACTERS - 1)}…`, headline, ...body] : [line, ...body];
-  const commitMessage = paragraphs
-    .map((text) => text.trim().slice(0, 4_000))
-    .filter(Boolean)
-    .join("\n\n");
+  const { evidence, unmet } = draft.find("change") ?? {};
   return {
     name: draft.plan.name,
     source: draft.get("source").submission.files,
     files: draft.store(canonical(snapshot(draft, verified))),
     verified,
     testsPassed,
-    commitMessage,
+    commitMessage: commitMessage(draft.workflow.summary, prefix),
+    evidence,
+    unmet,
   };
 }
 
 function end(draft: Draft, status: "succeeded" | "failed" | "cancelled"): void {
-  for (const id of draft.ids("task")) closeTask(draft, id);
+  for (const id of draft.ids("task")) if (draft.find("task", id)) closeTask(draft, id);
   draft.patchRun({
     status,
     endedAt: draft.time,

@@ -4,11 +4,13 @@ import { type Inputs, inputsOf, pathsOf, type Side, staleness } from "@planmesh/
 import type { Draft } from "./draft.ts";
 import { bugOf, fixesOf } from "./lifecycle.ts";
 import type { Rollup } from "./state.ts";
+import { changeKey, pathsIn, stepOf } from "./steps.ts";
 
 /** Records are replaced and never mutated, so the same records give the same inputs. */
 const knownInputs = new WeakMap<Component, { sources: unknown[] } & Partial<Record<Side, Inputs>>>();
 
 export function inputsNow(draft: Draft, id: string, side: Side): Inputs {
+  if (stepOf(draft, id)) return {};
   const contract = draft.get("contract", id);
   const sources = [id, draft.plan, ...dependenciesOf(contract).map(draft.contract)];
   let known = knownInputs.get(contract);
@@ -22,6 +24,8 @@ export function inputsNow(draft: Draft, id: string, side: Side): Inputs {
 
 /** Why a side no longer fits its contract. */
 export function outdated(draft: Draft, id: string, side: Side): string[] {
+  const step = stepOf(draft, id);
+  if (step) return pathsIn(step, side).length === 0 || draft.get("work", id)[side] ? [] : ["not written yet"];
   return staleness(draft.get("work", id)[side], pathsOf(draft.get("contract", id), side), inputsNow(draft, id, side));
 }
 
@@ -36,6 +40,7 @@ export function verifyKey(
   id: string,
   { closure }: Pick<Rollup, "closure"> = draft.get("rollup", id),
 ): string {
+  if (stepOf(draft, id)) return changeKey(draft);
   const { code, tests } = draft.get("work", id);
   return fingerprint([closure, code?.inputs, tests?.files, tests?.inputs, draft.get("shared").environment]);
 }
@@ -47,6 +52,7 @@ export function suiteKey(draft: Draft, id: string): string {
 }
 
 export function reviewKey(draft: Draft, id: string): string {
+  if (stepOf(draft, id)) return changeKey(draft);
   const { code } = draft.get("work", id);
   return fingerprint([code?.files, code?.inputs]);
 }
@@ -64,18 +70,6 @@ export function packagesKey(draft: Draft): string {
 
 export function isPrepared(draft: Draft): boolean {
   return draft.workflow.prepared === packagesKey(draft);
-}
-
-/** Its contract names a package, or it is the only place where one could be used. A failure brings documentation in any case. */
-export function needsDocs(draft: Draft, id: string): boolean {
-  const words = (text: string): string[] => text.toLowerCase().match(/[a-z][a-z0-9]+/g) ?? [];
-  const { purpose, inline, interface: declared, behaviour, notes } = draft.get("contract", id);
-  const mentioned = new Set([purpose, declared, ...inline, ...behaviour, ...notes].flatMap(words));
-  return draft.plan.packages.flatMap(words).some((word) => draft.run.components.total === 1 || mentioned.has(word));
-}
-
-export function docsKey(draft: Draft, id: string): string {
-  return fingerprint([inputsNow(draft, id, "code"), packagesKey(draft)]);
 }
 
 /**

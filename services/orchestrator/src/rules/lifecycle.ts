@@ -19,6 +19,8 @@ export interface Failure {
   details: string;
   docs: string;
   failedFiles: string[];
+  /** For a change in steps: what fails is an old test, as it was written. */
+  oldTestsFail?: boolean | undefined;
   repairs: Repairs;
 }
 

@@ -18,7 +18,7 @@ function stateOf({ jobs, state: shown, split, fixes, accusation: bug, replan, fa
     name: shown === "accepted" ? shown : jobs.verify ? "testing" : jobs.review ? "reviewing" : "waiting",
   };
   if (bug) state = { name: "reproducing", fixes, bug };
-  else if (fixes.code || fixes.tests || jobs.code || jobs.tests) state = { name: "writing", fixes };
+  else if (fixes.code || fixes.tests || jobs.code || jobs.tests || jobs.docs) state = { name: "writing", fixes };
   else if (failure && jobs.diagnose) state = { name: "diagnosing", failure: { ...failure, details: failure.account } };
   if (split) state = { name: "splitting", next: state };
   if (replan) state = { name: "replanning", replan, next: state };
@@ -41,7 +41,7 @@ export function migrate(stored: ReadonlyMap<string, ReadonlyMap<string, unknown>
     put(id, {
       progress: undefined,
       state: stateOf(old),
-      work: take("depth", "code", "tests", "suite", "baseline", "passedKey", "reviewedKey", "warnings", "docs"),
+      work: take("depth", "code", "tests", "suite", "baseline", "passedKey", "reviewedKey", "warnings"),
       attempts: take("repairs", "replans", "unusableReviews", "diagnoses", "best"),
       schedule: { open: old.jobs, ...take("rounds", "refusal") },
       rollup: take("closure", "sound", "stopped"),

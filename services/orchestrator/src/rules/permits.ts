@@ -8,8 +8,7 @@ import {
 } from "@planmesh/contracts";
 import { concurrencyOf } from "./dispatch.ts";
 import type { Draft } from "./draft.ts";
-import { currentTask } from "./results.ts";
-import { setTaskStatus } from "./schedule.ts";
+import { currentTask, setTaskStatus } from "./schedule.ts";
 import type { Amount, Permit, Run } from "./state.ts";
 import { halt } from "./status.ts";
 

@@ -12,7 +12,7 @@ const MAX_PACKAGE_CHOICES = 2;
 export function onPrepared(draft: Draft, key: string, { files, problems }: PrepareResult): void {
   if (problems.length === 0) {
     setShared(draft, { ...draft.get("shared").files, ...files });
-    draft.patchWorkflow({ prepared: key });
+    draft.patchWorkflow({ prepared: key, scaffold: { ...draft.workflow.scaffold, ...files } });
     touchAll(draft);
     return;
   }

@@ -1,11 +1,13 @@
-import { dependenciesOf } from "@planmesh/contracts";
+import { dependenciesOf, type NamedStep, type TaskKind } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
+import type { Side } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
 import * as fresh from "./freshness.ts";
 import { currentFiles, usersOf } from "./graph-state.ts";
 import { type Checking, fixesOf, nextState } from "./lifecycle.ts";
 import { setOpenTasks, type Wanted } from "./schedule.ts";
 import type { Rollup } from "./state.ts";
+import { changeKey, pathsIn, stepOf, stepsOf } from "./steps.ts";
 
 const SIDES = ["code", "tests"] as const;
 
@@ -30,11 +32,24 @@ export function closureFingerprint(draft: Draft, id: string): string | undefined
   return fingerprint([currentFiles(draft, id, "code"), below.sort()]);
 }
 
+function mustWrite(draft: Draft, id: string, side: Side): boolean {
+  return fresh.reasonsToWrite(draft, id, side).length > 0;
+}
+
 /** What a component's files and results call for. `key` is that of a test run now. */
-function needsOf(draft: Draft, id: string, key: string, soundBelow: boolean): Checking | "writing" {
-  if (SIDES.some((side) => fresh.reasonsToWrite(draft, id, side).length > 0)) return "writing";
-  if (draft.get("work", id).passedKey !== key) return soundBelow ? "testing" : "waiting";
-  return !fresh.hasReview(draft, id) ? "reviewing" : soundBelow ? "accepted" : "waiting";
+function needsOf(draft: Draft, id: string, key: string, isReady: boolean): Checking | "writing" {
+  if (SIDES.some((side) => mustWrite(draft, id, side))) return "writing";
+  if (draft.get("work", id).passedKey !== key) return isReady ? "testing" : "waiting";
+  return !fresh.hasReview(draft, id) ? "reviewing" : isReady ? "accepted" : "waiting";
+}
+
+/** The first step is tested once all are written, and the others are accepted with it. */
+function needsOfStep(draft: Draft, id: string, key: string): Checking | "writing" {
+  const ids = stepsOf(draft).map((step) => step.id);
+  const unwritten = ids.filter((other) => SIDES.some((side) => mustWrite(draft, other, side)));
+  if (unwritten.length > 0) return unwritten.includes(id) ? "writing" : "waiting";
+  const needs = needsOf(draft, ids[0] as string, key, draft.workflow.baseline !== undefined);
+  return id === ids[0] || needs === "accepted" ? needs : "waiting";
 }
 
 /** Brings a component's state up to date, and what its users read of it. True if the latter changed. */
@@ -43,7 +58,8 @@ function assess(draft: Draft, id: string): boolean {
   const closure = closureFingerprint(draft, id);
   const key = fresh.verifyKey(draft, id, { closure });
   const soundBelow = below.every(({ sound }) => sound);
-  const state = nextState(was, { type: "assessed", needs: needsOf(draft, id, key, soundBelow), key });
+  const needs = stepOf(draft, id) ? needsOfStep(draft, id, key) : needsOf(draft, id, key, soundBelow);
+  const state = nextState(was, { type: "assessed", needs, key });
   if (state !== was) draft.set("state", id, state);
 
   const sound = soundBelow && (state.name === "reviewing" || state.name === "accepted");
@@ -53,18 +69,41 @@ function assess(draft: Draft, id: string): boolean {
   return changed;
 }
 
-function writingTasks(draft: Draft, id: string, sides: readonly (typeof SIDES)[number][]): Wanted {
+function writingTasks(draft: Draft, id: string, sides: readonly Side[]): Wanted {
   const { packages, devPackages } = draft.plan;
-  if (packages.length + devPackages.length > 0 && !fresh.isPrepared(draft)) return {};
-  const docs = fresh.needsDocs(draft, id) && fresh.docsKey(draft, id);
-  if (docs && docs !== draft.get("work", id).docs?.key) return { docs };
+  if (packages.length + devPackages.length > 0 && !fresh.isPrepared(draft) && !stepOf(draft, id)) return {};
   const fixes = fixesOf(draft.get("state", id));
-  const due = sides.filter((side) => fresh.reasonsToWrite(draft, id, side).length > 0);
+  const due = sides.filter((side) => mustWrite(draft, id, side));
   return Object.fromEntries(due.map((side) => [side, fingerprint([fresh.inputsNow(draft, id, side), fixes[side]])]));
+}
+
+/** Steps that share a file take turns, in their order. All wait while one has failed or is being planned again. */
+function wantedOfStep(draft: Draft, step: NamedStep): Wanted {
+  const steps = stepsOf(draft);
+  const state = draft.get("state", step.id);
+  const interrupted = steps.find(({ id }) => "next" in draft.get("state", id));
+  if (interrupted)
+    return interrupted === step && state.name === "replanning" ? { change: fingerprint(state.replan) } : {};
+  if (state.name === "writing") {
+    const isFree = (side: Side): boolean =>
+      !steps
+        .slice(0, steps.indexOf(step))
+        .some(
+          (other) =>
+            mustWrite(draft, other.id, side) && pathsIn(other, side).some((path) => pathsIn(step, side).includes(path)),
+        );
+    return writingTasks(draft, step.id, SIDES.filter(isFree));
+  }
+  const kind = ({ testing: "prove", diagnosing: "diagnose", reviewing: "review" } as Partial<Record<string, TaskKind>>)[
+    state.name
+  ];
+  return kind ? { [kind]: changeKey(draft) } : {};
 }
 
 /** The tasks that each state calls for. */
 function wantedTasks(draft: Draft, id: string): Wanted {
+  const step = stepOf(draft, id);
+  if (step) return draft.workflow.repository ? wantedOfStep(draft, step) : {};
   const state = draft.get("state", id);
   const { phase } = draft.workflow;
   if (state.name === "failed" || (phase !== "building" && phase !== "catching-up")) return {};
@@ -74,7 +113,7 @@ function wantedTasks(draft: Draft, id: string): Wanted {
   if (state.name === "writing") return writingTasks(draft, id, SIDES);
   // Reported code waits, as it is, for the test that shows its fault.
   const isReported = state.name === "reproducing";
-  if (isReported && fresh.reasonsToWrite(draft, id, "tests").length > 0) return writingTasks(draft, id, ["tests"]);
+  if (isReported && mustWrite(draft, id, "tests")) return writingTasks(draft, id, ["tests"]);
   if (state.name === "accepted" || !fresh.isPrepared(draft)) return {};
   if (state.name === "diagnosing") return { diagnose: state.failure.key };
 
@@ -91,6 +130,7 @@ function wantedTasks(draft: Draft, id: string): Wanted {
  */
 export function reconcileComponents(draft: Draft): Set<string> {
   const affected = new Set<string>();
+  if (draft.touched.size > 0) for (const { id } of stepsOf(draft)) draft.touched.add(id);
   for (const id of draft.touched) {
     draft.touched.delete(id);
     if (!draft.contract(id)) continue;

@@ -1,4 +1,4 @@
-import type { Diagnosis } from "@planmesh/contracts";
+import type { Diagnosis, VerifyOutcome } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
 import { closureOf, type Side } from "@planmesh/graph";
 import { reportBug } from "./bug-reports.ts";
@@ -7,6 +7,7 @@ import { verifyKey } from "./freshness.ts";
 import { climb, type Repairs, rungOf } from "./ladder.ts";
 import { bugOf, type Failure, type Fix, fixesOf } from "./lifecycle.ts";
 import { giveUp, requestFix, requestReplan } from "./requests.ts";
+import { pathsIn, stepNamedIn, stepOf } from "./steps.ts";
 
 const DIAGNOSES_KEPT = 3;
 
@@ -16,7 +17,16 @@ export interface Fault {
   failedFiles?: string[];
   /** Absent when it takes the debugger to tell. */
   blame?: Side | "contract" | undefined;
+  /** The step that must mend it, where that is another than the one that was tested. */
+  writer?: string | undefined;
+  oldTestsFail?: boolean | undefined;
 }
+
+export const BLAME_OF: Partial<Record<VerifyOutcome, Fault["blame"]>> = {
+  "code-refused": "code",
+  "tests-refused": "tests",
+  "contract-refused": "contract",
+};
 
 function countRepair(draft: Draft, id: string, repairs: Repairs): Pick<Fix, "fresh" | "stronger"> {
   const { strategy } = rungOf(repairs);
@@ -31,7 +41,8 @@ function countRepair(draft: Draft, id: string, repairs: Repairs): Pick<Fix, "fre
 }
 
 /** Has the debugger look at a fault, or sends it straight to whoever it is known to belong to. */
-export function repair(draft: Draft, id: string, { details, docs = "", failedFiles = [], blame }: Fault): void {
+export function repair(draft: Draft, id: string, fault: Fault): void {
+  const { details, docs = "", failedFiles = [], blame, writer = id, oldTestsFail } = fault;
   const { code, tests } = draft.get("work", id);
   const { repairs: before, diagnoses } = draft.get("attempts", id);
   const { owner, kind } = draft.get("contract", id);
@@ -53,10 +64,11 @@ export function repair(draft: Draft, id: string, { details, docs = "", failedFil
     countRepair(draft, id, repairs);
     requestReplan(draft, id, "contract", [details]);
   } else if (blame) {
-    const earlier = fixesOf(draft.get("state", id))[blame]?.reasons.slice(0, 1) ?? [];
+    const earlier = fixesOf(draft.get("state", writer))[blame]?.reasons.slice(0, 1) ?? [];
     const reasons = [...new Set([...earlier, details])];
-    requestFix(draft, id, blame, { reasons, docs, ...countRepair(draft, id, repairs) });
-  } else draft.transition(id, { type: "testsFailed", failure: { key, details, docs, failedFiles, repairs } });
+    requestFix(draft, writer, blame, { reasons, docs, ...countRepair(draft, id, repairs) });
+  } else
+    draft.transition(id, { type: "testsFailed", failure: { key, details, docs, failedFiles, oldTestsFail, repairs } });
 }
 
 function blameDependency(draft: Draft, id: string, blamed: string, failure: Failure, diagnosis: string): void {
@@ -87,6 +99,19 @@ export function followDiagnosis(draft: Draft, id: string, { blame, component, di
   }
 
   const how = countRepair(draft, id, failure.repairs);
+  if (stepOf(draft, id)) {
+    const side = blame === "test" ? "tests" : "code";
+    const named = stepOf(draft, component ?? "");
+    const writer =
+      named && pathsIn(named, side).length > 0
+        ? named
+        : stepNamedIn(draft, `${diagnosis} ${failedFiles.join(" ")}`, side);
+    // Only the plan can retire an old test.
+    if (!writer || blame === "contract" || (blame === "test" && failure.oldTestsFail))
+      requestReplan(draft, id, "contract", [diagnosis, details]);
+    else requestFix(draft, writer.id, side, { reasons: [diagnosis], failure: side === "code" ? details : "", ...how });
+    return;
+  }
   const { tests } = draft.get("work", id);
   const ownTestsFailed = failedFiles.length === 0 || failedFiles.some((file) => tests?.files[file]);
   if (blame === "contract" || blamed?.kind === "types") requestReplan(draft, id, "contract", [diagnosis, details]);

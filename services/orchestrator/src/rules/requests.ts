@@ -1,11 +1,14 @@
 import type { Side } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
 import type { Fix, Replan } from "./lifecycle.ts";
+import { discardWork, stepOf } from "./steps.ts";
 
 const MAX_REPLANS = 4;
 
 export function requestFix(draft: Draft, id: string, side: Side, fields: Partial<Fix> & Pick<Fix, "reasons">): void {
   const fix = { failure: "", docs: "", fresh: false, stronger: false, ...fields };
+  const step = fix.fresh && stepOf(draft, id);
+  if (step) discardWork(draft, step, side);
   draft.transition(id, { type: "fixRequested", side, fix });
 }
 
@@ -24,13 +27,22 @@ export function requestReplan(draft: Draft, id: string, cause: Replan["cause"], 
   giveUp(draft, id, `${what} after ${MAX_REPLANS} re-plans.`, findings.join("\n"));
 }
 
+function adviceFor(draft: Draft, id: string): string {
+  if (stepOf(draft, id)) return "Nothing was committed. Ask again, saying more of what you want or where it belongs.";
+  return draft.get("contract", id).owner
+    ? "It is yours, so Planmesh does not change it. Fix it, then run: planmesh build"
+    : `Correct its contract in planmesh.yaml or fix it by hand, then run planmesh build; or try: planmesh regen ${id} --note "…"`;
+}
+
 /** Fails a component, keeping its best attempt. */
 export function giveUp(draft: Draft, id: string, headline: string, details: string): void {
   const { best, diagnoses } = draft.get("attempts", id);
-  const advice = draft.get("contract", id).owner
-    ? "It is yours, so Planmesh does not change it. Fix it, then run: planmesh build"
-    : `Correct its contract in planmesh.yaml or fix it by hand, then run planmesh build; or try: planmesh regen ${id} --note "…"`;
-  const lines = [headline, details, ...diagnoses.slice(-1).map((last) => `Last diagnosis: ${last}`), advice];
+  const lines = [
+    headline,
+    details,
+    ...diagnoses.slice(-1).map((last) => `Last diagnosis: ${last}`),
+    adviceFor(draft, id),
+  ];
   const { passed: _passed, ...attempt } = best ?? {};
   draft.patchWork(id, { ...attempt, passedKey: undefined });
   draft.transition(id, { type: "gaveUp", reason: lines.filter(Boolean).join("\n") });

@@ -1,23 +1,22 @@
 import type { DeadLetter, TaskReference, TaskReport, TaskResult } from "@planmesh/contracts";
 import { ROLE_OF } from "@planmesh/contracts";
+import { proposeChange } from "./changing.ts";
 import { onReviewed, onUnusable, onVerified, onWritten } from "./component-results.ts";
 import type { Draft } from "./draft.ts";
-import { closeReplan, commitReplan, proposeChange } from "./editing.ts";
+import { closeReplan, commitReplan } from "./editing.ts";
 import { fail } from "./ending.ts";
+import { onLookedUp } from "./look-ups.ts";
 import { commitDecomposition, commitPackages, commitPlan, onQuestions } from "./planning.ts";
 import { onFinalRun, onPrepared } from "./project-results.ts";
 import { followDiagnosis } from "./repair.ts";
-import { closeTask, setTaskStatus } from "./schedule.ts";
+import { closeTask, currentTask, setTaskStatus } from "./schedule.ts";
 import type { TaskRecord } from "./state.ts";
 import { halt } from "./status.ts";
+import { replanSteps } from "./step-planning.ts";
+import { onBaseline, onChangeReviewed, onProved, onSurveyed } from "./step-results.ts";
+import { stepOf } from "./steps.ts";
 
 const MAX_REFUSALS = 3;
-
-/** The task, unless the reference is stale. */
-export function currentTask(draft: Draft, { task, attempt }: TaskReference): TaskRecord | undefined {
-  const record = draft.find("task", task);
-  return record?.attempt === attempt ? record : undefined;
-}
 
 /** A planning step that can't be had is done without where that is possible. */
 function doWithout(draft: Draft, { kind, component }: TaskRecord, reason: string): void {
@@ -30,7 +29,7 @@ function doWithout(draft: Draft, { kind, component }: TaskRecord, reason: string
       component,
       message: `${component} could not be split, so it is built whole: ${reason}`,
     });
-  } else if (kind === "replan") closeReplan(draft, component);
+  } else if (kind === "replan" || kind === "change") closeReplan(draft, component);
   else onUnusable(draft, component, kind, reason);
 }
 
@@ -55,9 +54,13 @@ export function applyResult(
   by?: { worker: string; startedAt: string },
 ): void {
   const task = draft.get("task", id);
-  const expected = result.kind === "questions" ? "plan" : result.kind;
-  if (expected !== task.kind && expected !== "unusable")
+  const mayAsk = task.component === undefined && (task.kind === "plan" || task.kind === "change");
+  if (result.kind !== task.kind && result.kind !== "unusable" && !(result.kind === "questions" && mayAsk))
     throw new Error(`A ${task.kind} task got a ${result.kind} result.`);
+  if (task.kind === "look-up") {
+    onLookedUp(draft, id, "output" in result ? result.output : "It could not be run.", by);
+    return;
+  }
   const key = closeTask(draft, id, by);
   const component = task.component as string;
   if (task.component !== undefined) draft.touched.add(component);
@@ -70,16 +73,22 @@ export function applyResult(
   else if (result.kind === "decompose")
     step(result.decomposition, commitDecomposition(draft, component, result.decomposition));
   else if (result.kind === "replan") step(result.edit, commitReplan(draft, component, result.edit));
-  else if (result.kind === "change") step(result.edit, proposeChange(draft, result.edit));
+  else if (result.kind === "change") {
+    const { edit, plan } = result;
+    if (task.component === undefined) step({ ...edit, ...plan }, proposeChange(draft, edit, plan));
+    else step(plan ?? edit, plan ? replanSteps(draft, component, plan) : ['Plan the change as "steps".']);
+  } else if (result.kind === "survey") onSurveyed(draft, result);
+  else if (result.kind === "baseline") onBaseline(draft, result);
+  else if (result.kind === "prove") onProved(draft, component, key, result);
   else if (result.kind === "prepare") onPrepared(draft, key, result);
-  else if (result.kind === "docs") draft.patchWork(component, { docs: { key, text: result.docs } });
   else if (result.kind === "verify") onVerified(draft, component, key, result);
-  else if (result.kind === "review") onReviewed(draft, component, key, result);
+  else if (result.kind === "review")
+    (stepOf(draft, component) ? onChangeReviewed : onReviewed)(draft, component, key, result);
   else if (result.kind === "final") onFinalRun(draft, result);
   else if (result.kind === "diagnose") {
     draft.emit("failure.diagnosed", { component, diagnosis: result });
     followDiagnosis(draft, component, result);
-  } else onWritten(draft, component, result);
+  } else if (result.kind === "code" || result.kind === "tests") onWritten(draft, component, result);
 }
 
 /** `role` is the one whose subject the report came on: no role speaks for another's task. */
@@ -101,6 +110,11 @@ export function onReport(draft: Draft, role: string, report: TaskReport): void {
 export function onDeadTask(draft: Draft, reference: TaskReference, letter: DeadLetter): void {
   const task = currentTask(draft, reference);
   if (!task || task.status === "dead") return;
+  // A conversation waits for its look-up, and can do without it.
+  if (task.kind === "look-up") {
+    onLookedUp(draft, reference.task, `It could not be run: ${letter.error}`);
+    return;
+  }
   setTaskStatus(draft, reference.task, { status: "dead", letter });
   draft.emit("task.died", {
     task: reference.task,

@@ -1,4 +1,4 @@
-import { ROLE_OF, type TaskKind } from "@planmesh/contracts";
+import { ROLE_OF, type TaskKind, type TaskReference } from "@planmesh/contracts";
 import type { Draft } from "./draft.ts";
 import type { Lane, TaskRecord } from "./state.ts";
 
@@ -17,6 +17,12 @@ const LANE_OF = {
   runner: "running",
 } as const satisfies Record<string, Lane>;
 
+/** The task, unless the reference is stale. */
+export function currentTask(draft: Draft, { task, attempt }: TaskReference): TaskRecord | undefined {
+  const record = draft.find("task", task);
+  return record?.attempt === attempt ? record : undefined;
+}
+
 export function countIssued(draft: Draft, kind: TaskKind, step: 1 | -1): void {
   const window = ROLE_OF[kind] === "runner" ? "runner" : "model";
   draft.patchRun({ issued: { ...draft.run.issued, [window]: draft.run.issued[window] + step } });
@@ -28,7 +34,7 @@ export function setTaskStatus(draft: Draft, id: string, fields: Pick<TaskRecord,
   if (change !== 0) draft.patchRun({ deadLetters: draft.run.deadLetters + change });
 }
 
-function openTask(draft: Draft, component: TaskOwner, kind: TaskKind): string {
+export function openTask(draft: Draft, component: TaskOwner, kind: TaskKind): string {
   const { tasksOpened, queues } = draft.run;
   const id = `t${tasksOpened + 1}`;
   const lane = LANE_OF[ROLE_OF[kind]];
@@ -43,7 +49,8 @@ function openTask(draft: Draft, component: TaskOwner, kind: TaskKind): string {
 
 /** Forgets a task, so that whatever names it later is stale. Gives the fingerprint of its inputs. */
 export function closeTask(draft: Draft, id: string, by?: { worker: string; startedAt: string }): string {
-  const { kind, component, status } = draft.get("task", id);
+  const { kind, component, status, lookUps = {} } = draft.get("task", id);
+  for (const { task } of Object.values(lookUps)) if (draft.find("task", task)) closeTask(draft, task);
   if (status !== "queued") {
     countIssued(draft, kind, -1);
     draft.emit("task.finished", { task: id, kind, component, used: by !== undefined, ...by });

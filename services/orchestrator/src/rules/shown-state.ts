@@ -2,6 +2,7 @@ import { type ComponentState, dependenciesOf } from "@planmesh/contracts";
 import type { Draft } from "./draft.ts";
 import { fixesOf } from "./lifecycle.ts";
 import { count } from "./status.ts";
+import { stepOf } from "./steps.ts";
 
 /** A component's state in the words of the events, which tell what is being done to it now. */
 function shownStateOf(draft: Draft, id: string): [state: ComponentState, detail?: string] {
@@ -11,12 +12,13 @@ function shownStateOf(draft: Draft, id: string): [state: ComponentState, detail?
   const writing = [open.code && "code", open.tests && "tests"].filter(Boolean).join(" and ");
   if (state.name === "failed" || state.name === "accepted") return [state.name];
   if (tasks.length > 0 && tasks.every(({ status }) => status === "queued")) return ["waiting", "for its turn"];
-  if (open.decompose || open.replan) return ["planning", open.replan ? "re-planning" : "splitting"];
-  if (open.docs) return ["writing", "reading documentation"];
+  if (open.decompose || open.replan || open.change) return ["planning", open.decompose ? "splitting" : "re-planning"];
   if (open.tests && state.name === "reproducing") return ["repairing", "a test for a reported fault"];
   if (writing) return [Object.values(fixesOf(state)).some(Boolean) ? "repairing" : "writing", writing];
-  if (tasks.length > 0) return [open.diagnose ? "diagnosing" : open.verify ? "testing" : "reviewing"];
+  if (tasks.length > 0) return [open.diagnose ? "diagnosing" : open.verify || open.prove ? "testing" : "reviewing"];
 
+  if (stepOf(draft, id))
+    return ["waiting", draft.workflow.baseline ? "for the other steps" : "for the old tests to run"];
   const { stopped } = draft.get("rollup", id);
   const awaited = dependenciesOf(draft.get("contract", id)).find((other) =>
     stopped ? draft.get("rollup", other).stopped : !draft.get("rollup", other).sound,

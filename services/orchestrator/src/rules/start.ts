@@ -30,7 +30,8 @@ function check({ submission, graph, files }: Start): void {
   const { text, target, change, regen, inputs = [], acceptance = [] } = submission;
   if (target !== undefined) profileOf(target);
   if (text && graph) throw new InputError(`The project has a ${GRAPH_FILE} already. Ask for a change instead.`);
-  if (!text && !graph) throw new InputError(`The snapshot has no ${GRAPH_FILE}. Give a requirement as "text".`);
+  if (!text && !graph && !(change && submission.files))
+    throw new InputError(`The snapshot has no ${GRAPH_FILE}. Give a requirement as "text".`);
   if (graph && target !== undefined && target !== graph.target)
     throw new InputError(`The graph's target is ${graph.target}, not ${target}. Leave out "target".`);
   const absent = [...inputs, ...acceptance].find(
@@ -38,6 +39,10 @@ function check({ submission, graph, files }: Start): void {
   );
   if (absent) throw new InputError(`${absent} is not in the snapshot. Store it under the run, and name it in "files".`);
   const named = (change ?? regen)?.component;
+  if (!graph && named !== undefined)
+    throw new InputError(
+      `The repository has no ${GRAPH_FILE} with components, so "${named}" names none. Leave it out.`,
+    );
   if (!graph || named === undefined) return;
   const component = graph.components[named];
   if (!component)
@@ -50,7 +55,7 @@ function check({ submission, graph, files }: Start): void {
 }
 
 /** Takes over what the lock and the files show to be built already. */
-function load(draft: Draft, given: Graph, { lock, files, submission }: Source): void {
+export function load(draft: Draft, given: Graph, { lock, files, submission }: Source): void {
   const merged = (key: "inputs" | "acceptance"): string[] => [...new Set([...given[key], ...(submission[key] ?? [])])];
   const graph = { ...given, inputs: merged("inputs"), acceptance: merged("acceptance") };
   const problems =
@@ -153,7 +158,10 @@ export function start(draft: Draft, given: Start): void {
     reserved: { tokens: 0, costUsd: 0, permits: 0 },
     longestReplyTokens: 0,
   });
-  draft.set("source", "", source);
+  draft.set("source", "", {
+    ...source,
+    packages: graph && { packages: graph.packages, devPackages: graph.devPackages },
+  });
   draft.set("schedule", "", { open: {}, rounds: {} });
   draft.set("workflow", "", {
     phase: graph ? "building" : "planning",

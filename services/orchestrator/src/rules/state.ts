@@ -3,13 +3,19 @@ import type {
   Component,
   ComponentState,
   DeadLetter,
+  Evidence,
   GraphEdit,
   Manifest,
+  NamedStep,
+  Overlay,
   Pause,
   Plan,
   Price,
   Refusal,
+  Repository,
+  RunnerLookUp,
   RunSummary,
+  StepPlan,
   Submission,
   Suite,
   TaskKind,
@@ -61,11 +67,21 @@ export interface Schedule {
 
 /** The run's work as a whole. */
 export interface Workflow {
-  /** `catching-up`: the project is built as it stands, before the change or regeneration that was asked for. */
-  phase: "planning" | "catching-up" | "changing" | "approving" | "building";
+  /**
+   * `catching-up`: the project is built as it stands, before the change or regeneration that was asked for.
+   * `changing`: a change is being planned. `editing`: its steps are being made.
+   */
+  phase: "planning" | "catching-up" | "changing" | "approving" | "editing" | "building";
   questionRounds: number;
   answers: Answered[];
+  /** The parts of a change's plan that are yet to be begun. */
   edit?: GraphEdit | undefined;
+  steps?: StepPlan | undefined;
+  repository?: Repository | undefined;
+  /** The stored results of the untouched tree's tests and checks. */
+  baseline?: string | undefined;
+  /** Files of no component that this run has written, such as the manifest. */
+  scaffold?: Overlay | undefined;
   /** What this run is doing to the project, for the commit message. */
   summary: string[];
   /** The fingerprint of the packages that were last installed. */
@@ -75,12 +91,25 @@ export interface Workflow {
   strongerAvailable: boolean;
 }
 
+/** A change in steps. Each side's files are as its writers have left them so far. */
+export interface Change {
+  plan: Omit<StepPlan, "steps"> & { steps: NamedStep[] };
+  code: Overlay;
+  tests: Overlay;
+  locks: Overlay;
+  evidence?: Evidence | undefined;
+  unmet: string[];
+}
+
 /** The project as the run found it. */
 export interface Source {
   submission: Submission;
   files: Manifest;
   graphText?: string | undefined;
   lock?: Lock | undefined;
+  packages?: Pick<Plan, "packages" | "devPackages"> | undefined;
+  /** A planmesh.yaml that has no graph, as `init` writes it. */
+  settings?: Partial<Plan> | undefined;
 }
 
 /** What a component has. Each key is the fingerprint of what a result holds for. */
@@ -95,7 +124,6 @@ export interface Work {
   passedKey?: string | undefined;
   reviewedKey?: string | undefined;
   warnings: string[];
-  docs?: { key: string; text: string } | undefined;
 }
 
 /** What has been tried on a component. */
@@ -133,6 +161,10 @@ export interface TaskRecord {
   replies: Record<number, string>;
   permit?: string | undefined;
   letter?: DeadLetter | undefined;
+  /** What it has had the runner look up, by key, and the hash of each output. */
+  lookUps?: Record<string, { task: string; output?: string }> | undefined;
+  /** For a look-up. */
+  askedBy?: { task: string; key: string; request: RunnerLookUp } | undefined;
 }
 
 export interface Permit {
@@ -149,11 +181,12 @@ export interface Permit {
   lapsed: boolean;
 }
 
-/** A run's records by table. The first five tables hold one record each. */
+/** A run's records by table. The first six tables hold one record each. */
 export interface Records {
   run: Run;
   workflow: Workflow;
   source: Source;
+  change: Change;
   plan: { plan: Plan; hash: string };
   /** The files that no component owns. */
   shared: { files: Manifest; environment: string };

@@ -1,8 +1,14 @@
 import {
+  type ChangeInHand,
+  type ChangeTask,
+  type Commands,
   type Contract,
   dependenciesOf,
   LIMITS,
   type Manifest,
+  type PlanTask,
+  type Repository,
+  type ReviewTask,
   type TaskInput,
   type TaskKind,
 } from "@planmesh/contracts";
@@ -22,7 +28,9 @@ import { reasonsToWrite, suiteKey, testsToKeep } from "./freshness.ts";
 import { currentFiles, graphOf, parentOf, usersOf } from "./graph-state.ts";
 import { rungOf } from "./ladder.ts";
 import { fixesOf } from "./lifecycle.ts";
-import type { TaskOwner } from "./schedule.ts";
+import type { TaskRecord } from "./state.ts";
+import { stepOf } from "./steps.ts";
+import { baseOf, givenCommands, treeFor } from "./visibility.ts";
 
 /** A prompt's share of the graph stays bounded however large the graph is. */
 const NEIGHBOURS = 16;
@@ -38,8 +46,18 @@ function contractOf(draft: Draft, id: string): Contract {
   };
 }
 
-function about(draft: Draft, id: string): { plan: string; component: Contract; dependencies: Contract[] } {
+function changeInHand(draft: Draft): ChangeInHand {
+  const { repository, answers } = draft.workflow;
+  const text = draft.get("source").submission.change?.text ?? "";
+  return { ...draft.get("change").plan, repository: repository as Repository, text, answers };
+}
+
+type About = Pick<ReviewTask, "plan" | "component" | "dependencies" | "sees" | "change">;
+
+function about(draft: Draft, id: string, kind: TaskKind): About {
   return {
+    sees: treeFor(draft, kind, id),
+    change: stepOf(draft, id) && changeInHand(draft),
     plan: draft.get("plan").hash,
     component: contractOf(draft, id),
     dependencies: visibleFrom(id, draft.contract).map((other) => contractOf(draft, other)),
@@ -71,18 +89,18 @@ function isForChange(draft: Draft, id: string): boolean {
 }
 
 function writing(draft: Draft, id: string, side: Side): Omit<Extract<TaskInput, { kind: "tests" }>, "kind" | "keep"> {
-  const { [side]: written, docs } = draft.get("work", id);
+  const { [side]: written } = draft.get("work", id);
   const fix = fixesOf(draft.get("state", id))[side];
   const byPerson = written !== undefined && written.author !== "model";
   const reasons = written ? reasonsToWrite(draft, id, side) : (fix?.reasons ?? []);
   return {
-    ...about(draft, id),
+    ...about(draft, id, side),
     forChange: isForChange(draft, id),
-    current: fix?.fresh && !byPerson ? {} : (written?.files ?? {}),
+    current: (fix?.fresh && !byPerson) || stepOf(draft, id) ? {} : (written?.files ?? {}),
     reasons: byPerson
       ? [...reasons, "A person has edited this by hand: keep what they wrote wherever you can."]
       : reasons,
-    docs: [...new Set([fix?.docs, docs?.text])].filter(Boolean).join("\n\n"),
+    docs: fix?.docs ?? "",
     inputs: sharedFiles(draft, draft.plan.inputs),
     stronger: fix?.stronger ?? false,
   };
@@ -114,7 +132,7 @@ function componentInput(draft: Draft, kind: TaskKind, id: string): TaskInput {
     case "decompose":
       return {
         kind,
-        ...about(draft, id),
+        ...about(draft, id, kind),
         neighbours: neighboursOf(draft, id),
         acceptance: sharedFiles(draft, draft.plan.acceptance),
         childrenMaySplit: draft.get("work", id).depth + 2 < LIMITS.decompositionDepth,
@@ -125,13 +143,11 @@ function componentInput(draft: Draft, kind: TaskKind, id: string): TaskInput {
         .toSorted()
         .slice(0, USERS)
         .map((user) => contractOf(draft, user));
-      return { kind, ...about(draft, id), users, ...draft.stateOf(id, "replanning").replan, refusal };
+      return { kind, ...about(draft, id, kind), users, ...draft.stateOf(id, "replanning").replan, refusal };
     }
-    case "docs": {
-      const { purpose, inline, interface: declared, behaviour, notes } = draft.get("contract", id);
-      const text = [declared, purpose, ...inline, ...behaviour, ...notes].join("\n");
-      return { kind, project: projectOf(draft.plan), files: draft.get("shared").files, about: text };
-    }
+    // Only a run that version 1 stored can have one open.
+    case "docs":
+      return { kind, project: projectOf(draft.plan), files: {}, about: "" };
     case "code":
       return { kind, ...writing(draft, id, "code"), failure: fixesOf(draft.get("state", id)).code?.failure ?? "" };
     case "tests":
@@ -140,7 +156,7 @@ function componentInput(draft: Draft, kind: TaskKind, id: string): TaskInput {
       const { failure } = draft.stateOf(id, "diagnosing");
       return {
         kind,
-        ...about(draft, id),
+        ...about(draft, id, kind),
         code: currentFiles(draft, id, "code"),
         tests: currentFiles(draft, id, "tests"),
         acceptance: pick(draft.get("shared").files, failure.failedFiles),
@@ -153,46 +169,77 @@ function componentInput(draft: Draft, kind: TaskKind, id: string): TaskInput {
     case "review":
       return {
         kind,
-        ...about(draft, id),
+        ...about(draft, id, kind),
         forChange: isForChange(draft, id),
         code: currentFiles(draft, id, "code"),
         warnings: draft.get("work", id).warnings,
+        evidence: stepOf(draft, id) && draft.get("change").evidence,
       };
+    case "change": {
+      const earlier = { plan: draft.get("change").plan, findings: draft.stateOf(id, "replanning").replan.findings };
+      return { ...changing(draft), sees: treeFor(draft, kind, id), mayAsk: false, earlier, refusal };
+    }
+    case "prove": {
+      const { plan, code, tests } = draft.get("change");
+      const baseline = draft.workflow.baseline as string;
+      return { kind, ...snapshotOf(draft), baseline, steps: plan.steps, retires: plan.retires, code, tests };
+    }
     default:
       return verifying(draft, id);
   }
 }
 
-function planning(draft: Draft): TaskInput {
-  const { submission, files } = draft.get("source");
+function snapshotOf(draft: Draft): { base: string; commands: Commands } {
+  return { base: baseOf(draft), commands: givenCommands(draft) };
+}
+
+function asking(draft: Draft, kind: TaskKind): Pick<PlanTask, "sees" | "mayAsk" | "answers" | "refusal"> {
   const { answers, questionRounds } = draft.workflow;
   const { refusal } = draft.get("schedule");
+  const mayAsk = !draft.run.yes && questionRounds < LIMITS.questionRounds && !refusal;
+  return { sees: treeFor(draft, kind, undefined), mayAsk, answers, refusal };
+}
+
+function changing(draft: Draft): ChangeTask {
+  const { submission, graphText } = draft.get("source");
+  const isBuilt = graphText !== undefined && draft.workflow.phase !== "editing";
+  const graph = isBuilt ? draft.store(JSON.stringify(graphOf(draft))) : undefined;
+  const { repository } = draft.workflow;
+  return { kind: "change", graph, repository, text: "", ...submission.change, ...asking(draft, "change") };
+}
+
+function lookingUp(draft: Draft, { task, request }: NonNullable<TaskRecord["askedBy"]>): TaskInput {
+  const { kind, component } = draft.get("task", task);
+  const isBuilt = component !== undefined && !stepOf(draft, component);
+  const tree = treeFor(draft, kind, component, isBuilt ? closureOf(draft.contract, [component]) : []);
+  const project = isBuilt ? projectOf(draft.plan) : undefined;
+  return { kind: "look-up", tree, commands: givenCommands(draft), project, request };
+}
+
+function planning(draft: Draft): TaskInput {
+  const { submission, files } = draft.get("source");
   const { inputs = [], acceptance = [] } = submission;
   return {
     kind: "plan",
     request: submission.text ?? "",
     target: submission.target,
-    mayAsk: !draft.run.yes && questionRounds < LIMITS.questionRounds && !refusal,
-    answers,
+    ...asking(draft, "plan"),
     inputs: filesWithin(files, inputs),
     acceptance: filesWithin(files, acceptance),
     taken: Object.keys(files).filter((path) => !isWithin(path, [...inputs, ...acceptance])),
-    refusal,
   };
 }
 
 function projectInput(draft: Draft, kind: TaskKind): TaskInput {
   if (kind === "plan") return planning(draft);
+  if (kind === "change") return changing(draft);
+  if (kind === "survey" || kind === "baseline") return { kind, ...snapshotOf(draft) };
   const { packageProblems = [] } = draft.workflow;
   const { refusal } = draft.get("schedule");
   const { files: shared } = draft.get("shared");
   const project = projectOf(draft.plan);
   if (kind === "packages") return { kind, plan: draft.get("plan").hash, problems: packageProblems, refusal };
-  if (kind === "prepare") return { kind, project, files: shared };
-  if (kind === "change") {
-    const { change = { text: "" } } = draft.get("source").submission;
-    return { kind, graph: draft.store(JSON.stringify(graphOf(draft))), ...change, refusal };
-  }
+  if (kind === "prepare") return { kind, project, files: shared, earlier: draft.get("source").packages };
   const ids = draft.ids("contract");
   const suites = ids.map((id) => [draft.get("contract", id).tests, draft.get("work", id).suite?.names]);
   return {
@@ -205,6 +252,7 @@ function projectInput(draft: Draft, kind: TaskKind): TaskInput {
 }
 
 /** Assembled when a task is issued, so a queued task costs no more than its id. */
-export function inputOf(draft: Draft, kind: TaskKind, owner: TaskOwner): TaskInput {
-  return owner === undefined ? projectInput(draft, kind) : componentInput(draft, kind, owner);
+export function inputOf(draft: Draft, { kind, component, askedBy }: TaskRecord): TaskInput {
+  if (askedBy) return lookingUp(draft, askedBy);
+  return component === undefined ? projectInput(draft, kind) : componentInput(draft, kind, component);
 }

@@ -4,8 +4,9 @@ import type { Redis } from "ioredis";
 import { accept, answer, approve, cancelRun, once, resume } from "../rules/commands.ts";
 import type { Rule } from "../rules/decide.ts";
 import { reportOf } from "../rules/ending.ts";
+import { lookUp } from "../rules/look-ups.ts";
 import { acquirePermit, renewPermit, settlePermit } from "../rules/permits.ts";
-import { currentTask } from "../rules/results.ts";
+import { currentTask } from "../rules/schedule.ts";
 import type { Archive } from "./archive.ts";
 import type { Parts } from "./inbox.ts";
 import { mayActOn } from "./roles.ts";
@@ -92,6 +93,10 @@ export function createResponders(
     acquirePermit: (request, { id, role }) =>
       runs.apply(request.run, id, (draft) =>
         mayActOn(draft, role, request) ? acquirePermit(draft, request) : { answer: "withdrawn" as const },
+      ),
+    lookUp: (request, { id, role }) =>
+      runs.apply(request.run, id, (draft) =>
+        mayActOn(draft, role, request) ? lookUp(draft, request) : { answer: "withdrawn" as const },
       ),
     checkTask: async (task, { id }) => ({
       wanted: await runs

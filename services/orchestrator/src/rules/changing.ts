@@ -1,0 +1,116 @@
+import type { Graph, GraphEdit, Manifest, Proposal, Spending, StepPlan } from "@planmesh/contracts";
+import { parseGraph } from "@planmesh/graph";
+import { reportBug } from "./bug-reports.ts";
+import { describeSteps } from "./commit-message.ts";
+import type { Draft } from "./draft.ts";
+import { describeGraphEdit, install, tryEdit } from "./editing.ts";
+import { changedFiles, fail, succeed } from "./ending.ts";
+import { graphOf, remove, setPlan, touchAll } from "./graph-state.ts";
+import { load } from "./start.ts";
+import { pause } from "./status.ts";
+import { beginSteps, nameSteps, problemsOfSteps } from "./step-planning.ts";
+import { stepsOf } from "./steps.ts";
+
+/** A typical reply with an edit or a few tests. */
+const REPLY_TOKENS = 500;
+const OUTPUT_WEIGHT = 5;
+
+/** Later calls start with the same text as the planner's, and so are about its size. */
+function estimateOf({ calls, inputTokens, outputTokens, costUsd }: Spending, coming: number): Proposal["estimate"] {
+  const estimate = {
+    inputTokens: Math.round((inputTokens / (calls || 1)) * coming),
+    outputTokens: coming * REPLY_TOKENS,
+  };
+  const weight = (input: number, output: number): number => input + OUTPUT_WEIGHT * output;
+  const share = weight(estimate.inputTokens, estimate.outputTokens) / (weight(inputTokens, outputTokens) || 1);
+  return { ...estimate, costUsd: costUsd === null ? null : costUsd * share };
+}
+
+/** Shows the plan of a change for approval, or gives the reasons for which it is refused. */
+export function proposeChange(draft: Draft, edit: GraphEdit | undefined, plan: StepPlan | undefined): string[] {
+  const { graphText, submission } = draft.get("source");
+  if (!plan && (!edit || graphText === undefined)) return ['Plan the change as "steps".'];
+  const tried = edit && graphText !== undefined ? tryEdit(draft, edit) : undefined;
+  if (tried && "problems" in tried) return tried.problems;
+  const problems = plan ? problemsOfSteps(plan) : [];
+  if (problems.length > 0) return problems;
+  const { edits, rewrites } = tried && edit ? describeGraphEdit(draft, tried, edit) : { edits: [], rewrites: [] };
+  if (!plan && rewrites.length === 0 && !edits.some((line) => /^. (dev)?package: /i.test(line))) {
+    return ['This would change no code. Change the contract of the component concerned, or name it under "bugs".'];
+  }
+
+  const writers = plan?.steps.reduce((sum, { tests }) => sum + (tests.length > 0 ? 2 : 1), 1) ?? 0;
+  const proposal: Proposal = {
+    ...(plan && { ...plan, steps: nameSteps(draft, plan) }),
+    summary: (edit ?? plan)?.summary ?? "",
+    edits,
+    rewrites,
+    estimate: estimateOf(draft.run.spending, writers + 3 * rewrites.length),
+  };
+  draft.patchWorkflow({ phase: "approving", edit: tried && edit, steps: plan });
+  draft.patchRun({ proposal });
+  draft.emit("plan.proposed", proposal);
+  if (draft.run.yes && !submission.planOnly) approveChange(draft);
+  else pause(draft, { reason: "approval", message: "The plan waits for approval. Give it with: planmesh approve" });
+  return [];
+}
+
+/** Records the request in the graph, makes the edit if there is one, and builds what that leaves stale. */
+function changeGraph(draft: Draft, summary: string[]): void {
+  const { edit } = draft.workflow;
+  const text = draft.get("source").submission.change?.text ?? "";
+  const withRequest = (graph: Graph): Graph => ({ ...graph, changes: [...graph.changes, text] });
+  const tried = edit && tryEdit(draft, edit);
+  if (tried && "problems" in tried) {
+    fail(draft, `The steps leave no room for the edit of the graph. ${tried.problems.join(" ")}`);
+    return;
+  }
+  draft.patchWorkflow({ phase: "building", edit: undefined, summary });
+  if (!edit || !tried) {
+    const { components: _components, ...plan } = withRequest(graphOf(draft));
+    setPlan(draft, plan);
+    return;
+  }
+  const { edits } = describeGraphEdit(draft, tried, edit);
+  draft.patchWorkflow({ summary: [edit.summary, ...summary.slice(1), `Asked for: ${text}`, edits.join("\n")] });
+  install(draft, withRequest(tried.after), edit);
+  for (const { component, report } of edit.bugs) {
+    if (draft.get("work", component).code) reportBug(draft, component, "user", [report]);
+  }
+  touchAll(draft);
+}
+
+export function approveChange(draft: Draft): void {
+  const { steps } = draft.workflow;
+  draft.emit("plan.approved", {});
+  draft.patchRun({ proposal: undefined });
+  draft.patchWorkflow({ steps: undefined });
+  if (steps) beginSteps(draft, steps);
+  else changeGraph(draft, []);
+}
+
+/** The steps are proven and reviewed. In a built project their files then go through a build, like a person's edits. */
+export function finishSteps(draft: Draft): void {
+  const { plan, evidence, unmet: found } = draft.get("change");
+  const source = draft.get("source");
+  const unmet = [...new Set([...plan.unmet, ...found])];
+  const summary = describeSteps(plan, source.submission.history ?? [], unmet, evidence?.retired ?? []);
+  draft.patch("change", "", { unmet });
+  if (source.graphText === undefined) {
+    draft.patchWorkflow({ summary });
+    succeed(draft, evidence?.passed ?? 0);
+    return;
+  }
+  for (const { id } of stepsOf(draft)) remove(draft, id);
+  draft.patchWorkflow({ phase: "approving" });
+  const files: Manifest = changedFiles(draft);
+  draft.patchWorkflow({ scaffold: { ...draft.get("change").code, ...draft.get("change").locks }, prepared: undefined });
+  const needed = Object.values(graphOf(draft).components).flatMap(({ owner, files: paths }) => (owner ? paths : []));
+  const lost = [...needed, ...draft.plan.inputs, ...draft.plan.acceptance].find((it) => source.files[it] && !files[it]);
+  if (lost)
+    fail(draft, `The change removes ${lost}, which planmesh.yaml names. Take it off there, and ask again.`, "input");
+  else {
+    load(draft, parseGraph(source.graphText), { ...source, files });
+    changeGraph(draft, summary);
+  }
+}

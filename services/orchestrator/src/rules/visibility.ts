@@ -1,0 +1,42 @@
+import type { Commands, Overlay, TaskKind, Tree } from "@planmesh/contracts";
+import { canonical } from "@planmesh/contracts/hash";
+import { visibleFrom } from "@planmesh/graph";
+import type { Draft } from "./draft.ts";
+import { currentFiles } from "./graph-state.ts";
+import type { TaskOwner } from "./schedule.ts";
+import { stepOf } from "./steps.ts";
+
+/** The stored snapshot that the run started from. */
+export function baseOf(draft: Draft): string {
+  const { submission, files } = draft.get("source");
+  return submission.files ?? draft.store(canonical(files));
+}
+
+/** The commands that the user gave: with the request, or else in planmesh.yaml. */
+export function givenCommands(draft: Draft): Commands {
+  const { submission, settings } = draft.get("source");
+  return { ...settings?.commands, ...draft.find("plan")?.plan.commands, ...submission.commands };
+}
+
+function overlayFor(draft: Draft, kind: TaskKind, id: string, others: readonly string[]): Overlay {
+  if (stepOf(draft, id)) {
+    const { code, tests } = draft.get("change");
+    return kind === "tests" ? tests : kind === "code" ? code : { ...code, ...tests };
+  }
+  const tests = kind === "code" ? {} : currentFiles(draft, id, "tests");
+  const code =
+    kind === "tests"
+      ? draft.get("contract", id).files.map((path) => ({ [path]: null }))
+      : [id, ...others].map((other) => currentFiles(draft, other, "code"));
+  return Object.assign({}, draft.workflow.scaffold, ...code, tests);
+}
+
+/**
+ * All that a task may read. A test writer's tree holds none of the code that this run has written.
+ * `others` are the components whose present code is in it, beside the owner's.
+ */
+export function treeFor(draft: Draft, kind: TaskKind, owner: TaskOwner, others?: readonly string[]): Tree {
+  const base = draft.get("source").submission.files;
+  if (owner === undefined) return { base, overlay: {} };
+  return { base, overlay: overlayFor(draft, kind, owner, others ?? visibleFrom(owner, draft.contract)) };
+}
