@@ -20,7 +20,7 @@ export function acceptanceTests({ project, files }: Workspace, paths: readonly s
   return [...new Set([...(tests.length > 0 ? tests : named), ...missing])].sort();
 }
 
-function outputTail(run: TestRun): string {
+export function outputTail(run: { output: string }): string {
   const lines = run.output.split("\n").filter((line) => line.trim() !== "");
   return lines.slice(-OUTPUT_LINES).join("\n");
 }

@@ -1,15 +1,17 @@
 import { availableParallelism } from "node:os";
-import { type Service, type ServiceOptions, startWorker, type TaskContext } from "@planmesh/bus";
+import { type Service, type ServiceOptions, startWorker } from "@planmesh/bus";
 import type { InputFor, TaskResult } from "@planmesh/contracts";
 import type { Sandbox } from "@planmesh/sandbox";
-import { numberSetting } from "@planmesh/settings";
+import { cacheFolderOf, numberSetting } from "@planmesh/settings";
 import { lookUpDocs, prepareProject, verifyComponent, verifyProject } from "@planmesh/verify";
+import { baseline, lookUp, prove, type RunnerContext, survey } from "./repository.ts";
 
-async function run(
-  sandbox: Sandbox,
-  input: InputFor<"runner">,
-  { bus, task, signal }: TaskContext,
-): Promise<TaskResult> {
+async function run(input: InputFor<"runner">, context: RunnerContext): Promise<TaskResult> {
+  if (input.kind === "survey") return survey(input, context);
+  if (input.kind === "baseline") return baseline(input, context);
+  if (input.kind === "prove") return prove(input, context);
+  if (input.kind === "look-up") return lookUp(input, context);
+  const { bus, task, signal, sandbox } = context;
   const { project } = input;
   const files = await bus.files.readAll(task.run, input.files);
   switch (input.kind) {
@@ -31,5 +33,6 @@ export function startRunner(options: ServiceOptions, sandbox: Sandbox): Promise<
   const slots =
     numberSetting(options.environment, "PLANMESH_RUNNER_SLOTS", { min: 1, integer: true }) ??
     availableParallelism() + 1;
-  return startWorker({ ...options, role: "runner", slots, handle: (input, context) => run(sandbox, input, context) });
+  const cacheFolder = cacheFolderOf(options.environment);
+  return startWorker({ ...options, role: "runner", slots, handle: (input, context) => run(input, { ...context, sandbox, cacheFolder }) });
 }

@@ -9,7 +9,7 @@ import { graphOf, remove, setPlan, touchAll } from "./graph-state.ts";
 import { load } from "./start.ts";
 import { pause } from "./status.ts";
 import { beginSteps, nameSteps, problemsOfSteps } from "./step-planning.ts";
-import { stepsOf } from "./steps.ts";
+import { hasGraph, stepsOf } from "./steps.ts";
 
 /** A typical reply with an edit or a few tests. */
 const REPLY_TOKENS = 500;
@@ -28,12 +28,17 @@ function estimateOf({ calls, inputTokens, outputTokens, costUsd }: Spending, com
 
 /** Shows the plan of a change for approval, or gives the reasons for which it is refused. */
 export function proposeChange(draft: Draft, edit: GraphEdit | undefined, plan: StepPlan | undefined): string[] {
-  const { graphText, submission } = draft.get("source");
-  if (!plan && (!edit || graphText === undefined)) return ['Plan the change as "steps".'];
-  const tried = edit && graphText !== undefined ? tryEdit(draft, edit) : undefined;
+  const { submission } = draft.get("source");
+  if (!plan && (!edit || !hasGraph(draft))) return ['Plan the change as "steps".'];
+  const tried = edit && hasGraph(draft) ? tryEdit(draft, edit) : undefined;
   if (tried && "problems" in tried) return tried.problems;
   const problems = plan ? problemsOfSteps(plan) : [];
   if (problems.length > 0) return problems;
+  const { repository } = draft.workflow;
+  if (repository && !repository.commands.test && plan?.steps.some(({ tests }) => tests.length > 0)) {
+    fail(draft, "This change needs tests, and no way to run this repository's was found. Give one with --test.", "input");
+    return [];
+  }
   const { edits, rewrites } = tried && edit ? describeGraphEdit(draft, tried, edit) : { edits: [], rewrites: [] };
   if (!plan && rewrites.length === 0 && !edits.some((line) => /^. (dev)?package: /i.test(line))) {
     return ['This would change no code. Change the contract of the component concerned, or name it under "bugs".'];
@@ -96,7 +101,7 @@ export function finishSteps(draft: Draft): void {
   const unmet = [...new Set([...plan.unmet, ...found])];
   const summary = describeSteps(plan, source.submission.history ?? [], unmet, evidence?.retired ?? []);
   draft.patch("change", "", { unmet });
-  if (source.graphText === undefined) {
+  if (!hasGraph(draft)) {
     draft.patchWorkflow({ summary });
     succeed(draft, evidence?.passed ?? 0);
     return;
@@ -110,7 +115,7 @@ export function finishSteps(draft: Draft): void {
   if (lost)
     fail(draft, `The change removes ${lost}, which planmesh.yaml names. Take it off there, and ask again.`, "input");
   else {
-    load(draft, parseGraph(source.graphText), { ...source, files });
+    load(draft, parseGraph(source.graphText as string), { ...source, files });
     changeGraph(draft, summary);
   }
 }

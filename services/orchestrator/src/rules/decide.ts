@@ -10,7 +10,7 @@ import { setOpenTasks, type Wanted } from "./schedule.ts";
 import { announce } from "./shown-state.ts";
 import { beginRevision } from "./start.ts";
 import { hasEnded, pause } from "./status.ts";
-import { stepsOf } from "./steps.ts";
+import { hasGraph, stepsOf } from "./steps.ts";
 
 /** One message's effect on a run. It reads and writes only its draft. */
 export type Rule<Reply> = (draft: Draft) => Reply;
@@ -19,7 +19,7 @@ export type Rule<Reply> = (draft: Draft) => Reply;
 function changeTasks(draft: Draft): Wanted {
   const { phase, repository, baseline } = draft.workflow;
   const mayPlan = phase === "changing" && draft.run.questions.length === 0;
-  const needsBaseline = phase === "editing" || draft.get("source").graphText === undefined;
+  const needsBaseline = phase === "editing" || !hasGraph(draft);
   return {
     ...(!repository && { survey: "" }),
     ...(mayPlan && (repository || draft.get("schedule").open.change) && { change: "" }),

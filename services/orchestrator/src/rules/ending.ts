@@ -8,7 +8,7 @@ import {
   type RunResult,
 } from "@planmesh/contracts";
 import { canonical } from "@planmesh/contracts/hash";
-import { type Built, buildReport, makeLock, renderGraph, renderLock, type Written } from "@planmesh/graph";
+import { type Built, buildReport, makeLock, renderGraph, renderLock, type Written, withChange } from "@planmesh/graph";
 import { profileOf } from "@planmesh/targets";
 import { commitMessage } from "./commit-message.ts";
 import type { Draft } from "./draft.ts";
@@ -77,7 +77,11 @@ export function reportOf(draft: Draft): Report {
 
 function snapshot(draft: Draft, verified: boolean): Manifest {
   const source = draft.get("source");
-  if (draft.workflow.phase === "editing") return changedFiles(draft);
+  if (draft.workflow.phase === "editing") {
+    const { graphText: earlier, submission } = source;
+    const kept = earlier && { [GRAPH_FILE]: draft.store(withChange(earlier, submission.change?.text ?? "")) };
+    return { ...changedFiles(draft), ...kept };
+  }
   const text = renderGraph(graphOf(draft), source.graphText);
   const graph = { [GRAPH_FILE]: (text === source.graphText && source.files[GRAPH_FILE]) || draft.store(text) };
   if (draft.run.kind === "plan") return { ...source.files, ...graph };

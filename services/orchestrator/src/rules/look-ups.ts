@@ -21,6 +21,7 @@ export function lookUp(draft: Draft, { key, request, ...reference }: ReceivedOf<
   const isAllowed = request.verb === "docs" || MAY_RUN.includes(task.kind);
   if (!isAllowed || Object.keys(lookUps).length >= LIMITS.lookUpTurns * LIMITS.lookUpsPerTurn) {
     const output = draft.store(isAllowed ? "No more look-ups are allowed." : "Your role may run no command.");
+    // A file is committed only beside a record.
     draft.patch("task", reference.task, {});
     return { answer: "stored", output };
   }

@@ -11,6 +11,7 @@ import type {
   Pause,
   Plan,
   Price,
+  ProjectSettings,
   Refusal,
   Repository,
   RunnerLookUp,
@@ -109,7 +110,7 @@ export interface Source {
   lock?: Lock | undefined;
   packages?: Pick<Plan, "packages" | "devPackages"> | undefined;
   /** A planmesh.yaml that has no graph, as `init` writes it. */
-  settings?: Partial<Plan> | undefined;
+  settings?: ProjectSettings | undefined;
 }
 
 /** What a component has. Each key is the fingerprint of what a result holds for. */

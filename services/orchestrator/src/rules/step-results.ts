@@ -3,13 +3,13 @@ import type { Draft } from "./draft.ts";
 import { fail } from "./ending.ts";
 import { BLAME_OF, repair } from "./repair.ts";
 import { requestReplan } from "./requests.ts";
-import { stepNamedIn, stepsOf } from "./steps.ts";
+import { hasGraph, stepNamedIn, stepsOf } from "./steps.ts";
 import { baseOf } from "./visibility.ts";
 
 /** A built project may still be changed through its graph, so its problems wait until there are steps. */
 export function onSurveyed(draft: Draft, { map, ecosystem, commands, problems }: SurveyResult): void {
-  const { submission, graphText } = draft.get("source");
-  if (problems.length > 0 && graphText === undefined) fail(draft, problems.join("\n"), "input");
+  const { submission } = draft.get("source");
+  if (problems.length > 0 && !hasGraph(draft)) fail(draft, problems.join("\n"), "input");
   else {
     const repository = { base: baseOf(draft), map, ecosystem, commands, history: submission.history ?? [] };
     draft.patchWorkflow({ repository });

@@ -42,3 +42,9 @@ export function stepNamedIn(draft: Draft, text: string, side: Side): NamedStep |
     steps.findLast((step) => pathsIn(step, named).some((path) => text.includes(path)));
   return naming(side) ?? naming(side === "code" ? "tests" : "code") ?? steps[0];
 }
+
+/** Whether the project has a graph. Any other repository is changed only in steps. */
+export function hasGraph(draft: Draft): boolean {
+  const { graphText, settings } = draft.get("source");
+  return graphText !== undefined && !settings;
+}

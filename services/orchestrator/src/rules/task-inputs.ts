@@ -29,7 +29,7 @@ import { currentFiles, graphOf, parentOf, usersOf } from "./graph-state.ts";
 import { rungOf } from "./ladder.ts";
 import { fixesOf } from "./lifecycle.ts";
 import type { TaskRecord } from "./state.ts";
-import { stepOf } from "./steps.ts";
+import { hasGraph, stepOf } from "./steps.ts";
 import { baseOf, givenCommands, treeFor } from "./visibility.ts";
 
 /** A prompt's share of the graph stays bounded however large the graph is. */
@@ -201,8 +201,8 @@ function asking(draft: Draft, kind: TaskKind): Pick<PlanTask, "sees" | "mayAsk" 
 }
 
 function changing(draft: Draft): ChangeTask {
-  const { submission, graphText } = draft.get("source");
-  const isBuilt = graphText !== undefined && draft.workflow.phase !== "editing";
+  const { submission } = draft.get("source");
+  const isBuilt = hasGraph(draft) && draft.workflow.phase !== "editing";
   const graph = isBuilt ? draft.store(JSON.stringify(graphOf(draft))) : undefined;
   const { repository } = draft.workflow;
   return { kind: "change", graph, repository, text: "", ...submission.change, ...asking(draft, "change") };

@@ -1,0 +1,101 @@
+import type { NamedStep, ProveResult } from "@planmesh/contracts";
+import { type CheckRun, type Checkout, InstallFailure, type Setup } from "@planmesh/ecosystems";
+import type { Files } from "@planmesh/sandbox";
+import { kindOfPath } from "@planmesh/targets";
+import { summarise, tidyResult } from "../failure-text.ts";
+import type { Baseline } from "./baseline.ts";
+import { newFindings } from "./checks.ts";
+import { judgeByName, judgeByStatus, NOTHING_SHOWN, type Plan, type Refusal, type Shown } from "./judge.ts";
+import { differingPaths, type Edits, edited, type Runs, runAll } from "./runs.ts";
+import { labelOf, labelsOf } from "./test-results.ts";
+
+const LISTED = 50;
+
+export interface ProposedChange extends Plan {
+  baseline: Baseline;
+  code: Edits;
+  tests: Edits;
+}
+
+export type Proof = Omit<ProveResult, "kind" | "locks"> & { locks: Files };
+
+function refused({ reasons, failures = [], ...verdict }: Refusal): Proof {
+  const tests = failures.slice(0, LISTED).map(tidyResult);
+  return { ...verdict, tests, account: summarise(reasons), warnings: [], locks: new Map() };
+}
+
+/** Findings go to the writer of the files that they name. The test writer gets none that could quote the code. */
+function judgeChecks(steps: readonly NamedStep[], checks: CheckRun[], before: CheckRun[]): Refusal | undefined {
+  for (const check of checks) {
+    const findings = newFindings(check, before.find(({ command }) => command === check.command));
+    if (findings.length === 0) continue;
+    const naming = (paths: string[]): string[] => findings.filter((line) => paths.some((path) => line.includes(path)));
+    const coder = steps.find(({ files }) => naming(files).length > 0);
+    const tester = coder ? undefined : steps.find(({ tests }) => naming(tests).length > 0);
+    const headline = `The project's check \`${check.command}\` finds what it did not before:`;
+    return tester
+      ? { outcome: "tests-refused", step: tester.id, reasons: [headline, ...naming(tester.tests)] }
+      : { outcome: "code-refused", step: coder?.id, reasons: [headline, ...findings] };
+  }
+  return undefined;
+}
+
+async function judgeTests(setup: Setup, checkout: Checkout, change: ProposedChange, runs: Runs): Promise<Refusal | Shown> {
+  const before = change.baseline.suite as Runs["final"];
+  if (!before.named) return judgeByStatus(change, before, runs);
+  const verdict = judgeByName(change, before, runs, new Set());
+  const passedBefore = labelsOf(before.tests, "passed");
+  const suspects = "outcome" in verdict ? (verdict.failures ?? []).map(labelOf).filter((it) => passedBefore.has(it)) : [];
+  if (suspects.length === 0) return verdict;
+  // An old test may fail by chance, or since the date has changed. One more run of the untouched tree can show that.
+  const failingAgain = labelsOf((await setup.runTests(checkout)).tests, "failed");
+  return judgeByName(change, before, runs, new Set([...failingAgain].filter((label) => passedBefore.has(label))));
+}
+
+async function prove(setup: Setup, checkout: Checkout, change: ProposedChange): Promise<Proof> {
+  const { files: before } = checkout;
+  const { steps, baseline, code, tests } = change;
+  const written = edited(before, code, tests);
+  const changed = differingPaths(before, written);
+  if (!changed.some((path) => code.has(path)))
+    return refused({ outcome: "code-refused", reasons: ["Nothing is changed yet. Make the change that the step asks for."] });
+
+  const hasNewManifest = changed.some((path) => kindOfPath(path) === "manifest");
+  const locks: Files = hasNewManifest ? await setup.relock({ ...checkout, files: written }, before) : new Map();
+  const after = edited(written, locks);
+  const testPaths = steps.flatMap((step) => step.tests);
+  const trees = { before, after, oldCode: edited(before, tests), testPaths };
+  const { runs, checks } = await runAll(setup, checkout, trees, baseline);
+
+  const needsTests = changed.some((path) => kindOfPath(path) !== "other");
+  const untestable = { ...NOTHING_SHOWN, unchecked: needsTests ? ["No way to run tests was found. Give one with --test."] : [] };
+  const verdict = runs ? await judgeTests(setup, checkout, change, runs) : untestable;
+  if ("outcome" in verdict) return refused(verdict);
+  const refusal = judgeChecks(steps, checks, baseline.checks);
+  if (refusal) return refused(refusal);
+
+  const { warnings, ...shown } = verdict;
+  const unavailable = checks.flatMap(({ command, unavailable: why }) => (why ? [`${command} can't run here: ${why}`] : []));
+  const evidence = {
+    ...shown,
+    newTests: shown.newTests.slice(0, LISTED),
+    failingBefore: shown.failingBefore.slice(0, LISTED),
+    retired: shown.retired.slice(0, LISTED),
+    checks: checks.filter((check) => !check.unavailable).map(({ command }) => command),
+    unchecked: [...shown.unchecked, ...(needsTests ? unavailable : [])],
+  };
+  const passed = runs?.final.tests.filter((test) => evidence.newTests.includes(labelOf(test))) ?? [];
+  return { outcome: "passed", tests: passed, account: "", warnings: warnings.slice(0, LISTED), locks, evidence };
+}
+
+/**
+ * Proves a change to the tree in `checkout`: each step's tests fail on the old code and pass on the new, the old
+ * tests pass as they were written, and the project's checks find nothing new.
+ */
+export function proveChange(setup: Setup, checkout: Checkout, change: ProposedChange): Promise<Proof> {
+  return prove(setup, checkout, change).catch((error: unknown) => {
+    if (!(error instanceof InstallFailure)) throw error;
+    const step = change.steps.find(({ files }) => files.some((path) => kindOfPath(path) === "manifest"))?.id;
+    return refused({ outcome: "code-refused", step, reasons: ["The project no longer installs.", error.message] });
+  });
+}
