@@ -1,3 +1,5 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
 import { InputError, type ModelRole } from "@planmesh/contracts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -25,4 +27,9 @@ export function numberSetting(
   const bounds = [min !== undefined && `at least ${min}`, max !== undefined && `at most ${max}`].filter(Boolean);
   const range = bounds.length > 0 ? ` of ${bounds.join(" and ")}` : "";
   throw new InputError(`${name} must be a ${integer ? "whole " : ""}number${range}, not ${JSON.stringify(text)}.`);
+}
+
+/** Where Planmesh keeps what it can make again, such as installed packages. */
+export function cacheFolderOf({ PLANMESH_CACHE, XDG_CACHE_HOME, HOME }: Environment): string {
+  return resolve(PLANMESH_CACHE || join(XDG_CACHE_HOME || join(HOME ?? homedir(), ".cache"), "planmesh"));
 }

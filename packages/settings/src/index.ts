@@ -1,2 +1,2 @@
-export { type Environment, numberSetting, roleKey, textSetting } from "./environment.ts";
+export { cacheFolderOf, type Environment, numberSetting, roleKey, textSetting } from "./environment.ts";
 export { loadEnvironment } from "./load-environment.ts";

@@ -1,7 +1,7 @@
-export { verifyComponent } from "./component.ts";
-export { verifyProject } from "./project.ts";
-export { inspectFiles, lookUpDocs, prepareProject } from "./workspace.ts";
 export { type Baseline, runBaseline } from "./change/baseline.ts";
 export { proveChange } from "./change/prove.ts";
 export type { Edits } from "./change/runs.ts";
+export { verifyComponent } from "./component.ts";
 export { steady } from "./failure-text.ts";
+export { verifyProject } from "./project.ts";
+export { inspectFiles, lookUpDocs, prepareProject } from "./workspace.ts";

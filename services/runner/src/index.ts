@@ -34,5 +34,10 @@ export function startRunner(options: ServiceOptions, sandbox: Sandbox): Promise<
     numberSetting(options.environment, "PLANMESH_RUNNER_SLOTS", { min: 1, integer: true }) ??
     availableParallelism() + 1;
   const cacheFolder = cacheFolderOf(options.environment);
-  return startWorker({ ...options, role: "runner", slots, handle: (input, context) => run(input, { ...context, sandbox, cacheFolder }) });
+  return startWorker({
+    ...options,
+    role: "runner",
+    slots,
+    handle: (input, context) => run(input, { ...context, sandbox, cacheFolder }),
+  });
 }

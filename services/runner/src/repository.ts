@@ -59,7 +59,13 @@ export async function baseline({ base, commands }: BaselineTask, context: Runner
   }
   const { tests = [] } = (JSON.parse(text) as Baseline).suite ?? {};
   const count = (status: string): number => tests.filter((test) => test.status === status).length;
-  return { kind: "baseline", results: await store(context, text), passed: count("passed"), failed: count("failed"), problems: [] };
+  return {
+    kind: "baseline",
+    results: await store(context, text),
+    passed: count("passed"),
+    failed: count("failed"),
+    problems: [],
+  };
 }
 
 export async function prove(input: ProveTask, context: RunnerContext): Promise<TaskResult> {
@@ -75,7 +81,10 @@ export async function prove(input: ProveTask, context: RunnerContext): Promise<T
   return { kind: "prove", ...proof, locks: await bus.files.write(task.run, proof.locks) };
 }
 
-export async function lookUp({ tree, commands, project, request }: LookUpTask, context: RunnerContext): Promise<TaskResult> {
+export async function lookUp(
+  { tree, commands, project, request }: LookUpTask,
+  context: RunnerContext,
+): Promise<TaskResult> {
   const checkout = await checkOut(context, tree);
   const setup = findSetup(checkout.files, commands);
   async function answer(): Promise<string> {
@@ -86,7 +95,9 @@ export async function lookUp({ tree, commands, project, request }: LookUpTask, c
       return (await docs) || "The installed packages say nothing of that.";
     }
     const { stdout, stderr, exitCode, stoppedBy } = await setup.runCommand(checkout, request.command);
-    return steady(`${stdout}${stderr}\n${stoppedBy ? `It ran out of ${stoppedBy}.` : `Exit status ${exitCode}.`}`).trim();
+    return steady(
+      `${stdout}${stderr}\n${stoppedBy ? `It ran out of ${stoppedBy}.` : `Exit status ${exitCode}.`}`,
+    ).trim();
   }
   const whole = await answer().catch((error: unknown) => {
     if (!(error instanceof InstallFailure)) throw error;

@@ -1,4 +1,4 @@
-import { type CheckRun, type Checkout, InstallFailure, type Setup, type SuiteRun } from "@planmesh/ecosystems";
+import { type Checkout, type CheckRun, InstallFailure, type Setup, type SuiteRun } from "@planmesh/ecosystems";
 import { summarise } from "../failure-text.ts";
 import { outputTail } from "../verdict.ts";
 

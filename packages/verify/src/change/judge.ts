@@ -29,7 +29,8 @@ export interface Plan {
   retires: readonly string[];
 }
 
-const BROKEN = "The change breaks tests that passed before it. They run as they were written, so editing them does not help.";
+const BROKEN =
+  "The change breaks tests that passed before it. They run as they were written, so editing them does not help.";
 const PASSES_BEFORE =
   "These tests also pass on the code as it was before the change, so they show nothing. Add one that fails without the change.";
 
@@ -40,7 +41,8 @@ function mustBeShown({ steps }: Plan): NamedStep[] {
 function failed(headline: string, failures: TestResult[], run: SuiteRun, oldTestsFail = false): Refusal {
   const ending = run.stoppedBy ? [`The run was stopped: it ran out of ${run.stoppedBy}.`] : [];
   const described = describeFailures(failures, (name) => name);
-  const unexplained = run.tests.some(({ status }) => status === "failed") || run.unloaded.length > 0 ? [] : [outputTail(run)];
+  const unexplained =
+    run.tests.some(({ status }) => status === "failed") || run.unloaded.length > 0 ? [] : [outputTail(run)];
   const reasons = [headline, ...ending, ...unexplained, ...described];
   return { outcome: run.stoppedBy === "time" ? "timed-out" : "failed", reasons, failures, oldTestsFail };
 }
@@ -60,7 +62,9 @@ export function judgeByStatus(plan: Plan, before: SuiteRun, { oldTests, final, o
     ...NOTHING_SHOWN,
     newTests: mustBeShown(plan).flatMap(({ tests }) => tests),
     retired: overturned ? [...plan.retires] : [],
-    unchecked: overturned ? ["The test command names no tests, so more old ones may fail than those that are retired."] : [],
+    unchecked: overturned
+      ? ["The test command names no tests, so more old ones may fail than those that are retired."]
+      : [],
     warnings: ["The test command gives only an exit status, so its tests are not counted."],
   };
 }
@@ -92,7 +96,9 @@ export function judgeByName(plan: Plan, before: SuiteRun, runs: Runs, unsteady: 
 
   const passing = labelsOf(results, "passed");
   const retired = new Set(lost.map(labelOf));
-  const dropped = required.filter((it) => !passing.has(labelOf(it)) && !retired.has(labelOf(it)) && !isRetired(it, plan.retires));
+  const dropped = required.filter(
+    (it) => !passing.has(labelOf(it)) && !retired.has(labelOf(it)) && !isRetired(it, plan.retires),
+  );
   const isUntested = passing.size === 0 && plan.steps.some(({ refactoring }) => refactoring);
   return {
     newTests: shown.map(labelOf),

@@ -1,5 +1,5 @@
 import type { NamedStep, ProveResult } from "@planmesh/contracts";
-import { type CheckRun, type Checkout, InstallFailure, type Setup } from "@planmesh/ecosystems";
+import { type Checkout, type CheckRun, InstallFailure, type Setup } from "@planmesh/ecosystems";
 import type { Files } from "@planmesh/sandbox";
 import { kindOfPath } from "@planmesh/targets";
 import { summarise, tidyResult } from "../failure-text.ts";
@@ -27,7 +27,10 @@ function refused({ reasons, failures = [], ...verdict }: Refusal): Proof {
 /** Findings go to the writer of the files that they name. The test writer gets none that could quote the code. */
 function judgeChecks(steps: readonly NamedStep[], checks: CheckRun[], before: CheckRun[]): Refusal | undefined {
   for (const check of checks) {
-    const findings = newFindings(check, before.find(({ command }) => command === check.command));
+    const findings = newFindings(
+      check,
+      before.find(({ command }) => command === check.command),
+    );
     if (findings.length === 0) continue;
     const naming = (paths: string[]): string[] => findings.filter((line) => paths.some((path) => line.includes(path)));
     const coder = steps.find(({ files }) => naming(files).length > 0);
@@ -40,12 +43,18 @@ function judgeChecks(steps: readonly NamedStep[], checks: CheckRun[], before: Ch
   return undefined;
 }
 
-async function judgeTests(setup: Setup, checkout: Checkout, change: ProposedChange, runs: Runs): Promise<Refusal | Shown> {
+async function judgeTests(
+  setup: Setup,
+  checkout: Checkout,
+  change: ProposedChange,
+  runs: Runs,
+): Promise<Refusal | Shown> {
   const before = change.baseline.suite as Runs["final"];
   if (!before.named) return judgeByStatus(change, before, runs);
   const verdict = judgeByName(change, before, runs, new Set());
   const passedBefore = labelsOf(before.tests, "passed");
-  const suspects = "outcome" in verdict ? (verdict.failures ?? []).map(labelOf).filter((it) => passedBefore.has(it)) : [];
+  const suspects =
+    "outcome" in verdict ? (verdict.failures ?? []).map(labelOf).filter((it) => passedBefore.has(it)) : [];
   if (suspects.length === 0) return verdict;
   // An old test may fail by chance, or since the date has changed. One more run of the untouched tree can show that.
   const failingAgain = labelsOf((await setup.runTests(checkout)).tests, "failed");
@@ -58,7 +67,10 @@ async function prove(setup: Setup, checkout: Checkout, change: ProposedChange): 
   const written = edited(before, code, tests);
   const changed = differingPaths(before, written);
   if (!changed.some((path) => code.has(path)))
-    return refused({ outcome: "code-refused", reasons: ["Nothing is changed yet. Make the change that the step asks for."] });
+    return refused({
+      outcome: "code-refused",
+      reasons: ["Nothing is changed yet. Make the change that the step asks for."],
+    });
 
   const hasNewManifest = changed.some((path) => kindOfPath(path) === "manifest");
   const locks: Files = hasNewManifest ? await setup.relock({ ...checkout, files: written }, before) : new Map();
@@ -68,14 +80,19 @@ async function prove(setup: Setup, checkout: Checkout, change: ProposedChange): 
   const { runs, checks } = await runAll(setup, checkout, trees, baseline);
 
   const needsTests = changed.some((path) => kindOfPath(path) !== "other");
-  const untestable = { ...NOTHING_SHOWN, unchecked: needsTests ? ["No way to run tests was found. Give one with --test."] : [] };
+  const untestable = {
+    ...NOTHING_SHOWN,
+    unchecked: needsTests ? ["No way to run tests was found. Give one with --test."] : [],
+  };
   const verdict = runs ? await judgeTests(setup, checkout, change, runs) : untestable;
   if ("outcome" in verdict) return refused(verdict);
   const refusal = judgeChecks(steps, checks, baseline.checks);
   if (refusal) return refused(refusal);
 
   const { warnings, ...shown } = verdict;
-  const unavailable = checks.flatMap(({ command, unavailable: why }) => (why ? [`${command} can't run here: ${why}`] : []));
+  const unavailable = checks.flatMap(({ command, unavailable: why }) =>
+    why ? [`${command} can't run here: ${why}`] : [],
+  );
   const evidence = {
     ...shown,
     newTests: shown.newTests.slice(0, LISTED),

@@ -1,4 +1,4 @@
-import type { CheckRun, Checkout, Setup, SuiteRun } from "@planmesh/ecosystems";
+import type { Checkout, CheckRun, Setup, SuiteRun } from "@planmesh/ecosystems";
 import type { Files } from "@planmesh/sandbox";
 import type { Baseline } from "./baseline.ts";
 
@@ -58,12 +58,18 @@ export async function runAll(
   const holdsOnlyTests = (path: string): boolean =>
     after.has(path) && (known.has(path) ? !changedCode.includes(path) : !before.has(path) && TEST_FILE.test(path));
   const only = suite.named && changed.every(holdsOnlyTests) ? changed : undefined;
-  const run = (files: Files, paths?: readonly string[]): Promise<SuiteRun> => setup.runTests({ ...checkout, files }, paths);
+  const run = (files: Files, paths?: readonly string[]): Promise<SuiteRun> =>
+    setup.runTests({ ...checkout, files }, paths);
   const [checks, oldTests, final, onOldCode] = await Promise.all([
     checking,
     run(withOldTests),
     changed.length > 0 ? run(after, only) : undefined,
-    testPaths.length > 0 ? run(oldCode, only?.filter((path) => oldCode.has(path))) : undefined,
+    testPaths.length > 0
+      ? run(
+          oldCode,
+          only?.filter((path) => oldCode.has(path)),
+        )
+      : undefined,
   ]);
   return { runs: { oldTests, final: final ?? oldTests, only: final && only, oldCode: onOldCode }, checks };
 }

@@ -36,7 +36,11 @@ export function proposeChange(draft: Draft, edit: GraphEdit | undefined, plan: S
   if (problems.length > 0) return problems;
   const { repository } = draft.workflow;
   if (repository && !repository.commands.test && plan?.steps.some(({ tests }) => tests.length > 0)) {
-    fail(draft, "This change needs tests, and no way to run this repository's was found. Give one with --test.", "input");
+    fail(
+      draft,
+      "This change needs tests, and no way to run this repository's was found. Give one with --test.",
+      "input",
+    );
     return [];
   }
   const { edits, rewrites } = tried && edit ? describeGraphEdit(draft, tried, edit) : { edits: [], rewrites: [] };
