@@ -7,7 +7,15 @@ import { LIFETIME_LABEL } from "../../packages/sandbox/src/docker/containers.ts"
 import { DEFAULT_IMAGE } from "../../packages/sandbox/src/docker/image.ts";
 import { commandSuite } from "../../packages/sandbox/test/command-suite.ts";
 import { isolationSuite } from "../../packages/sandbox/test/isolation-suite.ts";
-import { listen, markedSleep, patiently, shell, startRunner, useSandbox } from "../../packages/sandbox/test/support.ts";
+import {
+  layerOf,
+  listen,
+  markedSleep,
+  patiently,
+  shell,
+  startRunner,
+  useSandbox,
+} from "../../packages/sandbox/test/support.ts";
 
 // The tests' listeners are on loopback.
 process.env.PLANMESH_SANDBOX_INSTALL_NETWORK = "host";
@@ -57,6 +65,11 @@ test("a container that never started is removed once it is past its lifetime", a
   create(-1);
   await (await openSandbox(context)).close();
   expect(containers()).toEqual([young]);
+});
+
+test("only the latest four layers are kept", async () => {
+  for (let count = 0; count < 5; count++) await context.sandbox.run(shell("true", { layer: layerOf({ a: "" }) }));
+  expect(toolchainVolumes().filter((name) => /layer-\w+-/.test(name))).toHaveLength(4);
 });
 
 test("Docker is the choice where bubblewrap is missing", async () => {

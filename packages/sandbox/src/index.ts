@@ -1,3 +1,4 @@
+export { withLayer } from "./layers.ts";
 export { COMPILER_LIMITS } from "./limits.ts";
 export { openSandbox, type SandboxOptions } from "./open.ts";
 export { hasProgram } from "./runtimes.ts";

@@ -15,6 +15,7 @@ export interface Layout {
 
 export const CONTAINER_WORKSPACE = "/workspace";
 export const CONTAINER_TOOLCHAIN = "/toolchain";
+export const CONTAINER_LAYER = "/layer";
 export const CONTAINER_LAYOUT: Layout = {
   temporary: "/tmp",
   home: "/tmp/.home",

@@ -19,6 +19,15 @@ export interface Toolchain {
   path: string;
 }
 
+/** Workspace files that are stored once, and then shown read-only to each command that names them. */
+export interface Layer {
+  /** Stands for its paths and their contents. */
+  key: string;
+  paths: readonly string[];
+  /** Called only when the cache lacks the key. */
+  read(): AsyncIterable<readonly [path: string, bytes: Uint8Array]>;
+}
+
 export interface Command {
   /** The program is looked up on a PATH that holds `pathPrefix`, then the sandbox's runtimes (`node`, `python3`, `go`, …). */
   argv: readonly string[];
@@ -26,6 +35,8 @@ export interface Command {
   files: Files;
   /** Symbolic links to make in the workspace, such as `node_modules`, by path. */
   links?: Readonly<Record<string, string>>;
+  /** More of the workspace, for `run`. Where it shares a path with `files` or `links`, those win. */
+  layer?: Layer | undefined;
   pathPrefix?: readonly string[];
   /** Added to a minimal environment. Nothing of the caller's is passed on. */
   environment?: Readonly<Record<string, string>>;

@@ -2,12 +2,12 @@ import { chmodSync, chownSync, copyFileSync, mkdirSync, readdirSync, symlinkSync
 import { join } from "node:path";
 import { HaltError, InputError } from "@planmesh/contracts";
 import { findProgram } from "@planmesh/processes";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { bundleProgram, startProgram, temporaryFolder } from "../../servers/test/support.ts";
 import { openSandbox } from "../src/index.ts";
 import { commandSuite } from "./command-suite.ts";
 import { isolationSuite } from "./isolation-suite.ts";
-import { shell, useSandbox } from "./support.ts";
+import { layerOf, shell, useSandbox } from "./support.ts";
 
 const context = useSandbox("bubblewrap");
 commandSuite(context);
@@ -18,6 +18,21 @@ function pathWithOnly(...programs) {
   for (const name of programs) symlinkSync(findProgram(name, process.env), join(folder, name));
   return folder;
 }
+
+test("a new layer removes those beyond the latest four that are not in use", async () => {
+  const PLANMESH_CACHE = temporaryFolder();
+  const sandbox = await openSandbox({ kind: "bubblewrap", environment: { ...context.environment, PLANMESH_CACHE } });
+  const layers = Array.from({ length: 6 }, () => layerOf({ a: "" }));
+  const count = () => readdirSync(join(PLANMESH_CACHE, "bubblewrap")).filter((name) => /^layer-.*\./.test(name)).length;
+  for (const layer of layers.slice(1)) await sandbox.run(shell("true", { layer }));
+  expect(count()).toBe(5);
+  vi.setSystemTime(Date.now() + 2 * 3_600_000);
+  onTestFinished(() => void vi.useRealTimers());
+  await sandbox.run(shell("true", { layer: layers[0] }));
+  expect(count()).toBe(4);
+  for (const layer of [layers[5], layers[1]]) await sandbox.run(shell("true", { layer }));
+  expect([layers[5].read.mock.calls.length, layers[1].read.mock.calls.length]).toEqual([1, 2]);
+});
 
 test("without Python, only Python commands are refused", async () => {
   const PATH = pathWithOnly("bwrap", "prlimit", "setpriv", "npm");

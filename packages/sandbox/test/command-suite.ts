@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { PermanentError, TransientError } from "@planmesh/contracts";
 import { describe, expect, test, vi } from "vitest";
-import { hasProgram, openSandbox } from "../src/index.ts";
-import { MEBIBYTE, markedSleep, patiently, shell, startRunner } from "./support.ts";
+import { hasProgram, openSandbox, withLayer } from "../src/index.ts";
+import { layerOf, MEBIBYTE, markedSleep, patiently, shell, startRunner } from "./support.ts";
 
 /** What every sandbox does, even the one that isolates nothing. */
 export function commandSuite(context) {
@@ -92,6 +92,27 @@ export function commandSuite(context) {
       { argv: [] },
     ])("that is malformed is refused (%#)", async (part) => {
       await expect(run(shell("true", part))).rejects.toBeInstanceOf(PermanentError);
+    });
+  });
+
+  describe("a layer", () => {
+    test("is read once, by any sandbox, and shows at its paths beneath the command's own files", async () => {
+      const layer = layerOf({ "src/data/é/a": "1", "src/b": "2", "src/own": "hidden", "gone/c": "hidden" });
+      const files = new Map([["src/own", Buffer.from("3")]]);
+      const script = "cat src/data/é/a src/b src/own; test -e gone/c || echo 4 >src/new; cat src/new";
+      const command = shell(script, { files, links: { gone: "nowhere" } });
+      const other = await openSandbox(context);
+      for (const sandbox of [context.sandbox, other]) {
+        expect(await withLayer(sandbox, layer).run(command)).toMatchObject({ stdout: "1234\n", stderr: "" });
+      }
+      await other.close();
+      expect(layer.read).toHaveBeenCalledTimes(1);
+    });
+
+    test("with a path that leads out, or one that it does not hold, is refused", async () => {
+      for (const layer of [layerOf({ "../a": "" }), { ...layerOf({}), paths: ["a"] }]) {
+        await expect(run(shell("true", { layer }))).rejects.toBeInstanceOf(PermanentError);
+      }
     });
   });
 

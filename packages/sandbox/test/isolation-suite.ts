@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openSandbox } from "../src/index.ts";
-import { listen, MEBIBYTE, markedSleep, python, SECRET, shell } from "./support.ts";
+import { layerOf, listen, MEBIBYTE, markedSleep, python, SECRET, shell } from "./support.ts";
 
 /** What bubblewrap and Docker both promise. Each blocked act has its control, which shows that the act can succeed. */
 export function isolationSuite(context) {
@@ -40,6 +40,12 @@ export function isolationSuite(context) {
       const folders = `/ /usr /etc /dev ${toolchain.path} /workspace /tmp /dev/shm`;
       const { stdout } = await run(shell(`for at in ${folders}; do touch $at/x && echo $at; done`), toolchain);
       expect(stdout).toBe("/workspace\n/tmp\n/dev/shm\n");
+    });
+
+    test("can't change a layer", async () => {
+      const layer = layerOf({ "data/a": "1", b: "2" });
+      await run(shell("chmod u+w data/a b; for path in data/a b data/c; do echo 0 | tee $path; done", { layer }));
+      expect((await run(shell("cat data/* b", { layer }))).stdout).toBe("12");
     });
 
     test("can't reach a listener outside, which an install step can", async () => {

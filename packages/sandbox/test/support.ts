@@ -15,6 +15,13 @@ export const patiently = { timeout: 60_000, interval: 20 };
 export const shell = (script, more = {}) => ({ argv: ["sh", "-c", script], files: new Map(), ...more });
 export const python = (script, more = {}) => ({ argv: ["python3", "-c", script], files: new Map(), ...more });
 
+export function layerOf(texts) {
+  const read = vi.fn(async function* () {
+    for (const [path, text] of Object.entries(texts)) yield [path, Buffer.from(text)];
+  });
+  return { key: randomUUID(), paths: Object.keys(texts), read };
+}
+
 /** A sleep that can be told from every other process of this machine. */
 export function markedSleep() {
   const seconds = `600.${Math.floor(Math.random() * 1e9)}`;

@@ -7,12 +7,19 @@ import { findProgram, installCommand, killIfAlive } from "@planmesh/processes";
 import type { Environment } from "@planmesh/settings";
 import { packLaunch } from "../archive.ts";
 import { FolderStore } from "../folder-store.ts";
-import { CONTAINER_LAYOUT, CONTAINER_TOOLCHAIN, type Launch, prepareLaunch } from "../launch.ts";
+import {
+  CONTAINER_LAYER,
+  CONTAINER_LAYOUT,
+  CONTAINER_TOOLCHAIN,
+  CONTAINER_WORKSPACE,
+  type Launch,
+  prepareLaunch,
+} from "../launch.ts";
 import { readRegistrySettings } from "../registry-settings.ts";
 import { Running } from "../running.ts";
 import { checkRuntime, findRuntimes } from "../runtimes.ts";
 import type { Command, CommandResult, Sandbox } from "../sandbox.ts";
-import { sandboxOn } from "../toolchains.ts";
+import { type Places, sandboxOn } from "../toolchains.ts";
 import { Transcript } from "../transcript.ts";
 import {
   type BubblewrapHost,
@@ -25,6 +32,7 @@ import {
 } from "./arguments.ts";
 import { containerMemoryBytes } from "./memory-watch.ts";
 
+const MAX_LAYER_MOUNTS = 32;
 const MEMORY_CHECK_INTERVAL_MS = 50;
 /** Thread stacks and untouched reservations count as data, so that limit only backs up the memory watch. */
 const DATA_HEADROOM_BYTES = 2 * 1024 ** 3;
@@ -41,14 +49,14 @@ export async function openBubblewrap(environment: Environment): Promise<Sandbox>
   const [host, runtimes] = await Promise.all([findHost(environment), findRuntimes(environment)]);
   const store = new FolderStore(environment, "bubblewrap", host.setpriv ? NOBODY : undefined);
 
-  async function execute(command: Command, online: boolean, toolchain?: string): Promise<CommandResult> {
+  async function execute(command: Command, online: boolean, { toolchain, layer }: Places): Promise<CommandResult> {
     checkRuntime(command, runtimes);
     const registry = online ? readRegistrySettings(environment) : undefined;
     const launch = prepareLaunch(command, { ...runtimes, layout: CONTAINER_LAYOUT, registry });
     const mounts = [...runtimes.paths, ...(registry?.wheelFolders ?? [])].map(inPlace);
     if (toolchain) mounts.push({ source: toolchain, target: CONTAINER_TOOLCHAIN, writable: online });
     if (online) mounts.push({ source: await store.downloads(), target: CONTAINER_LAYOUT.downloads, writable: true });
-    return runContainer(host, launch, mounts, online);
+    return runContainer(host, launch, [...mounts, ...(layer ? mountLayer(launch, layer) : [])], online);
   }
 
   return sandboxOn({
@@ -58,6 +66,16 @@ export async function openBubblewrap(environment: Environment): Promise<Sandbox>
     execute,
     close: () => host.running.close(),
   });
+}
+
+/** Mounts take the place of the links to whole folders, since a program can tell a link from a folder. */
+function mountLayer({ command }: Launch, { place, folders }: NonNullable<Places["layer"]>): Mount[] {
+  const mounted = folders.slice(0, MAX_LAYER_MOUNTS);
+  command.links = Object.fromEntries(Object.entries(command.links ?? {}).filter(([path]) => !mounted.includes(path)));
+  return [
+    { source: place, target: CONTAINER_LAYER },
+    ...mounted.map((path) => ({ source: `${place}/${path}`, target: `${CONTAINER_WORKSPACE}/${path}` })),
+  ];
 }
 
 function inPlace(path: string): Mount {

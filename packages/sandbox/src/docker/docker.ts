@@ -1,10 +1,10 @@
 import { InputError, messageOf } from "@planmesh/contracts";
 import { findProgram, installCommand } from "@planmesh/processes";
 import type { Environment } from "@planmesh/settings";
-import { CONTAINER_LAYOUT, CONTAINER_TOOLCHAIN, prepareLaunch } from "../launch.ts";
+import { CONTAINER_LAYER, CONTAINER_LAYOUT, CONTAINER_TOOLCHAIN, prepareLaunch } from "../launch.ts";
 import { readRegistrySettings } from "../registry-settings.ts";
 import type { Command, CommandResult, Sandbox } from "../sandbox.ts";
-import { sandboxOn } from "../toolchains.ts";
+import { type Places, sandboxOn } from "../toolchains.ts";
 import { Containers } from "./containers.ts";
 import { connectEngine } from "./engine.ts";
 import { DEFAULT_IMAGE, obtainImage } from "./image.ts";
@@ -28,10 +28,11 @@ export async function openDocker(environment: Environment): Promise<Sandbox> {
   const store = new VolumeStore(engine, containers);
   let nodePrefix: string | undefined;
 
-  async function execute(command: Command, online: boolean, toolchain?: string): Promise<CommandResult> {
+  async function execute(command: Command, online: boolean, { toolchain, layer }: Places = {}): Promise<CommandResult> {
     const registry = online ? readRegistrySettings(environment) : undefined;
     const launch = prepareLaunch(command, { layout, nodePrefix, registry });
     const volumes = toolchain ? [{ name: toolchain, target: CONTAINER_TOOLCHAIN, writable: online }] : [];
+    if (layer) volumes.push({ name: layer.place, target: CONTAINER_LAYER, writable: false });
     if (online) volumes.push({ name: await store.downloads(), target: layout.downloads, writable: true });
     return containers.run(launch, { network: online ? installNetwork : "none", volumes });
   }

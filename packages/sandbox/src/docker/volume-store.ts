@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { TransientError } from "@planmesh/contracts";
 import type { VolumeInspectInfo } from "dockerode";
 import { CONTAINER_LAYOUT, prepareLaunch } from "../launch.ts";
+import { KEPT_LAYERS, LAYER_PREFIX } from "../layers.ts";
 import { ABANDONED_AFTER_MS, type ToolchainStore } from "../toolchains.ts";
 import type { Containers } from "./containers.ts";
 import { type Engine, engineTimeMs, unlessMissing } from "./engine.ts";
@@ -31,7 +32,8 @@ export class VolumeStore implements ToolchainStore {
 
   async find(name: string): Promise<string | undefined> {
     const place = (await this.inspect(pointerOf(name)))?.Labels?.[PLACE_LABEL];
-    if (!place || (await this.inspect(place))) return place;
+    // A container that asks for a volume which was just removed gets an empty one, with no label.
+    if (!place || (await this.inspect(place))?.Labels?.[NAME_LABEL]) return place;
     await this.remove(pointerOf(name));
     return undefined;
   }
@@ -66,13 +68,30 @@ export class VolumeStore implements ToolchainStore {
     if (exitCode !== 0) throw new TransientError(`The volume ${name} can't be made writable: ${stderr.trim()}`);
   }
 
-  private async removeAbandoned(): Promise<void> {
-    const { Volumes } = await this.engine((docker) => docker.listVolumes({ filters: { label: [NAME_LABEL] } }));
-    const nowMs = await engineTimeMs(this.engine);
-    for (const { Name, CreatedAt = "", Labels } of (Volumes ?? []) as (VolumeInspectInfo & { CreatedAt?: string })[]) {
-      const isOld = nowMs - Date.parse(CreatedAt) > ABANDONED_AFTER_MS;
-      if (isOld && (await this.find(Labels?.[NAME_LABEL] ?? "")) !== Name) await this.remove(Name);
+  /** The engine refuses to remove a volume that is in use, which then stays published. */
+  async removeOldLayers(): Promise<void> {
+    const layers = (await this.places()).filter(({ name }) => name.startsWith(LAYER_PREFIX));
+    for (const { name, place } of layers.sort((a, b) => b.createdMs - a.createdMs).slice(KEPT_LAYERS)) {
+      if ((await this.find(name)) !== place) continue;
+      await this.remove(place);
+      await this.find(name);
     }
+  }
+
+  private async removeAbandoned(): Promise<void> {
+    const nowMs = await engineTimeMs(this.engine);
+    for (const { name, place, createdMs } of await this.places()) {
+      if (nowMs - createdMs > ABANDONED_AFTER_MS && (await this.find(name)) !== place) await this.remove(place);
+    }
+  }
+
+  private async places(): Promise<{ name: string; place: string; createdMs: number }[]> {
+    const { Volumes } = await this.engine((docker) => docker.listVolumes({ filters: { label: [NAME_LABEL] } }));
+    return (Volumes ?? []).map(({ Name, Labels, CreatedAt = "" }: VolumeInspectInfo & { CreatedAt?: string }) => ({
+      name: Labels[NAME_LABEL] ?? "",
+      place: Name,
+      createdMs: Date.parse(CreatedAt),
+    }));
   }
 }
 
