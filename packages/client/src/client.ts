@@ -7,6 +7,7 @@ import {
   type RequestOf,
   type RouteName,
   type RunEvent,
+  type Snapshot,
   type Submission,
 } from "@planmesh/contracts";
 import { type FollowOptions, follow } from "./follow.ts";
@@ -36,7 +37,7 @@ export class Client {
   }
 
   /** Starts a run and gives its name. `files` is a snapshot of the project, or the user's samples and tests. */
-  async submit(submission: Submission, files?: ReadonlyMap<string, Uint8Array>): Promise<string> {
+  async submit(submission: Submission, files?: ReadonlyMap<string, Uint8Array> | Snapshot): Promise<string> {
     const run = submission.run ?? newRunName();
     const snapshot = files ? { files: await this.bus.files.writeSnapshot(run, files) } : {};
     return (await this.bus.request("submit", { ...submission, ...snapshot, run }, { run })).run;

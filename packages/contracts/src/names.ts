@@ -33,6 +33,12 @@ export const ProjectPath = z
 export const Manifest = z.record(ProjectPath, Hash);
 export type Manifest = z.infer<typeof Manifest>;
 
+/** Files whose hashes are known, and whose contents are read only when they are needed. */
+export interface Snapshot {
+  manifest: Manifest;
+  read(path: string): Promise<Uint8Array>;
+}
+
 export const MODEL_ROLES = ["planner", "graph-builder", "coder", "debugger", "reviewer"] as const;
 export type ModelRole = (typeof MODEL_ROLES)[number];
 

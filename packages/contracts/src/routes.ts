@@ -163,8 +163,15 @@ export const ROUTES = {
   putChunks: route(
     "command.store",
     "Stores parts of files under a run, which need not have started.",
-    OfRun.extend({ chunks: z.array(Chunk) }),
-    Done,
+    OfRun.extend({
+      chunks: z.array(Chunk),
+      snapshot: Hash.optional().describe(
+        "A manifest that the run will use. Files that any run has stored need not be sent.",
+      ),
+    }),
+    Done.extend({
+      missing: z.array(Hash).optional().describe("What `snapshot` still lacks: itself, or up to 10,000 of its files."),
+    }),
   ),
   acquirePermit: route("permit.acquire", "Asks for leave to make one model request.", PermitRequest, PermitAnswer),
   renewPermit: route(

@@ -1,8 +1,12 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { Bus, respond, type Service, type ServiceOptions } from "@planmesh/bus";
 import { InputError, messageOf } from "@planmesh/contracts";
-import { numberSetting } from "@planmesh/settings";
-import { Archive } from "./shell/archive.ts";
+import { numberSetting, textSetting } from "@planmesh/settings";
+import { collectIfDue } from "./shell/files/collector.ts";
+import { Contents } from "./shell/files/contents.ts";
+import { FolderBackend } from "./shell/files/folder-backend.ts";
+import { RedisBackend } from "./shell/files/redis-backend.ts";
+import { RunFiles } from "./shell/files/run-files.ts";
 import { openInbox } from "./shell/inbox.ts";
 import { Letters } from "./shell/letters.ts";
 import { connectRedis } from "./shell/redis.ts";
@@ -13,6 +17,7 @@ import { Submissions } from "./shell/submissions.ts";
 import { trackWorkers } from "./shell/workers.ts";
 
 const START_TRIES = 12;
+const COLLECTION_MS = 10 * 60_000;
 
 export async function startOrchestrator(options: ServiceOptions): Promise<Service> {
   const { environment, metrics } = options;
@@ -25,15 +30,21 @@ export async function startOrchestrator(options: ServiceOptions): Promise<Servic
   const replicas = numberSetting(environment, "PLANMESH_STREAM_REPLICAS", { min: 1, max: 5, integer: true }) ?? 1;
   const streams = { leaseMs, retentionMs, queuedSubmissions: maxRuns, replicas };
 
+  const filesFolder = textSetting(environment, "PLANMESH_FILES_FOLDER");
+  const inFolder = filesFolder === undefined ? undefined : new FolderBackend(filesFolder);
+
   const redis = await connectRedis(environment, logger);
   const bus = await Bus.connect({ environment, service: "orchestrator", logger }).catch((error: unknown) => {
     redis.disconnect();
     throw error;
   });
   const keeper = new StreamKeeper(bus, redis, streams);
-  const runs = new Runs({ redis, bus, logger, leaseMs, retentionMs, generation: () => keeper.generation }, maxRuns);
-  const archive = new Archive(redis);
-  const submissions = new Submissions(runs, archive);
+  const files = new RunFiles(redis, new Contents(inFolder ?? new RedisBackend(redis)));
+  const runs = new Runs(
+    { redis, files, bus, logger, leaseMs, retentionMs, generation: () => keeper.generation },
+    maxRuns,
+  );
+  const submissions = new Submissions(runs, files);
   const parts = { ...options, logger, bus, runs, submissions, letters: new Letters(redis, runs, submissions) };
   // Replicas that start together can get in each other's way, and a NATS cluster needs a moment to elect a leader.
   for (let tries = 1; ; tries++) {
@@ -54,24 +65,26 @@ export async function startOrchestrator(options: ServiceOptions): Promise<Servic
 
   const workers = trackWorkers(bus);
   metrics?.watchQueues(async () => (await workers()).queues);
-  const responders = createResponders(parts, archive, workers);
+  const responders = createResponders(parts, { redis, files }, workers);
   const stopResponding = respond(bus, {
     responders,
     logger,
     admit: (name) => requireRedis(redis, name),
-    store: (run, bytes) => archive.write(run, bytes),
+    store: (run, bytes) => files.write(run, bytes),
   });
   const inbox = openInbox(parts);
   await bus.connection.flush().catch(() => {});
 
   const stopping = new AbortController();
-  void (async (): Promise<void> => {
+  async function repeat(name: string, work: () => Promise<void>): Promise<void> {
     while (await delay(Math.min(leaseMs / 3, 2_000), true, { signal: stopping.signal }).catch(() => false)) {
-      await keeper.pass(runs).catch((error: unknown) => {
-        if (!stopping.signal.aborted) logger.warn({ error: messageOf(error) }, "a sweep failed");
+      await work().catch((error: unknown) => {
+        if (!stopping.signal.aborted) logger.warn({ error: messageOf(error) }, `${name} failed`);
       });
     }
-  })();
+  }
+  void repeat("a sweep", () => keeper.pass(runs));
+  void repeat("a collection of files", () => collectIfDue(redis, files, Math.min(retentionMs, COLLECTION_MS)));
 
   return {
     healthy: () => bus.connected && redis.status === "ready" && !inbox.some((queue) => queue.refused),

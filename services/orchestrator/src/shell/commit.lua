@@ -26,8 +26,8 @@ for index = 7, #ARGV, 3 do
   local kind, field, value = ARGV[index], ARGV[index + 1], ARGV[index + 2]
   if kind == 'event' then
     redis.call('RPUSH', events, value)
-  elseif kind == 'chunk' then
-    redis.call('HSET', files, field, value)
+  elseif kind == 'file' then
+    redis.call('HSETNX', files, field, '')
   else
     if value == '' then redis.call('HDEL', state, field) else redis.call('HSET', state, field, value) end
     redis.call('ZADD', changes, next, field)

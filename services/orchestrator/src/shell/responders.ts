@@ -1,4 +1,4 @@
-import { type Asked, batchChunks, PERMITS, type Responders } from "@planmesh/bus";
+import { type Asked, PERMITS, type Responders } from "@planmesh/bus";
 import { InputError, NotFoundError, type ReplyOf, ROUTES, type RouteName, TransientError } from "@planmesh/contracts";
 import type { Redis } from "ioredis";
 import { accept, answer, approve, cancelRun, once, resume } from "../rules/commands.ts";
@@ -7,10 +7,12 @@ import { reportOf } from "../rules/ending.ts";
 import { lookUp } from "../rules/look-ups.ts";
 import { acquirePermit, renewPermit, settlePermit } from "../rules/permits.ts";
 import { currentTask } from "../rules/schedule.ts";
-import type { Archive } from "./archive.ts";
+import { eventsAfter } from "./events.ts";
+import type { RunFiles } from "./files/run-files.ts";
 import type { Parts } from "./inbox.ts";
 import { mayActOn } from "./roles.ts";
 
+const LISTED_HASHES = 10_000;
 const LISTED_LETTERS = 200;
 const LISTED_CHARACTERS = 300;
 
@@ -27,7 +29,7 @@ export function requireRedis(redis: Redis, name: RouteName): void {
 
 export function createResponders(
   { runs, submissions, letters }: Parts,
-  archive: Archive,
+  { redis, files }: { redis: Redis; files: RunFiles },
   queues: () => Promise<ReplyOf<"queues">>,
 ): Responders {
   async function command({ run, id }: Asked, rule: Rule<void>): Promise<{ run: string }> {
@@ -62,7 +64,7 @@ export function createResponders(
     status: ({ run }) => runs.summary(run),
     async events({ run, after }) {
       await runs.summary(run);
-      return archive.events(run, after);
+      return eventsAfter(redis, run, after);
     },
     report: ({ run }, { id }) =>
       runs.apply(run, id, (draft) => {
@@ -71,7 +73,7 @@ export function createResponders(
       }),
     async files({ run }) {
       const { result } = await runs.summary(run);
-      return { files: result ? await submissions.manifest(run, result.files) : {} };
+      return { files: result ? await files.manifest(run, result.files) : {} };
     },
     async letters(choice) {
       const found = await letters.list(choice);
@@ -84,10 +86,10 @@ export function createResponders(
     },
     queues,
 
-    getChunks: async ({ run, wanted }) => ({ chunks: batchChunks(await archive.getChunks(run, wanted))[0] ?? [] }),
-    async putChunks({ run, chunks }) {
-      await archive.putChunks(run, chunks);
-      return { run };
+    getChunks: async ({ run, wanted }) => ({ chunks: await files.getChunks(run, wanted) }),
+    async putChunks({ run, chunks, snapshot }) {
+      await files.putChunks(run, chunks);
+      return snapshot ? { run, missing: (await files.claim(run, snapshot)).slice(0, LISTED_HASHES) } : { run };
     },
 
     acquirePermit: (request, { id, role }) =>

@@ -1,18 +1,20 @@
 import { randomUUID } from "node:crypto";
-import { type Bus, type Logger, toChunks } from "@planmesh/bus";
+import type { Bus, Logger } from "@planmesh/bus";
 import { InputError, messageOf, NotFoundError } from "@planmesh/contracts";
+import { hashOf } from "@planmesh/contracts/hash";
 import type { Redis } from "ioredis";
 import { decide, type Rule } from "../rules/decide.ts";
 import { Draft, type Outgoing, overlay } from "../rules/draft.ts";
 import { migrate } from "../rules/migrate.ts";
 import { type Run, STATE_VERSION, type Table, type Tables } from "../rules/state.ts";
 import { hasEnded } from "../rules/status.ts";
-import { chunkEntry } from "./archive.ts";
 import COMMIT from "./commit.lua?raw";
+import type { RunFiles } from "./files/run-files.ts";
 import { keyOf } from "./redis.ts";
 
 export interface StoreContext {
   redis: Redis;
+  files: RunFiles;
   bus: Bus;
   logger: Logger;
   leaseMs: number;
@@ -47,6 +49,10 @@ interface Committing {
 
 const PARTS = ["state", "changes", "events", "outbox", "files"] as const;
 const BATCH_MESSAGES = 64;
+/** A longer record, such as a large project's manifest, is kept as a file, and so shares its pieces with other runs'. */
+const RECORD_CHARACTERS = 100_000;
+/** Comes before the hash of such a file. No JSON starts with it. */
+const IN_FILE = "@";
 
 export function defineCommit(redis: Redis): void {
   redis.defineCommand("commitRun", { lua: COMMIT, numberOfKeys: PARTS.length });
@@ -111,7 +117,7 @@ export class RunStore {
       const answer = await this.commit(decided, birth);
       if (answer[0] === "version") throw newerState(this.name, answer[1]);
       if (answer[0] !== "committed") {
-        this.catchUp(...answer);
+        await this.catchUp(...answer);
         continue;
       }
       if (decided.changes.size > 0) {
@@ -148,7 +154,7 @@ export class RunStore {
     return decided;
   }
 
-  private commit({ changes, outgoing, files }: Decided, birth: string): Promise<Committed> {
+  private async commit({ changes, outgoing, files }: Decided, birth: string): Promise<Committed> {
     const [before, after] = [this.tables, changes].map((tables) => tables.get("run")?.get("") as Run | undefined);
     let lifeMs = "";
     if (after && hasEnded(after)) lifeMs = String(this.context.retentionMs);
@@ -157,27 +163,36 @@ export class RunStore {
     const words = PARTS.map((part) => keyOf(this.name, part));
     words.push(this.birth, String(this.revision), birth, String(STATE_VERSION), lifeMs, messages);
     for (const [table, records] of changes) {
-      for (const [id, value] of records) words.push("record", `${table}:${id}`, JSON.stringify(value) ?? "");
+      for (const [id, value] of records) {
+        const text = JSON.stringify(value) ?? "";
+        // Runs are listed from their `run` records alone.
+        const hash = text.length > RECORD_CHARACTERS && table !== "run" ? hashOf(text) : undefined;
+        if (hash) files.set(hash, text);
+        words.push("record", `${table}:${id}`, hash ? IN_FILE + hash : text);
+      }
     }
     for (const { envelope, text } of outgoing) if (envelope.sequence) words.push("event", "", text);
-    for (const text of files.values())
-      for (const chunk of toChunks(Buffer.from(text))) words.push("chunk", ...chunkEntry(chunk));
+    for (const hash of files.keys()) words.push("file", hash, "");
+    await this.context.files.prepare(this.name, files);
     return (this.context.redis as unknown as Committing).commitRun(words);
   }
 
-  private catchUp(outcome: "behind" | "whole", birth: string, revision: string, missed: string[]): void {
-    if (outcome === "whole") this.tables = new Map();
-    this.birth = birth;
-    this.revision = Number(revision);
+  private async catchUp(outcome: "behind" | "whole", birth: string, revision: string, missed: string[]): Promise<void> {
     const changes: Tables = new Map();
     for (let index = 0; index < missed.length; index += 2) {
-      const [field, text] = [missed[index] as string, missed[index + 1]];
+      const [field, stored] = [missed[index] as string, missed[index + 1] as string];
+      const text = stored.startsWith(IN_FILE)
+        ? String(await this.context.files.read(this.name, stored.slice(1)))
+        : stored;
       const table = field.slice(0, field.indexOf(":")) as Table;
       changes.set(
         table,
         (changes.get(table) ?? new Map()).set(field.slice(table.length + 1), text ? JSON.parse(text) : undefined),
       );
     }
+    if (outcome === "whole") this.tables = new Map();
+    this.birth = birth;
+    this.revision = Number(revision);
     overlay(this.tables, changes);
   }
 

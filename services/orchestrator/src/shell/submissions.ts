@@ -1,10 +1,8 @@
-import { parseJson, validate } from "@planmesh/bus";
 import {
   GRAPH_FILE,
   InputError,
-  LIMITS,
   LOCK_FILE,
-  Manifest,
+  type Manifest,
   type RunOptions,
   type Submission,
 } from "@planmesh/contracts";
@@ -12,7 +10,7 @@ import { fingerprint } from "@planmesh/contracts/hash";
 import { parseLock, parseProjectFile } from "@planmesh/graph";
 import { decodeText } from "@planmesh/text";
 import { start } from "../rules/start.ts";
-import type { Archive } from "./archive.ts";
+import type { RunFiles } from "./files/run-files.ts";
 import type { Runs } from "./runs.ts";
 
 /** Turns submissions into runs, reading what the rules need of the snapshot. */
@@ -22,7 +20,7 @@ export class Submissions {
 
   constructor(
     private readonly runs: Runs,
-    private readonly archive: Archive,
+    private readonly files: RunFiles,
   ) {}
 
   /** A run with no name gets one from the message's id, so a message that is delivered twice starts one run. */
@@ -37,12 +35,9 @@ export class Submissions {
 
   private async start(run: string, submission: Submission, id: string): Promise<void> {
     if ((await this.runs.find(run))?.submitted === fingerprint(submission)) return;
-    const files = submission.files ? await this.manifest(run, submission.files) : {};
-    const absent = await this.archive.firstAbsent(run, files);
-    if (absent)
-      throw new InputError(`The snapshot names ${absent}, which is not stored. Store it under the run first.`);
+    const files = submission.files ? await this.snapshot(run, submission.files) : {};
     const text = async (path: string): Promise<string | undefined> =>
-      files[path] && decodeText(await this.archive.read(run, files[path]), path);
+      files[path] && decodeText(await this.files.read(run, files[path]), path);
     const graphText =
       submission.graph === undefined ? await text(GRAPH_FILE) : decodeText(Buffer.from(submission.graph), GRAPH_FILE);
     const lockText = await text(LOCK_FILE);
@@ -54,7 +49,7 @@ export class Submissions {
     });
   }
 
-  /** Starts a run on the result of an earlier one, with that one's limits unless others are given. */
+  /** Starts a run on the result of an earlier one, with that one's commands, and its limits unless others are given. */
   async continueFrom(
     earlier: string,
     options: RunOptions,
@@ -65,14 +60,16 @@ export class Submissions {
     if (!result)
       throw new InputError(`Run ${earlier} is ${status} and has no result to start from. Let it finish first.`);
     const run = options.run ?? fingerprint([earlier, id]);
-    await this.archive.copy(earlier, run, [result.files, ...Object.values(await this.manifest(earlier, result.files))]);
-    return this.submit({ ...limits, ...options, ...task, run, files: result.files }, id);
+    await this.files.migrate(earlier);
+    const { commands, history, name } = await this.runs.apply(earlier, id, (draft) => draft.get("source").submission);
+    return this.submit({ ...limits, commands, history, name, ...options, ...task, run, files: result.files }, id);
   }
 
-  async manifest(run: string, hash: string): Promise<Manifest> {
-    const files = validate(Manifest, parseJson(await this.archive.read(run, hash)));
-    if (Object.keys(files).length > LIMITS.projectFiles)
-      throw new InputError(`A project has at most ${LIMITS.projectFiles} files.`);
-    return files;
+  private async snapshot(run: string, hash: string): Promise<Manifest> {
+    const [absent] = await this.files.claim(run, hash);
+    const files = await this.files.manifest(run, hash);
+    if (!absent) return { ...files };
+    const path = Object.keys(files).find((it) => files[it] === absent);
+    throw new InputError(`The snapshot names ${path}, which is not stored. Store it under the run first.`);
   }
 }
