@@ -30,7 +30,7 @@ export function given(submission, size = 3) {
     return { reply, issued, changed: draft.changes.size > 0, run: draft.run };
   };
   const { yaml } = tallyProject({ size });
-  const source = submission.text ? {} : { graphText: yaml, graph: parseGraph(yaml) };
+  const source = submission.text || submission.files ? {} : { graphText: yaml, graph: parseGraph(yaml) };
   when((draft) => start(draft, { submission, files: {}, ...source }));
   const finish = (task, result, role = ROLE_OF[task.input.kind]) =>
     when((draft) =>
