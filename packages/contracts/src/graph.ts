@@ -34,6 +34,7 @@ export const Plan = z.strictObject({
   version: z.literal(GRAPH_VERSION, `write it as ${GRAPH_VERSION}`),
   name: z.string().regex(/^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/, "a name is 1 to 64 ASCII letters, digits, ., - or _"),
   target: z.string().describe("The language of the project."),
+  languageVersion: z.string().max(64).optional().describe("The version of that language that the user asked for."),
   request: z.string().max(LIMITS.requirementCharacters).default("").describe("The user's words, untouched."),
   changes: texts("Later requests, verbatim, oldest first; the later wins."),
   requirements: z.record(Id, Requirement).default({}),

@@ -31,6 +31,7 @@ export type NewComponent = z.infer<typeof NewComponent>;
 export const PlanDraft = z.object({
   name: Plan.shape.name,
   target: z.string(),
+  languageVersion: Plan.shape.languageVersion,
   requirements: z.record(Id, Requirement),
   assumptions: texts,
   conventions: texts,
@@ -67,6 +68,8 @@ export const ComponentEdit = z.object({
   delegates: z.record(Id, z.string().nullable()).optional(),
   uses: z.array(Id).optional(),
   notes: z.array(z.string()).optional(),
+  /** The opening words of each note that no longer holds. */
+  dropNotes: z.array(z.string().min(1)).optional(),
   interface: z.string().optional(),
   behaviour: z.array(z.string()).optional(),
   addBehaviour: z.array(z.string()).optional(),
@@ -86,6 +89,7 @@ export const GraphEdit = z.object({
   packages: z.array(z.string()).optional(),
   devPackages: z.array(z.string()).optional(),
   entry: z.string().optional(),
+  languageVersion: Plan.shape.languageVersion,
   components: z.record(Id, ComponentEdit.nullable()).default({}),
   /** Behaviour that a contract already promises and the code gets wrong. Each gets a failing test first. */
   bugs: z.array(z.object({ component: Id, report: z.string().min(1) })).default([]),

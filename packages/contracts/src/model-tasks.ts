@@ -167,7 +167,13 @@ export const MODEL_RESULTS = [
   z.object({ kind: z.literal("decompose"), decomposition: Decomposition }),
   z.object({ kind: z.literal("replan"), edit: GraphEdit }),
   /** A change has steps, an edit of the graph, or both. The steps are made first. */
-  z.object({ kind: z.literal("change"), edit: GraphEdit.optional(), plan: StepPlan.optional() }),
+  z.object({
+    kind: z.literal("change"),
+    edit: GraphEdit.optional(),
+    plan: StepPlan.optional(),
+    /** Of an edit with no steps: what the user asked for and will not get. */
+    unmet: z.array(z.string()).optional(),
+  }),
   z.object({ kind: z.literal("code"), ...written }),
   z.object({ kind: z.literal("tests"), ...written }),
   Diagnosis.extend({ kind: z.literal("diagnose") }),

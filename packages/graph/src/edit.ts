@@ -21,14 +21,16 @@ export function componentFrom({ id: _id, split: _split, kind, ...fields }: NewCo
 }
 
 function editComponent(before: Component | undefined, edit: ComponentEdit): Component {
-  const { split: _split, kind, notes = [], addBehaviour = [], dropBehaviour = [], delegates, ...replaced } = edit;
+  const { split: _split, kind, delegates, ...fields } = edit;
+  const { notes = [], dropNotes = [], addBehaviour = [], dropBehaviour = [], ...replaced } = fields;
+  const keptNotes = (before?.notes ?? []).filter((note) => !dropNotes.some((opening) => note.startsWith(opening)));
   const stays = (example: string): boolean => !dropBehaviour.some((opening) => example.startsWith(opening));
   const behaviour = [...(replaced.behaviour ?? before?.behaviour ?? []).filter(stays), ...addBehaviour];
   return Component.parse({
     ...before,
     ...defined(replaced),
     kind: (kind ?? before?.kind) === "types" ? "types" : undefined,
-    notes: [...new Set([...(before?.notes ?? []), ...notes])],
+    notes: [...new Set([...keptNotes, ...notes])],
     behaviour: [...new Set(behaviour)],
     delegates: defined({ ...before?.delegates, ...delegates }),
   });
@@ -73,11 +75,11 @@ export function applyEdit(before: Graph, edit: GraphEdit): { graph: Graph } | { 
       },
     ],
   );
-  const { conventions, packages, devPackages, entry } = edit;
+  const { conventions, packages, devPackages, entry, languageVersion } = edit;
   const assumptions = before.assumptions.filter((assumption) => !edit.dropAssumptions.includes(assumption));
   const whole: Graph = {
     ...before,
-    ...defined({ conventions, packages, devPackages, entry }),
+    ...defined({ conventions, packages, devPackages, entry, languageVersion }),
     requirements: defined({ ...before.requirements, ...edit.requirements }),
     assumptions: [...new Set([...assumptions, ...edit.addAssumptions])],
     components: Object.fromEntries(components),

@@ -16,11 +16,16 @@ export interface Section {
   text: string;
   /** Absent: never cut. Otherwise, to fit the window, sections are shortened or left out, the highest number first. */
   expendable?: number;
+  /** Said at its end if it is shortened, and alone if it is left out: how to get the rest. */
+  ifCut?: string;
 }
 
 /** Turns a reply's text into a value, or throws a `BadReply`. */
 export interface ReplyFormat<Value> {
-  parse(text: string): Value;
+  /** `refused` holds the earlier replies that could not be used, oldest first. This one may only correct them. */
+  parse(text: string, refused?: readonly string[]): Value;
+  /** Follows the reason for a refusal, and says how to correct the reply. */
+  correction?: string;
   /** For a JSON reply: its JSON Schema, for endpoints that can enforce one. */
   jsonSchema?: Record<string, unknown>;
 }
@@ -28,18 +33,44 @@ export interface ReplyFormat<Value> {
 /** A reply that can't be used. The message goes back to the model, so it says what to do instead. */
 export class BadReply extends Error {
   override readonly name = "BadReply";
+  constructor(
+    message: string,
+    /** Some of it is worth keeping. */
+    readonly correctable = false,
+  ) {
+    super(message);
+  }
+}
+
+export interface LookUp {
+  verb: string;
+  argument: string;
+}
+
+/** What a model may ask for before it answers. */
+export interface LookUps {
+  /** Those that a reply asks for; none if it is an answer. */
+  find(reply: string): LookUp[];
+  /** Gives the result, or says why there is none. `key` names this look-up of this task, on every delivery. */
+  serve(lookUp: LookUp, key: string): Promise<string>;
 }
 
 export interface ModelQuery<Value> {
-  /** The system message. It is the same for every task of a kind, for providers' prompt caches. */
+  /** The system message. */
   instructions: string;
   /** The user message, stable text first. Empty sections are left out. */
   sections: readonly Section[];
   format: ReplyFormat<Value>;
+  lookUps?: LookUps | undefined;
+  /** The size of the longest answer to expect, where that may be more than the usual cap allows. */
+  replyBytes?: number | undefined;
 }
 
-/** `unusable`: the bounded re-asks ran out, the model declined, or the prompt can't fit the window. */
-export type Answer<Value> = { ok: true; value: Value } | { ok: false; unusable: string };
+/** Each way for a conversation to end with no answer. */
+export type Stop = "window-full" | "declined" | "replies-refused" | "look-ups-spent";
+
+/** `unusable` says, for a person, why it stopped. */
+export type Answer<Value> = { ok: true; value: Value } | { ok: false; stop: Stop; unusable: string };
 
 export interface GateRequest {
   /** Counts the replies received for this task, from 0. A request that gets no reply does not use up a number. */
@@ -73,7 +104,7 @@ export interface ConversationOptions {
   warn(message: string): void;
 }
 
-/** The single-turn queries of one task. Call numbers run on from one query to the next. */
+/** The queries of one task. Call numbers run on from one query to the next. */
 export interface Conversation {
   ask<Value>(query: ModelQuery<Value>): Promise<Answer<Value>>;
 }
@@ -81,6 +112,7 @@ export interface Conversation {
 /** One role's model. Faults of the endpoint are thrown: `TransientError`, `HaltError` or `PermanentError`. */
 export interface Model {
   readonly hasStronger: boolean;
+  readonly windowTokens: number;
   converse(options: ConversationOptions): Conversation;
   close(): Promise<void>;
 }

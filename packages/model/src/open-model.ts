@@ -14,6 +14,7 @@ export function openModel(environment: Environment, role: ModelRole): Model {
   const endpoint = openEndpoint(settings, environment);
   return {
     hasStronger: settings.strongerModel !== undefined && settings.strongerModel !== settings.model,
+    windowTokens: settings.contextTokens,
     converse(options) {
       const source = replay ? recordedReplies(settings, replay, options) : liveReplies(settings, endpoint, options);
       return startConversation(settings, source, async (call, reply) => {

@@ -1,51 +1,70 @@
 import type { Section } from "./asking.ts";
 import { BYTES_PER_TOKEN, estimateTokens } from "./tokens.ts";
 
-/** Allowed for the chat template that an endpoint puts around the messages. */
+/** Allowed for the chat template that an endpoint puts around the first two messages, and around each later one. */
 const TEMPLATE_TOKENS = 32;
+export const MESSAGE_TOKENS = 16;
 const CUT_MARK = "\n[… cut here to fit the context window …]\n";
+const LEFT_OUT = "[left out to fit the context window]";
 /** A section that would be shorter than this is left out. */
 const USEFUL_BYTES = 300;
+
+/** A message after the opening one. */
+export interface Turn extends Omit<Section, "title"> {
+  role: "assistant" | "user";
+}
 
 export interface Prompt {
   system: string;
   user: string;
+  later: { role: Turn["role"]; content: string }[];
   /** Estimated. */
   tokens: number;
 }
 
-/** Renders a prompt, cutting expendable sections to reach `tokensAtMost`. It is longer where the rest alone is. */
-export function fitPrompt(system: string, sections: readonly Section[], tokensAtMost: number): Prompt {
+/** Renders a prompt, cutting what is expendable to reach `tokensAtMost`. It is longer where the rest alone is. */
+export function fitPrompt(
+  system: string,
+  sections: readonly Section[],
+  tokensAtMost: number,
+  turns: readonly Turn[] = [],
+): Prompt {
   const kept = sections.filter((section) => section.text.trim()).map((section) => ({ ...section }));
-  const expendable = kept
-    .filter((section) => section.expendable !== undefined)
-    .reverse()
+  const later = turns.map((turn) => ({ ...turn }));
+  // Of equals, the last section goes first, and then the oldest turn.
+  const expendable = [...kept.toReversed(), ...later]
+    .filter((part) => part.expendable !== undefined)
     .sort((a, b) => (b.expendable ?? 0) - (a.expendable ?? 0));
-  let prompt = render(system, kept);
-  for (const section of expendable) {
+  let prompt = render(system, kept, later);
+  for (const part of expendable) {
     if (prompt.tokens <= tokensAtMost) break;
-    const excessBytes = Math.ceil((prompt.tokens - tokensAtMost) * BYTES_PER_TOKEN);
-    section.text = shorten(section.text, Buffer.byteLength(section.text) - excessBytes);
-    prompt = render(system, kept);
+    const note = part.ifCut ? `\n${part.ifCut}` : "";
+    const excessBytes = Math.ceil((prompt.tokens - tokensAtMost) * BYTES_PER_TOKEN) + Buffer.byteLength(note);
+    const rest = shorten(part.text, Buffer.byteLength(part.text) - excessBytes);
+    part.text = (rest || (note && LEFT_OUT)) + note;
+    prompt = render(system, kept, later);
   }
   return prompt;
 }
 
 /** Keeps the start and the end, which is where logs and files say most. */
-export function shorten(text: string, bytesAtMost: number): string {
+export function shorten(text: string, bytesAtMost: number, mark = CUT_MARK): string {
   const bytes = Buffer.from(text);
   if (bytes.length <= bytesAtMost) return text;
   if (bytesAtMost < USEFUL_BYTES) return "";
-  const room = bytesAtMost - Buffer.byteLength(CUT_MARK);
+  const room = bytesAtMost - Buffer.byteLength(mark);
   const head = bytes.toString("utf8", 0, Math.floor(room * 0.7)).replace(/\uFFFD$/, "");
   const tail = bytes.toString("utf8", bytes.length - Math.floor(room * 0.3)).replace(/^\uFFFD+/, "");
-  return head + CUT_MARK + tail;
+  return head + mark + tail;
 }
 
-function render(system: string, sections: readonly Section[]): Prompt {
+function render(system: string, sections: readonly Section[], turns: readonly Turn[]): Prompt {
   const user = sections
     .filter((section) => section.text)
     .map((section) => `## ${section.title}\n\n${section.text}`)
     .join("\n\n");
-  return { system, user, tokens: estimateTokens(system) + estimateTokens(user) + TEMPLATE_TOKENS };
+  // Endpoints refuse an empty message.
+  const later = turns.map(({ role, text }) => ({ role, content: text.trim() ? text : LEFT_OUT }));
+  const laterTokens = later.reduce((sum, { content }) => sum + estimateTokens(content) + MESSAGE_TOKENS, 0);
+  return { system, user, later, tokens: estimateTokens(system) + estimateTokens(user) + TEMPLATE_TOKENS + laterTokens };
 }

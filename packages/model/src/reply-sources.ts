@@ -2,7 +2,7 @@ import { HaltError, type ModelReply } from "@planmesh/contracts";
 import type { ConversationOptions } from "./asking.ts";
 import type { Endpoint, Overflow } from "./endpoint/endpoint.ts";
 import { type ModelSettings, missingSetting } from "./model-settings.ts";
-import type { Prompt } from "./prompt.ts";
+import { MESSAGE_TOKENS, type Prompt } from "./prompt.ts";
 import { readRecording, recordingPath } from "./recordings.ts";
 
 /** More than any chat template adds. */
@@ -25,12 +25,13 @@ export function liveReplies(settings: ModelSettings, endpoint: Endpoint, options
     const missing = missingSetting(settings, model);
     if (missing || model === undefined) throw new HaltError(missing);
     // A token is at least one byte. Some endpoints charge for the enforced schema as well.
-    const sentBytes = Buffer.byteLength(prompt.system + prompt.user + (jsonSchema ? JSON.stringify(jsonSchema) : ""));
+    const texts = [prompt.system, prompt.user, ...prompt.later.map(({ content }) => content)];
+    const sentBytes = Buffer.byteLength(texts.join("") + (jsonSchema ? JSON.stringify(jsonSchema) : ""));
     const request = {
       call,
       model,
       price: settings.prices.get(model),
-      inputTokensAtMost: sentBytes + TEMPLATE_TOKENS_AT_MOST,
+      inputTokensAtMost: sentBytes + TEMPLATE_TOKENS_AT_MOST + prompt.later.length * MESSAGE_TOKENS,
       outputTokens,
     };
     for (;;) {

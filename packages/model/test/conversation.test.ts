@@ -22,7 +22,11 @@ const LONG = {
 describe("asking again", () => {
   test("quotes the error, and stops at three replies", async () => {
     const { ask, calls } = await scripted(() => '{"count": "many"}');
-    expect(await ask(COUNT)).toEqual({ ok: false, unusable: expect.stringMatching(/3 unusable.*count: .*number/s) });
+    expect(await ask(COUNT)).toEqual({
+      ok: false,
+      stop: "replies-refused",
+      unusable: expect.stringMatching(/3 unusable.*count: .*number/s),
+    });
     expect(calls[1]?.prompt).toMatch(/"many".*count: .*expected number/s);
     expect(new Set(calls.map((call) => call.prompt)).size).toBe(3);
   });
@@ -38,7 +42,11 @@ describe("asking again", () => {
 
   test("under a set cap, asks for less instead", async () => {
     const { ask, calls } = await scripted(() => "word ".repeat(100), { PLANMESH_OUTPUT_TOKENS: "20" });
-    expect(await ask()).toEqual({ ok: false, unusable: expect.stringContaining("cut off after 20 tokens") });
+    expect(await ask()).toEqual({
+      ok: false,
+      stop: "replies-refused",
+      unusable: expect.stringContaining("cut off after 20 tokens"),
+    });
     expect(calls.map((call) => call.body.max_tokens)).toEqual([20, 20, 20]);
     expect(calls[1]?.prompt).toContain("Write a shorter one");
   });
@@ -48,7 +56,7 @@ describe("asking again", () => {
     [events([delta({}, "content_filter")]), "The model declined: the provider stopped it (content_filter)"],
   ])("a refusal ends the question (%#)", async (reply, unusable) => {
     const { ask, calls } = await scripted(() => reply);
-    expect([await ask(), calls.length]).toEqual([{ ok: false, unusable }, 1]);
+    expect([await ask(), calls.length]).toEqual([{ ok: false, stop: "declined", unusable }, 1]);
   });
 
   test("a redelivered task walks the same call numbers and pays for no reply twice", async () => {
@@ -91,7 +99,7 @@ describe("the context window", () => {
     const { ask, requests } = await scripted(() => "hello", { PLANMESH_CONTEXT_TOKENS: "1000" });
     const answer = await ask({ ...TEXT, instructions: "x".repeat(7_000) });
     expect([answer, requests]).toEqual([
-      { ok: false, unusable: expect.stringMatching(/about 2038 .* holds 1000/) },
+      { ok: false, stop: "window-full", unusable: expect.stringMatching(/about 2038 .* holds 1000/) },
       [],
     ]);
   });
@@ -112,7 +120,11 @@ describe("the context window", () => {
   test("at the floor it fails with the endpoint's words", async () => {
     const { ask } = await scripted(() => refuse(400, "prompt is too long"));
     const answer = await ask({ ...TEXT, instructions: "x".repeat(30_000) });
-    expect(answer).toEqual({ ok: false, unusable: expect.stringMatching(/about 8610 .*prompt is too long/) });
+    expect(answer).toEqual({
+      ok: false,
+      stop: "window-full",
+      unusable: expect.stringMatching(/about 8610 .*prompt is too long/),
+    });
   });
 
   test("a prompt that the endpoint cut in silence is warned of, and a whole one is not", async () => {

@@ -1,3 +1,12 @@
+export * from "./briefing.ts";
 export { default as CONTRACT_ADVICE } from "./contracts.md?raw";
-export * from "./relevance.ts";
-export * from "./sections.ts";
+export { describeContract } from "./contracts.ts";
+export { diffOf } from "./diff.ts";
+export { FileTree, NOT_TEXT } from "./file-tree.ts";
+export { folderRules } from "./house-rules.ts";
+export { quoteFinder } from "./quotes.ts";
+export { rank } from "./relevance.ts";
+export * from "./repository.ts";
+export { samplesSection } from "./samples.ts";
+export { default as SYSTEM_TEXT } from "./system.md?raw";
+export * from "./text.ts";

@@ -1,1 +1,2 @@
 export * from "./model-worker.ts";
+export { type ModelTaskContext, modelTaskContext } from "./task-context.ts";

@@ -1,16 +1,9 @@
 import { type Service, type ServiceOptions, startWorker, type TaskContext, TaskWithdrawn } from "@planmesh/bus";
 import { DEFAULT_CONCURRENCY, type InputFor, LIMITS, type ModelRole, type TaskResult } from "@planmesh/contracts";
-import { type ModelQuery, openModel } from "@planmesh/model";
+import { openModel } from "@planmesh/model";
 import { numberSetting } from "@planmesh/settings";
 import { permitGate } from "./gate.ts";
-
-export interface ModelTaskContext extends TaskContext {
-  /** If no reply can be used, this does not return: the task ends as `unusable`. */
-  ask<Value>(query: ModelQuery<Value>): Promise<Value>;
-  hasStronger: boolean;
-}
-
-class Unusable extends Error {}
+import { type ModelTaskContext, modelTaskContext, Unanswered } from "./task-context.ts";
 
 /** A worker whose tasks are queries to a model, each request under a permit. */
 export async function startModelWorker<Role extends ModelRole>(
@@ -41,15 +34,13 @@ export async function startModelWorker<Role extends ModelRole>(
       model: context.task.model,
       warn: context.warn,
     });
-    async function ask<Value>(query: ModelQuery<Value>): Promise<Value> {
-      const answer = await conversation.ask(query);
-      if (!answer.ok) throw new Unusable(answer.unusable);
-      return answer.value;
-    }
     try {
-      return await handle(input, { ...context, ask, hasStronger: model.hasStronger });
+      return await handle(input, modelTaskContext(context, model, conversation));
     } catch (error) {
-      if (error instanceof Unusable) return { kind: "unusable", reason: error.message };
+      if (error instanceof Unanswered) {
+        options.logger.warn({ run, component, kind: input.kind, stop: error.stop }, "a conversation ended unanswered");
+        return { kind: "unusable", reason: error.message };
+      }
       throw withdrawal.signal.aborted ? new TaskWithdrawn() : error;
     }
   }

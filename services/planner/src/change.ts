@@ -1,42 +1,160 @@
-import { type ChangeTask, Graph, GraphEdit, type TaskResult } from "@planmesh/contracts";
-import { jsonReply } from "@planmesh/model";
-import { CONTRACT_ADVICE, projectSections, refusalSections } from "@planmesh/prompts";
+import { isDeepStrictEqual } from "node:util";
+import {
+  type ChangeTask,
+  Graph,
+  GraphEdit,
+  PermanentError,
+  Questions,
+  type Repository,
+  type StepPlan,
+  type TaskResult,
+} from "@planmesh/contracts";
+import { BadReply, jsonReply, type LookUp, type Section } from "@planmesh/model";
+import {
+  answersSection,
+  type Briefing,
+  bullets,
+  CONTRACT_ADVICE,
+  projectBriefing,
+  readMap,
+  refusalSections,
+  repositoryBriefing,
+  repositorySection,
+  workSection,
+} from "@planmesh/prompts";
 import { profileOf } from "@planmesh/targets";
 import type { ModelTaskContext } from "@planmesh/worker";
 import { z } from "zod";
+import { findContracts, graphSections } from "./graph-view.ts";
+import ASK from "./prompts/ask.md?raw";
 import CHANGE from "./prompts/change.md?raw";
 import EDIT from "./prompts/edit.md?raw";
-import { Survey } from "./survey.ts";
+import OTHER_FILES from "./prompts/other-files.md?raw";
+import STEPS from "./prompts/steps.md?raw";
+import { StepsReply, stepProblems } from "./steps.ts";
 
-const MAX_LOOKS = 3;
+const SUBJECTS_SHOWN = 5;
 
-const Look = z.object({ read: z.array(z.string()).max(12), search: z.string().nullish() });
+const EditReply = GraphEdit.extend({
+  ...StepsReply.omit({ summary: true }).shape,
+  steps: z.array(StepsReply.shape.steps.element).default([]),
+});
+
+/** The look-up that recordings of the first release hold. */
+const Look = z.object({ read: z.array(z.string()), search: z.string().nullish() });
 
 export async function planChange(input: ChangeTask, context: ModelTaskContext): Promise<TaskResult> {
-  const graph = await context.bus.files.readJson(context.task.run, input.graph, Graph);
-  const survey = new Survey(graph);
-  survey.open([graph.root, ...(input.component ? [input.component] : [])]);
-  survey.search(input.text);
-  if (input.refusal) survey.open(Object.keys(GraphEdit.parse(JSON.parse(input.refusal.reply)).components));
+  const { graph, repository } = input;
+  if (graph) {
+    return planEdit(input, await context.bus.files.readJson(context.task.run, graph, Graph), context);
+  }
+  if (!repository) throw new PermanentError("A change in steps needs its repository.");
+  return planSteps(input, repository, context);
+}
 
-  for (let looks = 0; ; looks += 1) {
-    const mayLook = looks < MAX_LOOKS;
-    const reply = await context.ask({
-      instructions: [CHANGE, EDIT, CONTRACT_ADVICE, profileOf(graph.target).guides.planning].join("\n"),
-      sections: [
-        ...projectSections(graph, input.text, "overturning"),
-        ...survey.sections(),
-        {
-          title: `The change${input.component ? `, which the user says concerns ${input.component}` : ""}`,
-          text: input.text,
-        },
-        { title: "Now", text: mayLook ? "" : "You can read no more. Plan the change." },
-        ...refusalSections(input.refusal),
-      ],
-      format: jsonReply(mayLook ? z.union([GraphEdit, Look]) : GraphEdit),
-    });
-    if ("summary" in reply) return { kind: "change", edit: reply };
-    survey.open(reply.read);
-    if (reply.search) survey.search(reply.search);
+async function planSteps(input: ChangeTask, repository: Repository, context: ModelTaskContext): Promise<TaskResult> {
+  const briefing = await repositoryBriefing(context, { ...input, repository }, input.sees);
+  const refusal = flatRefusal(input);
+  const reply = await context.ask({
+    briefing,
+    sections: [
+      briefing.words.cited(input.text, "planning"),
+      ...(await earlierSections(input, briefing)),
+      ...refusalSections(refusal),
+      taskSection(input, [`Plan the change. ${STEPS}`]),
+    ],
+    format: jsonReply(input.mayAsk ? z.union([StepsReply, Questions]) : StepsReply, {
+      earlier: refusal?.reply,
+      check: (it) => ("steps" in it ? stepProblems(it.steps, briefing.tree) : []),
+    }),
+  });
+  return "questions" in reply ? { kind: "questions", ...reply } : { kind: "change", plan: reply };
+}
+
+async function planEdit(input: ChangeTask, graph: Graph, context: ModelTaskContext): Promise<TaskResult> {
+  const { text, repository, component } = input;
+  const start = await projectBriefing(context, graph, { sees: input.sees, change: text });
+  const map = repository && (await readMap(context, repository.map));
+  const briefing: Briefing = { ...start, ...(map && { map }), contract: (wanted) => findContracts(graph, wanted) };
+  const refusal = flatRefusal(input);
+  const named = [
+    ...(component ? [component] : []),
+    ...Object.keys(JSON.parse(refusal?.reply ?? "{}").components ?? {}),
+  ];
+  const guides = [CHANGE, EDIT, CONTRACT_ADVICE, profileOf(graph.target).guides.planning];
+  const concerns = component ? [`The user says that it concerns ${component}.\n`] : [];
+  const reply = await context.ask({
+    briefing,
+    sections: [
+      answersSection(input.answers, "The user's answers; put each into the requirements"),
+      briefing.words.cited(text, "planning"),
+      briefing.words.citing(),
+      ...(repository && map ? [repositorySection(repository, map, text)] : []),
+      ...graphSections(graph, text, named),
+      ...refusalSections(refusal),
+      taskSection(input, [...guides, ...(repository ? [OTHER_FILES] : []), ...concerns]),
+    ],
+    otherLookUps: releasedLookUps,
+    format: jsonReply(input.mayAsk ? z.union([EditReply, Questions]) : EditReply, {
+      earlier: refusal?.reply,
+      check: (it) => ("steps" in it ? [...stepProblems(it.steps, briefing.tree), ...ownedPaths(graph, it)] : []),
+    }),
+  });
+  return "questions" in reply ? { kind: "questions", ...reply } : { kind: "change", ...divide(reply) };
+}
+
+function taskSection({ repository, mayAsk }: ChangeTask, parts: readonly string[]): Section {
+  const subjects = repository?.history.slice(0, SUBJECTS_SHOWN) ?? [];
+  const like = subjects.length > 0 ? `, in the style of these:\n${bullets(subjects)}` : ".";
+  const text = [...parts, ...(mayAsk ? [ASK] : []), `\`summary\` is the commit's subject${like}`];
+  return { title: "Your task", text: text.join("\n") };
+}
+
+async function earlierSections({ earlier }: ChangeTask, briefing: Briefing): Promise<Section[]> {
+  if (!earlier) return [];
+  const how = "Plan again, on top of that work. Quote none of its code, which the test writer must not see.";
+  return [
+    { title: "The plan that was tried", text: JSON.stringify(earlier.plan) },
+    await workSection(briefing, "The work so far"),
+    { title: "Why it did not do", text: `${bullets(earlier.findings)}\n${how}` },
+  ];
+}
+
+/** A refused result, in the form of the reply that gave it. */
+function flatRefusal({ refusal }: ChangeTask): ChangeTask["refusal"] {
+  if (!refusal) return undefined;
+  const { kind: _kind, edit, plan, ...rest } = JSON.parse(refusal.reply);
+  return { ...refusal, reply: JSON.stringify({ ...rest, ...edit, ...plan }) };
+}
+
+function divide(reply: z.output<typeof EditReply>): { edit?: GraphEdit; plan?: StepPlan; unmet?: string[] } {
+  const { steps, retires, assumptions, unmet, ...edit } = reply;
+  const { summary } = edit;
+  if (steps.length === 0) return { edit: { ...edit, addAssumptions: [...edit.addAssumptions, ...assumptions] }, unmet };
+  const plan = { summary, steps, retires, assumptions, unmet };
+  const isEmpty = isDeepStrictEqual(edit, GraphEdit.parse({ summary }));
+  return isEmpty ? { plan } : { edit, plan };
+}
+
+/** Beside an edit of the graph, a component's files would get two writers. */
+function ownedPaths(graph: Graph, reply: z.output<typeof EditReply>): string[] {
+  if (!divide(reply).edit) return [];
+  const paths = new Set(reply.steps.flatMap(({ files, tests }) => [...files, ...tests]));
+  return [...Object.entries(graph.components), ...Object.entries(reply.components)].flatMap(([id, component]) =>
+    [...(component?.files ?? []), component?.tests ?? ""]
+      .filter((path) => paths.has(path))
+      .map((path) => `${path} belongs to the component ${id}. Change its contract, and leave it out of the steps.`),
+  );
+}
+
+function releasedLookUps(reply: string): LookUp[] {
+  try {
+    if (/\bsummary["']?\s*:/.test(reply)) return [];
+    const { read, search } = jsonReply(Look).parse(reply);
+    const wanted = [...(search ? [search] : []), ...read];
+    return (wanted.length > 0 ? wanted : [""]).map((argument) => ({ verb: "contract", argument }));
+  } catch (error) {
+    if (error instanceof BadReply) return [];
+    throw error;
   }
 }

@@ -4,6 +4,8 @@ import { planChange } from "./change.ts";
 import { choosePackages, plan } from "./plan.ts";
 import { replan } from "./replan.ts";
 
+export { plan, planChange };
+
 export function startPlanner(options: ServiceOptions): Promise<Service> {
   return startModelWorker("planner", options, (input, context) => {
     switch (input.kind) {

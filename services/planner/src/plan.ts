@@ -9,12 +9,14 @@ import {
 } from "@planmesh/contracts";
 import { jsonReply } from "@planmesh/model";
 import {
+  answersSection,
   bullets,
   CONTRACT_ADVICE,
-  projectSections,
+  projectBriefing,
   readPlan,
   refusalSections,
   samplesSection,
+  startBriefing,
 } from "@planmesh/prompts";
 import { profileOf, TARGET_NAMES } from "@planmesh/targets";
 import type { ModelTaskContext } from "@planmesh/worker";
@@ -25,10 +27,19 @@ import PLAN from "./prompts/plan.md?raw";
 
 type Input<Kind> = Extract<InputFor<"planner">, { kind: Kind }>;
 
-function targetGuides(target: string | undefined): string {
+/** The targets that a request names. A name that is also a short word, as Go is, must stand as a language's would. */
+function namedIn(request: string): string[] {
+  const pattern = (name: string): string => (name.length > 2 ? name : `(?:in|an?) ${name}|${name}lang`);
+  return TARGET_NAMES.filter((name) => new RegExp(`\\b(?:${pattern(name)})(?![a-z])`, "i").test(request));
+}
+
+function targetGuides(target: string | undefined, request: string): string {
   if (target) return `The target is "${target}". ${profileOf(target).guides.planning}`;
-  const guides = TARGET_NAMES.map((name) => `### "${name}"\n${profileOf(name).guides.planning}`);
-  return [`Take the target that the user names, or else the one that suits the job.`, ...guides].join("\n\n");
+  const named = namedIn(request);
+  const guides = (named.length > 0 ? named : TARGET_NAMES).map(
+    (name) => `### "${name}"\n${profileOf(name).guides.planning}`,
+  );
+  return ["Take the target that the user names, or else the one that suits the job.", ...guides].join("\n\n");
 }
 
 /** Weak models use a sentence as a requirement's id, and do so again when told not to. Code can number them. */
@@ -45,20 +56,21 @@ export async function plan(input: Input<"plan">, context: ModelTaskContext): Pro
     target: z.enum(target ? [target] : TARGET_NAMES),
     requirements: z.record(z.string(), Requirement).transform(numbered),
   });
+  const briefing = await startBriefing(context, input.sees, [request]);
+  const task = [PLAN, CONTRACT_ADVICE, targetGuides(target, request), ...(mayAsk ? [ASK] : [])];
   const reply = await context.ask({
-    instructions: [PLAN, CONTRACT_ADVICE, targetGuides(target), ...(mayAsk ? [ASK] : [])].join("\n"),
+    briefing,
     sections: [
-      { title: "The request", text: request },
+      briefing.words.cited(request, "planning"),
+      briefing.words.citing(),
       await samplesSection(context, "The user's sample files, present when tests run", input.inputs, 3_000),
       await samplesSection(context, "The user's own tests, which must pass as they are", input.acceptance, 8_000),
       { title: "Paths that are taken", text: input.taken.slice(0, 100).join(", "), expendable: 5 },
-      {
-        title: "The user's answers; put each into the requirements, since nobody else sees them",
-        text: bullets(answers.map(({ question, answer }) => `${question} → ${answer}`)),
-      },
+      { title: "Your task", text: task.join("\n").trimEnd() },
+      answersSection(answers, "The user's answers; put each into the requirements, since nobody else sees them"),
       ...refusalSections(refusal),
     ],
-    format: jsonReply(mayAsk ? z.union([Draft, Questions]) : Draft),
+    format: jsonReply(mayAsk ? z.union([Draft, Questions]) : Draft, { earlier: refusal?.reply }),
   });
   return "questions" in reply ? { kind: "questions", ...reply } : { kind: "plan", draft: reply };
 }
@@ -66,13 +78,13 @@ export async function plan(input: Input<"plan">, context: ModelTaskContext): Pro
 export async function choosePackages(input: Input<"packages">, context: ModelTaskContext): Promise<TaskResult> {
   const project = await readPlan(context, input.plan);
   const choice = await context.ask({
-    instructions: `${PACKAGES}\n${profileOf(project.target).guides.planning}`,
+    briefing: await projectBriefing(context, project, {}),
     sections: [
-      ...projectSections(project, input.problems.join("\n")),
       { title: "What the registry says", text: bullets(input.problems) },
+      { title: "Your task", text: `${PACKAGES}\n${profileOf(project.target).guides.planning}`.trimEnd() },
       ...refusalSections(input.refusal),
     ],
-    format: jsonReply(PackageChoice),
+    format: jsonReply(PackageChoice, { earlier: input.refusal?.reply }),
   });
   return { kind: "packages", choice };
 }

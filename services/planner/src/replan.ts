@@ -3,7 +3,8 @@ import { jsonReply } from "@planmesh/model";
 import {
   bullets,
   CONTRACT_ADVICE,
-  componentSections,
+  componentBriefing,
+  contractsOf,
   describeContract,
   readPlan,
   refusalSections,
@@ -30,15 +31,19 @@ const Replan = GraphEdit.pick({
 export async function replan(input: ReplanTask, context: ModelTaskContext): Promise<TaskResult> {
   const plan = await readPlan(context, input.plan);
   const users = input.users.map((user) => `### ${user.id}\n${describeContract(plan, user)}`);
+  const task = [REPLAN, EDIT, CONTRACT_ADVICE, profileOf(plan.target).guides.planning];
   const edit = await context.ask({
-    instructions: [REPLAN, EDIT, CONTRACT_ADVICE, profileOf(plan.target).guides.planning].join("\n"),
+    briefing: {
+      ...(await componentBriefing(context, plan, input)),
+      contract: contractsOf(plan, [input.component, ...input.dependencies, ...input.users]),
+    },
     sections: [
-      ...(await componentSections(context, plan, input, { examples: "all" })),
       { title: "Components that use it", text: users.join("\n\n"), expendable: 4 },
       { title: TROUBLES[input.cause], text: bullets(input.findings) },
+      { title: "Your task", text: task.join("\n").trimEnd() },
       ...refusalSections(input.refusal),
     ],
-    format: jsonReply(Replan),
+    format: jsonReply(Replan, { earlier: input.refusal?.reply }),
   });
   return { kind: "replan", edit: GraphEdit.parse(edit) };
 }

@@ -135,7 +135,7 @@ function startDeadlines(
   };
 }
 
-function bodyOf({ model, prompt: { system, user } }: ChatRequest, choices: Choices): object {
+function bodyOf({ model, prompt: { system, user, later } }: ChatRequest, choices: Choices): object {
   const messages =
     choices.systemRole && user
       ? [
@@ -143,7 +143,7 @@ function bodyOf({ model, prompt: { system, user } }: ChatRequest, choices: Choic
           { role: "user", content: user },
         ]
       : [{ role: "user", content: `${system}\n\n${user}` }];
-  return { model, messages, stream: true, ...requestFields(choices) };
+  return { model, messages: [...messages, ...later], stream: true, ...requestFields(choices) };
 }
 
 function headersOf({ run, task, component }: ChatRequest["key"]): Record<string, string> {

@@ -1,57 +1,72 @@
 import { BadReply } from "../asking.ts";
 import { linesOf } from "./file-blocks.ts";
 
-const MARKERS = ["<<<<<<< SEARCH", "=======", ">>>>>>> REPLACE"];
+const [SEARCH, DIVIDER, REPLACE] = ["<<<<<<< SEARCH", "=======", ">>>>>>> REPLACE"];
 
-/** Applies the SEARCH/REPLACE blocks of one `<edit>`, in order. Each must match exactly once. */
-export function applyEdits(path: string, original: string, body: string): string {
-  return parseEdits(path, body).reduce((text, edit) => applyEdit(path, text, edit), original);
-}
-
-interface Edit {
-  search: string;
-  replacement: string;
-}
-
-function parseEdits(path: string, body: string): Edit[] {
+/** For each SEARCH/REPLACE of an `<edit>`, the lines between its first marker and its last. */
+export function parseEdits(path: string, body: string): string[][] {
   const malformed = new BadReply(
-    `An edit of ${path} is malformed. Each has these lines in order: ${MARKERS.join(", ")}.`,
+    `An edit of ${path} is malformed. Each has these lines in order: ${SEARCH}, ${DIVIDER}, ${REPLACE}.`,
   );
-  const edits: Edit[] = [];
-  let edit: Edit = { search: "", replacement: "" };
-  let awaited = 0;
+  const edits: string[][] = [];
+  let open: string[] | undefined;
   for (const line of linesOf(body)) {
-    const marker = MARKERS.indexOf(line.trimEnd());
-    if (marker === awaited) {
-      awaited = (awaited + 1) % MARKERS.length;
-      if (awaited > 0) continue;
-      edits.push(edit);
-      edit = { search: "", replacement: "" };
-    } else if (marker >= 0) throw malformed;
-    else if (awaited === 1) edit.search += line;
-    else if (awaited === 2) edit.replacement += line;
+    const marker = line.trimEnd();
+    if (marker === SEARCH) {
+      if (open) throw malformed;
+      open = [];
+    } else if (marker === REPLACE) {
+      if (!open?.some(isDivider)) throw malformed;
+      edits.push(open);
+      open = undefined;
+    } else if (open) open.push(line);
+    else if (isDivider(line)) throw malformed;
   }
-  if (awaited !== 0 || edits.length === 0) throw malformed;
+  if (open || edits.length === 0) throw malformed;
   return edits;
 }
 
-function applyEdit(path: string, text: string, edit: Edit): string {
-  if (!edit.search.trim()) throw new BadReply(`A SEARCH in ${path} is empty. Put in it the lines to replace.`);
-  const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
-  let [search = "", replacement = ""] = [edit.search, edit.replacement].map((part) => part.replace(/\r?\n/g, lineEnd));
+/** Applies one SEARCH/REPLACE, which must match exactly once. */
+export function applyEdit(path: string, text: string, lines: readonly string[]): string {
+  // A heading's underline can look like the divider. The divider is then the last with text of the file before it.
+  const dividers = lines.flatMap((line, index) => (isDivider(line) ? [index] : []));
+  const before = (index: number): string => withLineEnds(text, lines.slice(0, index).join(""));
+  const divider = dividers.findLast((index) => text.includes(before(index).trimEnd())) ?? dividers[0] ?? 0;
+  let [search, replacement] = [before(divider), withLineEnds(text, lines.slice(divider + 1).join(""))];
+  if (!search.trim()) throw new BadReply(`A SEARCH in ${path} is empty. Put in it the lines to replace.`);
   // Whole lines come first: `x = 1` is not made ambiguous by `max = 1`.
   let places = placesOf(`\n${search}`, `\n${text}`);
   if (places.length === 0) {
     [search, replacement] = [search.replace(/\r?\n$/, ""), replacement.replace(/\r?\n$/, "")];
     places = placesOf(search, text);
   }
-  const [place, second] = places;
-  if (place === undefined || second !== undefined) {
-    const fault =
-      place === undefined ? "matches nothing. Copy the lines exactly" : "matches more than once. Add lines around it";
-    throw new BadReply(`This SEARCH in ${path} ${fault}, or send the whole file:\n${search.slice(0, 400)}`);
-  }
+  const place = onlyPlace(places, `This SEARCH in ${path}`, search);
   return text.slice(0, place) + replacement + text.slice(place + search.length);
+}
+
+/** Puts `body` before the one line that holds `anchor`. */
+export function insertBefore(path: string, text: string, anchor: string, body: string): string {
+  const place = onlyPlace(placesOf(anchor, text), `This "before" in ${path}`, anchor);
+  const start = text.slice(0, place).lastIndexOf("\n") + 1;
+  return text.slice(0, start) + withLineEnds(text, body) + text.slice(start);
+}
+
+export function append(text: string, body: string): string {
+  return text + withLineEnds(text, text === "" || text.endsWith("\n") ? body : `\n${body}`);
+}
+
+function isDivider(line: string): boolean {
+  return line.trimEnd() === DIVIDER;
+}
+
+function withLineEnds(text: string, part: string): string {
+  return part.replace(/\r?\n/g, text.includes("\r\n") ? "\r\n" : "\n");
+}
+
+function onlyPlace([place, second]: number[], subject: string, sought: string): number {
+  if (place !== undefined && second === undefined) return place;
+  const fault = place === undefined ? "matches nothing. Copy it exactly" : "matches more than once. Quote more";
+  throw new BadReply(`${subject} ${fault}:\n${sought.slice(0, 400)}`);
 }
 
 /** The first two, overlapping or not. */

@@ -5,9 +5,14 @@ export interface Block {
   tag: string;
   path: string;
   body: string;
+  /** Where a `move` puts the file, or the text of the line that an `insert` goes before. */
+  place?: string | undefined;
 }
 
-const OPENING = /^([ \t]*)<(file|edit)\s+path\s*=\s*(?:"([^"]*)"|'([^']*)')\s*>\s*$/;
+export const OPENING =
+  /^([ \t]*)<(file|edit|append|insert)\s+path\s*=\s*(?:"([^"]*)"|'([^']*)')(?:\s+before\s*=\s*["'](.*)["'])?\s*>\s*$/;
+const DELETE = /^\s*<(delete)\s+path\s*=\s*["'](.*)["']\s*\/?>\s*$/;
+const MOVE = /^\s*<(move)\s+from\s*=\s*["'](.*)["']\s+to\s*=\s*["'](.*)["']\s*\/?>\s*$/;
 const FENCE = /^(`{3,}|~{3,})([^`]*)$/;
 
 /** Lines with their ends, so that joining them gives back the same bytes. */
@@ -29,15 +34,17 @@ export function findBlocks(text: string): { blocks: Block[]; outside: string } {
     }
     const opening = OPENING.exec(line);
     if (!opening) {
-      outside += line;
+      const [, tag, path = "", place] = DELETE.exec(line) ?? MOVE.exec(line) ?? [];
+      if (tag) blocks.push({ tag, path, body: "", place });
+      else outside += line;
       continue;
     }
-    const [, indent = "", tag = "", doubleQuoted, singleQuoted = ""] = opening;
+    const [, indent = "", tag = "", doubleQuoted, singleQuoted = "", place] = opening;
     const path = doubleQuoted ?? singleQuoted;
     const end = closingLine(lines, index, tag, indent);
     if (end === undefined)
       throw new BadReply(`<${tag} path="${path}"> is never closed. End it with </${tag}> on a line of its own.`);
-    blocks.push({ tag, path, body: lines.slice(index + 1, end).join("") });
+    blocks.push({ tag, path, body: lines.slice(index + 1, end).join(""), place });
     index = end;
   }
   return { blocks, outside };

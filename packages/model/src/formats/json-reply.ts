@@ -13,30 +13,32 @@ export interface JsonReplyOptions<Value> {
   example?: unknown;
   /** Further reasons to refuse a value that fits the schema. */
   check?: ((value: Value) => readonly string[]) | undefined;
+  /** An answer that was refused before this conversation began, which a reply may correct. */
+  earlier?: string | undefined;
 }
+
+const CORRECTION =
+  'Send only the fields to correct, as JSON: they are merged into your answer. Name an item of a list by its index, as in {"list": {"0": {…}}}.';
 
 /** Finds the object that fits `schema` among prose and fences. Of several, the last is the model's final word. */
 export function jsonReply<Schema extends z.ZodType>(
   schema: Schema,
-  { example, check }: JsonReplyOptions<z.output<Schema>> = {},
+  { example, check, earlier }: JsonReplyOptions<z.output<Schema>> = {},
 ): ReplyFormat<z.output<Schema>> {
   const jsonSchema = jsonSchemaOf(schema);
   const exampleValue = example === undefined ? undefined : (schema.safeParse(example).data ?? example);
 
-  function read(text: string): { value: z.output<Schema> } | { problem: string } {
-    let json = text;
-    try {
-      JSON.parse(text);
-    } catch (error) {
-      const repaired = repair(text);
-      if (repaired === undefined) return { problem: `The JSON is malformed: ${messageOf(error)}` };
-      json = repaired;
-    }
-    const data: unknown = JSON.parse(json);
+  type Validated = { value: z.output<Schema> } | { problem: string };
+  /** `data` is what the next reply may correct. */
+  type Reading = Validated & { data?: unknown };
+
+  function validate(data: unknown): Validated {
     if (isDeepStrictEqual(data, jsonSchema)) return { problem: "That is the schema. Send an object that fits it." };
     const exact = schema.safeParse(data);
     // Models often write null for a field that they mean to leave out.
-    const result = exact.success ? exact : schema.safeParse(JSON.parse(json, (_key, value) => value ?? undefined));
+    const result = exact.success
+      ? exact
+      : schema.safeParse(JSON.parse(JSON.stringify(data), (_key, value) => value ?? undefined));
     if (!result.success) {
       const issues = (exact.error ?? result.error).issues.slice(0, PROBLEMS_AT_MOST);
       const lines = issues.flatMap(describe);
@@ -48,24 +50,67 @@ export function jsonReply<Schema extends z.ZodType>(
     return { value: result.data };
   }
 
-  function parse(text: string): z.output<Schema> {
+  /** An object that is whole stands by itself. Any other is taken as a correction of `before`. */
+  function readObject(text: string, before: unknown): Reading {
+    let data: unknown;
+    try {
+      data = JSON.parse(text);
+    } catch (error) {
+      const repaired = repair(text);
+      if (repaired === undefined) return { problem: `The JSON is malformed: ${messageOf(error)}` };
+      data = JSON.parse(repaired);
+    }
+    const whole = validate(data);
+    if ("value" in whole || before === undefined) return { ...whole, data };
+    const merged = merge(before, data);
+    const corrected = validate(merged);
+    const changesNothing = "value" in corrected && isDeepStrictEqual(corrected, validate(before));
+    return changesNothing ? whole : { ...corrected, data: merged };
+  }
+
+  function read(text: string, before: unknown): Reading {
     const found = findObjects(text);
     // `{}` in prose would fit a schema whose fields are all optional.
     const filled = found.filter((object) => !/^\{\s*\}$/.test(object));
     let longest = { characters: 0, problem: "The reply holds no JSON object. Send one, and nothing else." };
     for (const object of (filled.length > 0 ? filled : found).slice(-OBJECTS_AT_MOST).reverse()) {
-      const reading = read(object);
-      if ("value" in reading) {
-        const problems = check?.(reading.value) ?? [];
-        if (problems.length > 0) throw new BadReply(problems.slice(0, PROBLEMS_AT_MOST).join("\n"));
-        return reading.value;
-      }
-      if (object.length > longest.characters) longest = { characters: object.length, problem: reading.problem };
+      const reading = readObject(object, before);
+      if ("value" in reading) return reading;
+      if (object.length > longest.characters) longest = { characters: object.length, ...reading };
     }
-    throw new BadReply(longest.problem);
+    return longest;
   }
 
-  return { parse, jsonSchema };
+  function dataAfter(before: unknown, text: string): unknown {
+    try {
+      return read(text, before).data ?? before;
+    } catch (error) {
+      if (error instanceof BadReply) return before;
+      throw error;
+    }
+  }
+
+  function parse(text: string, refused: readonly string[] = []): z.output<Schema> {
+    const reading = read(text, [...(earlier ? [earlier] : []), ...refused].reduce(dataAfter, undefined));
+    if ("problem" in reading) throw new BadReply(reading.problem, reading.data !== undefined);
+    const problems = check?.(reading.value) ?? [];
+    if (problems.length > 0) throw new BadReply(problems.slice(0, PROBLEMS_AT_MOST).join("\n"), true);
+    return reading.value;
+  }
+
+  return { parse, jsonSchema, correction: CORRECTION };
+}
+
+/** Objects are merged, and so is an object of indexes into a list, where null takes an item out. All else is replaced. */
+function merge(before: unknown, patch: unknown): unknown {
+  const isObject = (value: unknown): value is object => typeof value === "object" && value !== null;
+  if (!isObject(before) || !isObject(patch) || Array.isArray(patch)) return patch;
+  const entries = new Map(Object.entries(before));
+  for (const [key, value] of Object.entries(patch)) entries.set(key, merge(entries.get(key), value));
+  if (!Array.isArray(before)) return Object.fromEntries(entries);
+  return Object.keys(patch).every((key) => /^\d+$/.test(key))
+    ? [...entries.values()].filter((item) => item !== null)
+    : patch;
 }
 
 /** Of a union, the choice that came nearest is explained; of a key, why it is not valid. */

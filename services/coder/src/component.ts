@@ -1,13 +1,21 @@
 import type { CodeTask, Plan, TaskResult, TestsTask } from "@planmesh/contracts";
 import { filesReply, type Section } from "@planmesh/model";
-import { bullets, componentSections, fileBlocks, readPlan, readTexts, samplesSection } from "@planmesh/prompts";
+import {
+  bullets,
+  componentBriefing,
+  diffOf,
+  FileTree,
+  fileBlocks,
+  folderRules,
+  readPlan,
+  samplesSection,
+} from "@planmesh/prompts";
 import { profileOf, type TargetProfile } from "@planmesh/targets";
 import type { ModelTaskContext } from "@planmesh/worker";
-import { diffOf } from "./diff.ts";
 import CODE from "./prompts/code.md?raw";
-import REPLY from "./prompts/reply.md?raw";
 import REVISE from "./prompts/revise.md?raw";
 import TESTS from "./prompts/tests.md?raw";
+import { encode, openFiles, save } from "./saving.ts";
 
 /** Refuses a revision that has lost what the interface declares and the file had. The earlier version then stays. */
 function lostDefinitions(
@@ -39,39 +47,50 @@ function testDuties(plan: Plan, { component, keep }: TestsTask): Section {
   return { title: "These tests", text: duties.join("\n") };
 }
 
-/** Code and tests are separate tasks, and the task for the tests holds nothing of the code. */
-export async function write(input: CodeTask | TestsTask, context: ModelTaskContext): Promise<TaskResult> {
+export async function writeComponent(input: CodeTask | TestsTask, context: ModelTaskContext): Promise<TaskResult> {
   const { kind, component } = input;
   const plan = await readPlan(context, input.plan);
   const profile = profileOf(plan.target);
   const paths = kind === "code" ? component.files : [component.tests as string];
-  const existing = await readTexts(context, input.current);
-  const revising = paths.some((path) => existing.has(path));
+  const briefing = await componentBriefing(context, plan, input);
+  const current = new FileTree(context, input.current);
+  const open = await openFiles(current, current.paths);
+  const revising = paths.some((path) => open.texts.has(path));
+  const imports = input.dependencies.map(({ files }) => profile.importHint(paths[0] as string, files[0] as string));
+  const format = filesReply({
+    paths,
+    existing: open.texts,
+    allowUnchanged: revising,
+    check: (after) => (input.kind === "code" ? lostDefinitions(profile, input, open.texts, after) : []),
+  });
 
-  const texts = await context.ask({
-    instructions: [kind === "code" ? CODE : TESTS, profile.guides[kind], REPLY].join("\n"),
+  const { texts, contents } = await context.ask({
+    briefing,
     sections: [
-      ...(await componentSections(context, plan, input, { from: paths[0] })),
       await samplesSection(context, "The user's sample files, present at these paths when tests run", input.inputs),
+      ...(await folderRules(briefing.tree, paths)),
+      { title: "How to write it", text: [kind === "code" ? CODE : TESTS, profile.guides[kind]].join("\n").trimEnd() },
+      { title: "How to import the others", text: imports.join("\n") },
+      { title: "As it stands", text: fileBlocks(open.texts) },
       { title: "Documentation of the installed packages; trust it over your memory", text: input.docs, expendable: 2 },
-      { title: "As it stands", text: fileBlocks(existing) },
       input.kind === "code" ? { title: "How it fails", text: input.failure, expendable: 1 } : testDuties(plan, input),
-      { title: existing.size > 0 ? "Why it is revised" : "What went wrong before", text: bullets(input.reasons) },
+      { title: open.texts.size > 0 ? "Why it is revised" : "What went wrong before", text: bullets(input.reasons) },
       {
         title: "Your task",
-        text: `${revising ? "Revise" : "Write"} ${paths.join(", ")}.${revising ? ` ${REVISE}` : ""}`,
+        text: `${revising ? "Revise" : "Write"} ${paths.join(", ")}.${revising ? ` ${REVISE.trim()}` : ""}`,
       },
     ],
-    format: filesReply({
-      paths,
-      existing,
-      allowUnchanged: revising,
-      check: (after) => (input.kind === "code" ? lostDefinitions(profile, input, existing, after) : []),
-    }),
+    mayRun: kind === "code",
+    replyBytes: open.replyBytes,
+    format: {
+      ...format,
+      parse(reply, refused) {
+        const texts = format.parse(reply, refused);
+        const drafts = new Map([...texts].map(([path, text]) => [path, { text, origin: path }]));
+        return { texts, contents: encode(open, drafts) };
+      },
+    },
   });
-  // A file that was left alone keeps its very bytes.
-  const changed = new Map([...texts].filter(([path, text]) => text !== existing.get(path)));
-  const stored = { ...input.current, ...(await context.bus.files.write(context.task.run, changed)) };
-  const files = Object.fromEntries(paths.map((path) => [path, stored[path] as string]));
-  return { kind, files, diff: diffOf(existing, texts), strongerAvailable: context.hasStronger };
+  const files = await save(context, contents);
+  return { kind, files, diff: diffOf(open.texts, texts), strongerAvailable: context.hasStronger };
 }

@@ -1,0 +1,40 @@
+import type { TaskContext } from "@planmesh/bus";
+import type { Conversation, Model, ModelQuery, Stop } from "@planmesh/model";
+import { type Briefing, type PromptContext, SYSTEM_TEXT } from "@planmesh/prompts";
+import { lookUpsFor, type Rights } from "./look-ups.ts";
+
+/** A role: what it may see, the sections that follow those, what it may do, and the form of its answer. */
+export interface Assignment<Value> extends Rights, Pick<ModelQuery<Value>, "sections" | "format" | "replyBytes"> {
+  briefing: Briefing;
+}
+
+export interface ModelTaskContext extends PromptContext {
+  /** If the conversation stops with no answer, this throws `Unanswered`. */
+  ask<Value>(assignment: Assignment<Value>): Promise<Value>;
+  hasStronger: boolean;
+}
+
+export class Unanswered extends Error {
+  constructor(
+    message: string,
+    readonly stop: Stop,
+  ) {
+    super(message);
+  }
+}
+
+export function modelTaskContext(context: TaskContext, model: Model, conversation: Conversation): ModelTaskContext {
+  async function ask<Value>(assignment: Assignment<Value>): Promise<Value> {
+    const { briefing, sections, format, replyBytes } = assignment;
+    const answer = await conversation.ask({
+      instructions: SYSTEM_TEXT.trim(),
+      sections: [...briefing.sections, ...sections],
+      format,
+      replyBytes,
+      lookUps: lookUpsFor(context, briefing, assignment),
+    });
+    if (!answer.ok) throw new Unanswered(answer.unusable, answer.stop);
+    return answer.value;
+  }
+  return { ...context, ask, hasStronger: model.hasStronger, windowTokens: model.windowTokens };
+}

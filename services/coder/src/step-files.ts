@@ -1,0 +1,58 @@
+import { excerpt, findDeclarations } from "@planmesh/code-map";
+import type { RepositoryBriefing } from "@planmesh/prompts";
+import { kindOfPath } from "@planmesh/targets";
+
+/** Where an addition goes, or an import. */
+const EDGE_LINES = 6;
+const NAMED_DECLARATIONS = 8;
+
+type Range = readonly [number, number];
+
+export interface View {
+  /** The step's intent, which names what it will change. */
+  intent: string;
+  request: string;
+  characters: number;
+  /** The reader will write this file, and so needs to see how it starts and ends. */
+  writes: boolean;
+}
+
+/** What a step's writer needs of one old file and the shared start does not hold. Empty if that is nothing. */
+export async function viewOf(briefing: RepositoryBriefing, path: string, view: View): Promise<string> {
+  const { base, map } = briefing;
+  if (!base.hashOf(path)) return view.writes ? `${path} is new.` : "";
+  const text = await base.text(path);
+  if (text === undefined) return `${path} is not text.`;
+  const { whole, ranges: shown = [] } = briefing.shown.find((file) => file.path === path) ?? {};
+  const isCode = ["source", "test"].includes(kindOfPath(path));
+  if (whole || (!view.writes && !isCode)) return "";
+  if (shown.length === 0) {
+    return fenced(path, await excerpt(map, path, text, `${view.intent}\n${view.request}`, view.characters));
+  }
+
+  const lines = text.replace(/\n$/, "").split("\n");
+  const wanted = new Set<number>();
+  const sizeOf = (numbers: Iterable<number>): number => [...numbers].map((at) => lines[at - 1]).join("\n").length;
+  const want = ([first, last]: Range): void => {
+    const numbers = Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
+    const added = numbers.filter((at) => !shown.some(([from, to]) => from <= at && at <= to));
+    if (sizeOf(new Set([...wanted, ...added])) <= view.characters) for (const at of added) wanted.add(at);
+  };
+  if (view.writes && kindOfPath(path) !== "test") want([1, lines.length]);
+  // A plain word of the sentence is no name, unless it is marked as one.
+  const names =
+    view.intent.match(/(?<=`)[\w.]+|[\w.]+(?=\()|\w*(?:[a-z][A-Z]|_|\w\.\w)[\w.]*\w|(?<=\w )[A-Z]\w+/g) ?? [];
+  const named = [...new Set(names)].flatMap((name) => findDeclarations(map, name, path).slice(0, 2));
+  for (const { start, end } of named.slice(0, NAMED_DECLARATIONS)) want([start, end]);
+  if (view.writes) want([Math.max(1, lines.length - EDGE_LINES + 1), lines.length]);
+  const parts = [...wanted]
+    .sort((a, b) => a - b)
+    .flatMap((at) => [...(wanted.has(at - 1) ? [] : [`[from line ${at} of ${lines.length}]`]), lines[at - 1]]);
+  return parts.length > 0 ? fenced(`More of ${path}`, parts.join("\n")) : "";
+}
+
+/** A fence that nothing in the text can close. */
+export function fenced(title: string, text: string): string {
+  const fence = "`".repeat((text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
+  return `${title}\n${fence}\n${text.replace(/\n$/, "")}\n${fence}`;
+}
