@@ -5,15 +5,16 @@ import type { Sandbox } from "@planmesh/sandbox";
 import { cacheFolderOf, numberSetting } from "@planmesh/settings";
 import { lookUpDocs, prepareProject, verifyComponent, verifyProject } from "@planmesh/verify";
 import { baseline, lookUp, prove, type RunnerContext, survey } from "./repository.ts";
+import { openWorkspace } from "./workspace.ts";
 
 async function run(input: InputFor<"runner">, context: RunnerContext): Promise<TaskResult> {
   if (input.kind === "survey") return survey(input, context);
   if (input.kind === "baseline") return baseline(input, context);
   if (input.kind === "prove") return prove(input, context);
   if (input.kind === "look-up") return lookUp(input, context);
-  const { bus, task, signal, sandbox } = context;
+  const { bus, task, signal } = context;
   const { project } = input;
-  const files = await bus.files.readAll(task.run, input.files);
+  const { files, sandbox } = await openWorkspace(context, input.files);
   switch (input.kind) {
     case "prepare": {
       const prepared = await prepareProject(sandbox, project, files, signal);

@@ -5,9 +5,11 @@ import { readCodeMap } from "@planmesh/code-map";
 import type { BaselineTask, LookUpTask, Overlay, ProveTask, SurveyTask, TaskResult, Tree } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
 import { type Checkout, findSetup, InstallFailure } from "@planmesh/ecosystems";
+import { pick } from "@planmesh/graph";
 import type { Sandbox } from "@planmesh/sandbox";
 import { type Baseline, type Edits, lookUpDocs, proveChange, runBaseline, steady } from "@planmesh/verify";
 import writeFileAtomic from "write-file-atomic";
+import { openWorkspace } from "./workspace.ts";
 
 const OUTPUT_CHARACTERS = 6_000;
 
@@ -16,8 +18,9 @@ export interface RunnerContext extends TaskContext {
   cacheFolder: string;
 }
 
-async function checkOut({ bus, task, sandbox, signal }: RunnerContext, tree: Tree): Promise<Checkout> {
-  return { sandbox, signal, files: await bus.files.readAll(task.run, await bus.files.readTree(task.run, tree)) };
+async function checkOut(context: RunnerContext, tree: Tree): Promise<Checkout> {
+  const { bus, task, signal } = context;
+  return { signal, ...(await openWorkspace(context, await bus.files.readTree(task.run, tree))) };
 }
 
 async function store({ bus, task }: RunnerContext, text: string): Promise<string> {
@@ -34,10 +37,11 @@ export async function survey({ base, commands }: SurveyTask, context: RunnerCont
   const tree = { base, overlay: {} };
   const checkout = await checkOut(context, tree);
   const setup = findSetup(checkout.files, commands);
-  const read = async (paths: string[]): Promise<Map<string, Uint8Array>> =>
-    new Map(paths.map((path) => [path, checkout.files.get(path) as Uint8Array]));
+  const manifest = await bus.files.readTree(task.run, tree);
+  const read = (paths: string[]): Promise<Map<string, Uint8Array>> =>
+    bus.files.readAll(task.run, pick(manifest, paths));
   const [map, problems] = await Promise.all([
-    readCodeMap({ manifest: await bus.files.readTree(task.run, tree), read, cacheFolder }),
+    readCodeMap({ manifest, read, cacheFolder }),
     setup.missingTools(checkout),
   ]);
   const stored = await store(context, JSON.stringify(map));
@@ -90,7 +94,7 @@ export async function lookUp(
   async function answer(): Promise<string> {
     if (request.verb === "docs") {
       const docs = project
-        ? lookUpDocs(context.sandbox, project, checkout.files, request.about, context.signal)
+        ? lookUpDocs(checkout.sandbox, project, checkout.files, request.about, context.signal)
         : setup.docs(checkout, request.about);
       return (await docs) || "The installed packages say nothing of that.";
     }
