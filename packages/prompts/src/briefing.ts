@@ -6,6 +6,7 @@ import { LRUCache } from "lru-cache";
 import { dependenciesSection, describeContract } from "./contracts.ts";
 import { FileTree } from "./file-tree.ts";
 import { houseRules } from "./house-rules.ts";
+import { revisionSection } from "./revision.ts";
 import { labelled } from "./text.ts";
 import { type Breadth, UserWords } from "./user-words.ts";
 
@@ -102,6 +103,7 @@ export async function componentBriefing(
       project.words.cited(contract, breadth),
       await dependenciesSection(dependencies, new FileTree(context, undeclared)),
       { title: `The component: ${component.id}${component.id === plan.root ? " (the root)" : ""}`, text: contract },
+      ...(forChange ? [await revisionSection(project.base, plan, component, dependencies)] : []),
     ],
     contract: contractsOf(plan, [component, ...dependencies]),
   };

@@ -7,6 +7,7 @@ export { folderRules } from "./house-rules.ts";
 export { quoteFinder } from "./quotes.ts";
 export { rank } from "./relevance.ts";
 export * from "./repository.ts";
+export { revisionSection } from "./revision.ts";
 export { samplesSection } from "./samples.ts";
 export { default as SYSTEM_TEXT } from "./system.md?raw";
 export * from "./text.ts";

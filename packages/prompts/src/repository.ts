@@ -5,13 +5,18 @@ import { kindOfPath } from "@planmesh/targets";
 import { LRUCache } from "lru-cache";
 import { type Briefing, type PromptContext, planSections, startBriefing } from "./briefing.ts";
 import { diffOf } from "./diff.ts";
-import { bullets, labelled } from "./text.ts";
+import type { FileTree } from "./file-tree.ts";
+import SYSTEM_TEXT from "./system.md?raw";
+import { bullets, fenced, labelled } from "./text.ts";
 import type { Breadth } from "./user-words.ts";
 
 const OUTLINE_CHARACTERS = 1_200;
 /** The code in the shared start: this much, and more for a longer request. */
 const CODE_CHARACTERS = 8_000;
 const MOST_CODE_CHARACTERS = 48_000;
+/** Providers cache no start of under 1,024 tokens, so one of this length costs less than one a little shorter. */
+const CACHED_CHARACTERS = 4_300;
+const SMALL_FILE_LINES = 80;
 const DIFF_CHARACTERS = 120_000;
 
 export interface RepositoryBriefing extends Briefing {
@@ -66,13 +71,38 @@ export async function repositoryBriefing(
   ]);
   const read = (paths: string[]): Promise<Map<string, Uint8Array>> => start.base.bytes(paths);
   const code = await relevantCode(map, text, read, roomFor(context, text, CODE_CHARACTERS));
+  const opening = [repositorySection(repository, map, text), ...start.sections];
+  const length = [SYSTEM_TEXT, code.text, ...opening.map((section) => section.text)].join("").length;
+  const more = await filesToFill(start.base, map, code.files, CACHED_CHARACTERS - length);
+  const texts = [code.text, ...[...more].map(([path, content]) => fenced(path, content))];
   const sections = [
-    repositorySection(repository, map, text),
-    ...start.sections,
-    { title: "Code before the change", text: code.text, expendable: 3, ifCut: "Look up what you need." },
+    ...opening,
+    { title: "Code before the change", text: texts.join("\n\n").trim(), expendable: 3, ifCut: "Look up what you need." },
     answersSection(answers),
   ];
-  return { ...start, sections, map, shown: code.files };
+  const shown = [...code.files, ...[...more.keys()].map((path) => ({ path, whole: true, ranges: [] }))];
+  return { ...start, sections, map, shown };
+}
+
+/** Whole small files, source first, that add at least `wanted` characters. None if there are too few. */
+async function filesToFill(
+  base: FileTree,
+  map: CodeMap,
+  shown: readonly ShownFile[],
+  wanted: number,
+): Promise<Map<string, string>> {
+  const small = map.files.filter(({ path, lines }) => lines && lines <= SMALL_FILE_LINES && !shown.some((it) => it.path === path));
+  const candidates = ["source", "test", "manifest"].flatMap((kind) => small.filter((file) => file.kind === kind));
+  const files = new Map<string, string>();
+  let missing = wanted;
+  for (const { path } of candidates) {
+    if (missing <= 0) break;
+    const text = await base.text(path);
+    if (!text?.trim() || text.length > CACHED_CHARACTERS) continue;
+    files.set(path, text);
+    missing -= text.length;
+  }
+  return missing > 0 ? new Map() : files;
 }
 
 /** For a task on a planned change. `citing` is the text whose citations of the user's words it needs. */

@@ -21,6 +21,12 @@ export function fileBlocks(files: ReadonlyMap<string, string>): string {
     .join("\n");
 }
 
+/** A fence that nothing in the text can close. */
+export function fenced(title: string, text: string): string {
+  const fence = "`".repeat((text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
+  return `${title}\n${fence}\n${text.replace(/\n$/, "")}\n${fence}`;
+}
+
 /** Those of `items` that fit in `room`, taken in their order. */
 export function fitting<Item>(items: readonly Item[], room: number, sizeOf: (item: Item) => number): Item[] {
   let left = room;

@@ -94,6 +94,25 @@ test("the shared start holds the old code, whatever has been written since", asy
   }
 });
 
+test("a revision is told what the change does to its contract", async () => {
+  const fees = { purpose: "Fees", files: ["src/tariff/fees.py"], tests: "tests/test_fees.py", covers: ["R1"] };
+  const before = { ...fees, interface: "def fee(): ...", behaviour: ["fee(1) == 1", "fee(9999) == 200"] };
+  const plan = { version: 1, name: "tariff", target: "python", root: "fees", requirements: { R1: "No cap." } };
+  const files = { "planmesh.yaml": JSON.stringify({ ...plan, components: { fees: before } }), [fees.tests]: "" };
+  const { perform, built, manifest } = await roles({ files });
+  const after = { ...before, behaviour: ["fee(1) == 1", "fee(9999) == 50"] };
+  const fields = { ...(await built({ requirements: { R1: "A cap." } }, after)), forChange: true };
+  const { prompt } = await perform("tests", ["<unchanged/>"], { ...fields, current: { [fees.tests]: manifest[fees.tests] } });
+  expect(prompt).toContain("was: R1: No cap.\nnow: R1: A cap.\nwas: fee(9999) == 200\nnow: fee(9999) == 50\n\n");
+});
+
+test("a start that is nearly long enough to be cached is filled with code", async () => {
+  const others = Array.from({ length: 30 }, (_, index) => [`lib/m${index}.py`, `z${index} = 0\n`.repeat(40)]);
+  const { perform } = await roles({ files: { ...FILES, ...Object.fromEntries(others) } });
+  const { length } = (await perform("change", [ANSWERS.change])).prompt.split("## Your task")[0];
+  expect(Math.floor(length / 1_024)).toBeOneOf([4, 5]);
+});
+
 test("a request for one language carries no other's guide, and the reply's type once", async () => {
   const { perform } = await roles({ text: "A Python 3.12 tool to go through logs" });
   const { prompt, calls } = await perform("plan", ['{"questions": [{"question": "?", "suggestion": "!"}]}'], {

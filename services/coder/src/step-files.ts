@@ -1,5 +1,5 @@
 import { excerpt, findDeclarations } from "@planmesh/code-map";
-import type { RepositoryBriefing } from "@planmesh/prompts";
+import { fenced, type RepositoryBriefing } from "@planmesh/prompts";
 import { kindOfPath } from "@planmesh/targets";
 
 /** Where an addition goes, or an import. */
@@ -49,10 +49,4 @@ export async function viewOf(briefing: RepositoryBriefing, path: string, view: V
     .sort((a, b) => a - b)
     .flatMap((at) => [...(wanted.has(at - 1) ? [] : [`[from line ${at} of ${lines.length}]`]), lines[at - 1]]);
   return parts.length > 0 ? fenced(`More of ${path}`, parts.join("\n")) : "";
-}
-
-/** A fence that nothing in the text can close. */
-export function fenced(title: string, text: string): string {
-  const fence = "`".repeat((text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
-  return `${title}\n${fence}\n${text.replace(/\n$/, "")}\n${fence}`;
 }
