@@ -2,12 +2,23 @@
 import { availableParallelism, cpus } from "node:os";
 import { removeTemporaryFolders } from "../support/cli.ts";
 import { criticalPath, parallelism, tokens } from "./builds.ts";
+import { caching } from "./caching.ts";
 import { largeProject } from "./large-project.ts";
 import { orchestrator } from "./orchestrator.ts";
 import { roundTrips } from "./round-trips.ts";
 import { help, testRun } from "./start-up.ts";
 
-const BENCHMARKS = { criticalPath, parallelism, tokens, orchestrator, roundTrips, testRun, help, largeProject };
+const BENCHMARKS = {
+  criticalPath,
+  parallelism,
+  tokens,
+  caching,
+  orchestrator,
+  roundTrips,
+  testRun,
+  help,
+  largeProject,
+};
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = names.find((name) => !(name in BENCHMARKS));

@@ -153,6 +153,11 @@ describe("filesReply", () => {
       "max = 1\nx = '$$'\ny = 2\ny = 2\nend",
     ));
 
+  test("an underline that looks like the divider is content", () =>
+    expect(
+      one(edit(["Options\n=======", "Choices\n======="]), { existing: new Map([["a.py", "Options\n=======\nx\n"]]) }),
+    ).toBe("Choices\n=======\nx\n"));
+
   test("an edit keeps a file's CRLF line ends", () =>
     expect(one(edit(["a\nb", "c\nd"]), { existing: new Map([["a.py", "a\r\nb\r\n"]]) })).toBe("c\r\nd\r\n"));
 

@@ -77,7 +77,12 @@ export async function repositoryBriefing(
   const texts = [code.text, ...[...more].map(([path, content]) => fenced(path, content))];
   const sections = [
     ...opening,
-    { title: "Code before the change", text: texts.join("\n\n").trim(), expendable: 3, ifCut: "Look up what you need." },
+    {
+      title: "Code before the change",
+      text: texts.join("\n\n").trim(),
+      expendable: 3,
+      ifCut: "Look up what you need.",
+    },
     answersSection(answers),
   ];
   const shown = [...code.files, ...[...more.keys()].map((path) => ({ path, whole: true, ranges: [] }))];
@@ -91,7 +96,9 @@ async function filesToFill(
   shown: readonly ShownFile[],
   wanted: number,
 ): Promise<Map<string, string>> {
-  const small = map.files.filter(({ path, lines }) => lines && lines <= SMALL_FILE_LINES && !shown.some((it) => it.path === path));
+  const small = map.files.filter(
+    ({ path, lines }) => lines && lines <= SMALL_FILE_LINES && !shown.some((it) => it.path === path),
+  );
   const candidates = ["source", "test", "manifest"].flatMap((kind) => small.filter((file) => file.kind === kind));
   const files = new Map<string, string>();
   let missing = wanted;

@@ -117,6 +117,16 @@ describe("writing", () => {
     expect(prompt.length).toBeLessThan(12_000);
   });
 
+  test("a writer sees the top of a changelog, and the declarations that its intent names", async () => {
+    const entries = Array.from({ length: 400 }, (_, index) => `- ${index}: the fee is capped\n`).join("");
+    const others = Array.from({ length: 400 }, (_, index) => `def f_${index}():\n    return ${index}\n`).join("");
+    const files = { "CHANGES.md": `# Unreleased\n${entries}`, "tariff/fees.py": FEES + others };
+    const steps = [{ ...STEP, intent: "Change f_300", files: Object.keys(files) }];
+    const { prompt } = await (await roles({ files, steps })).perform("code", ["<unchanged/>"]);
+    expect(prompt).toMatch(/# Unreleased\n- 0: .*def f_300\(\):\n {4}return 300/s);
+    expect(prompt).not.toMatch(/- 200: |f_200/);
+  });
+
   const latin1 = (text: string) => Buffer.from(text, "latin1");
   test.each([
     ["Latin-1", (n) => latin1(`# coding: latin-1\nUNIT = "°C"\nx = ${n}\n`)],

@@ -102,7 +102,10 @@ test("a revision is told what the change does to its contract", async () => {
   const { perform, built, manifest } = await roles({ files });
   const after = { ...before, behaviour: ["fee(1) == 1", "fee(9999) == 50"] };
   const fields = { ...(await built({ requirements: { R1: "A cap." } }, after)), forChange: true };
-  const { prompt } = await perform("tests", ["<unchanged/>"], { ...fields, current: { [fees.tests]: manifest[fees.tests] } });
+  const { prompt } = await perform("tests", ["<unchanged/>"], {
+    ...fields,
+    current: { [fees.tests]: manifest[fees.tests] },
+  });
   expect(prompt).toContain("was: R1: No cap.\nnow: R1: A cap.\nwas: fee(9999) == 200\nnow: fee(9999) == 50\n\n");
 });
 

@@ -4,6 +4,7 @@ import { kindOfPath } from "@planmesh/targets";
 
 /** Where an addition goes, or an import. */
 const EDGE_LINES = 6;
+const CHANGELOG_LINES = 20;
 const NAMED_DECLARATIONS = 8;
 
 type Range = readonly [number, number];
@@ -26,7 +27,9 @@ export async function viewOf(briefing: RepositoryBriefing, path: string, view: V
   const { whole, ranges: shown = [] } = briefing.shown.find((file) => file.path === path) ?? {};
   const isCode = ["source", "test"].includes(kindOfPath(path));
   if (whole || (!view.writes && !isCode)) return "";
-  if (shown.length === 0) {
+  // A new entry goes at the top, whatever the old ones have in common with it.
+  const isChangelog = /(^|\/)(change(s|log)|history|news|releases?)(\.(md|rst|txt))?$/i.test(path);
+  if (shown.length === 0 && !isChangelog) {
     return fenced(path, await excerpt(map, path, text, `${view.intent}\n${view.request}`, view.characters));
   }
 
@@ -38,15 +41,19 @@ export async function viewOf(briefing: RepositoryBriefing, path: string, view: V
     const added = numbers.filter((at) => !shown.some(([from, to]) => from <= at && at <= to));
     if (sizeOf(new Set([...wanted, ...added])) <= view.characters) for (const at of added) wanted.add(at);
   };
-  if (view.writes && kindOfPath(path) !== "test") want([1, lines.length]);
+  if (isChangelog)
+    for (let last = CHANGELOG_LINES; last > 0 && wanted.size === 0; last--) want([1, Math.min(last, lines.length)]);
+  else if (view.writes && kindOfPath(path) !== "test") want([1, lines.length]);
   // A plain word of the sentence is no name, unless it is marked as one.
   const names =
     view.intent.match(/(?<=`)[\w.]+|[\w.]+(?=\()|\w*(?:[a-z][A-Z]|_|\w\.\w)[\w.]*\w|(?<=\w )[A-Z]\w+/g) ?? [];
-  const named = [...new Set(names)].flatMap((name) => findDeclarations(map, name, path).slice(0, 2));
+  const named = [...new Set(names)]
+    .flatMap((name) => findDeclarations(map, name, path).slice(0, 2))
+    .filter(({ kind }) => kind !== "suite");
   for (const { start, end } of named.slice(0, NAMED_DECLARATIONS)) want([start, end]);
-  if (view.writes) want([Math.max(1, lines.length - EDGE_LINES + 1), lines.length]);
+  if (view.writes && !isChangelog) want([Math.max(1, lines.length - EDGE_LINES + 1), lines.length]);
   const parts = [...wanted]
     .sort((a, b) => a - b)
     .flatMap((at) => [...(wanted.has(at - 1) ? [] : [`[from line ${at} of ${lines.length}]`]), lines[at - 1]]);
-  return parts.length > 0 ? fenced(`More of ${path}`, parts.join("\n")) : "";
+  return parts.length > 0 ? fenced(shown.length > 0 ? `More of ${path}` : path, parts.join("\n")) : "";
 }
