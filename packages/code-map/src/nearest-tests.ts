@@ -4,7 +4,7 @@ import { type Passage, passageScore, passagesOf, type Source } from "./passages.
 import { fileScore, type Query, queryOf, ranked } from "./query.ts";
 import { termsOf } from "./terms.ts";
 
-const FILES_READ = 5;
+const FILES_READ = 8;
 
 /** The tests, all of one file, that are most like those that a change of this code needs. Nearest first. */
 export async function nearestTests(
@@ -16,11 +16,11 @@ export async function nearestTests(
   const path = code[0]?.source.path;
   if (path === undefined) return [];
   const names = code.slice(0, 1).flatMap(({ within }) => within.map(({ name }) => name));
-  const query = queryOf(map, `${request.text}\n${names.join(" ")}`);
+  const query = queryOf(map, `${request.text}\n${names.at(-1)}() ${names.join(" ")}`, "tests");
   const distances = new Map(testsOf(map, path).map((test) => [test.path, test.distance]));
   const module = termsOf(nameOf(path).replace(/\.\w+$/, "")).at(-1) ?? "";
   const closeness = (test: string) =>
-    (1 + 0.5 / Math.max(1, distances.get(test) ?? Infinity)) *
+    (1 + 0.2 / Math.max(1, distances.get(test) ?? Infinity)) *
     (distances.has(test) ? 1 : 0.7) *
     (termsOf(nameOf(test)).includes(module) ? 1.25 : 1);
   const files = ranked(map.files.filter(holdsTests), (file) => (1 + fileScore(query, file)) * closeness(file.path));

@@ -67,6 +67,27 @@ export function pieces({ lines }: Source, [first, last]: Range, size = PIECE_LIN
   return ranges;
 }
 
+/** A passage's lines without the bulk of its documentation, above it or in a docstring, if that is over `most` lines. */
+export function withoutDocumentation({ source, range, within, declares }: Passage, most: number): Range[] {
+  const [first, last] = range;
+  const line = declares ? (within.at(-1)?.line ?? first) : first;
+  const indexFrom = (from: number, pattern: RegExp) => {
+    const found = source.lines.slice(from - 1, last).findIndex((text) => pattern.test(text));
+    return found < 0 ? Infinity : from + found;
+  };
+  const opening = source.path.endsWith(".py") && declares ? indexFrom(line, /:\s*(#.*)?$/) + 1 : Infinity;
+  if (/^\s*r?"""(?!.*""")/.test(source.lines[opening - 1] ?? "")) {
+    const closing = indexFrom(opening + 1, /"""/);
+    if (closing > last || closing - opening <= most) return [range];
+    return [
+      [first, opening + 1],
+      [closing, last],
+    ];
+  }
+  const code = Math.min(line, indexFrom(first, /^\s*(@|#\[|[^\s/*#])/));
+  return [code - first > most ? [code, last] : range];
+}
+
 export function rangeScore(query: Query, source: Source, range: Range): number {
   const text = textOf(source, range);
   const score = textScore(query, countTerms(text), text.length / USUAL_CHARACTERS);

@@ -1,5 +1,5 @@
 import { type CodeMap, type MappedFile, walk } from "./code-map.ts";
-import { termsOf, termsOfWord, unpackTerms, wholeTerm, wordsOf } from "./terms.ts";
+import { SHORT_FORMS, termsOf, termsOfWord, unpackTerms, wholeTerm, wordsOf } from "./terms.ts";
 
 /** A request, as it bears on one repository. */
 export interface Query {
@@ -17,7 +17,7 @@ export interface Query {
 const CODE_WORDS = /`[^`\n]+`|\w+(?=\()|\w+(?:(?:\.|::)[A-Za-z_]\w+)+|\w*(?:_|[a-z][A-Z])\w*|(?<=[a-z,] )[A-Z]\w+/g;
 const K1 = 1.2;
 
-export function queryOf(map: CodeMap, request: string): Query {
+export function queryOf(map: CodeMap, request: string, among: "code" | "tests" = "code"): Query {
   const text = request.replace(/https?:\/\/\S+/g, " ");
   const names = new Set((text.match(CODE_WORDS) ?? []).flatMap(wordsOf).map(wholeTerm));
   const stress = stressOf(text, names);
@@ -25,7 +25,7 @@ export function queryOf(map: CodeMap, request: string): Query {
   const holders = new Map<string, number>();
   let total = 0;
   for (const [file, found] of counts) {
-    if (file.kind === "test") continue;
+    if ((file.kind === "test") !== (among === "tests")) continue;
     // A long file counts as several, so that a repository of a few files still tells rare terms from common ones.
     const parts = Math.ceil((file.lines ?? 1) / 50);
     total += parts;
@@ -43,6 +43,10 @@ function stressOf(text: string, names: ReadonlySet<string>): Map<string, number>
   for (const term of termsOf(text)) counts.set(term, (counts.get(term) ?? 0) + 1);
   for (const [term, count] of counts) {
     stress.set(term, (1 + Math.log(count) / 2) * (opening.has(term) ? 1.5 : 1) * (names.has(term) ? 1.5 : 1));
+  }
+  for (const term of counts.keys()) {
+    const short = SHORT_FORMS.get(term);
+    if (short && !stress.has(short)) stress.set(short, 0.8);
   }
   // People write "query set" for QuerySet.
   const words = wordsOf(text);

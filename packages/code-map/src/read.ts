@@ -12,7 +12,7 @@ import { type Parsed, parse } from "./parse.ts";
 import { packTerms } from "./terms.ts";
 
 /** Names the cache's folder. Raise it whenever the same file would be read differently. */
-const CACHE_VERSION = "1";
+const CACHE_VERSION = "2";
 const BATCH = 100;
 /** A larger file, or one with longer lines on average, was not written by hand. It is only listed. */
 const MAX_BYTES = 1_000_000;

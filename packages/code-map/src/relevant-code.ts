@@ -1,10 +1,18 @@
 import { decodeText } from "@planmesh/text";
 import type { CodeMap, MappedFile, ReadFiles } from "./code-map.ts";
-import { holdsTests } from "./graph.ts";
+import { type Match, matchingCode, withHelpers } from "./matches.ts";
 import { nearestTests } from "./nearest-tests.ts";
 import { parse } from "./parse.ts";
-import { type Passage, passageScore, passagesOf, type Source, sourceOf, textOf } from "./passages.ts";
-import { fileScore, isNamed, type Query, queryOf, ranked } from "./query.ts";
+import {
+  type Passage,
+  passageScore,
+  passagesOf,
+  type Source,
+  sourceOf,
+  textOf,
+  withoutDocumentation,
+} from "./passages.ts";
+import { type Query, queryOf } from "./query.ts";
 import { fenced, Selection, type ShownFile, withGaps } from "./selection.ts";
 
 export interface RelevantCode {
@@ -13,15 +21,10 @@ export interface RelevantCode {
   files: ShownFile[];
 }
 
-interface Match {
-  item: Passage;
-  score: number;
-}
-
 const FILES_READ = 12;
 const SMALL_FILE = 1_500;
 /** A passage that scores less than this share of the best is not worth its characters. */
-const CUT_OFF = 0.45;
+const CUT_OFF = 0.4;
 /** Where each part must end, as a share of the characters. */
 const UNTIL = { code: 0.68, imports: 0.76, tests: 0.95 };
 
@@ -62,7 +65,7 @@ export async function excerpt(
   const source = sourceOf(path, text, (await parse(path, text)).declarations);
   const passages = passagesOf(source);
   const selection = new Selection(withGaps);
-  const matches = ranked(passages, (passage) => passageScore(query, passage));
+  const matches = withHelpers(passages, (passage) => passageScore(query, passage));
   select(selection, matches, query, characters * 0.75);
   selection.addImports(source, characters * 0.9);
   // Something new usually goes at one end.
@@ -80,35 +83,6 @@ async function loadSources(files: readonly MappedFile[], read: ReadFiles): Promi
   });
 }
 
-/** How likely a change is to be in such a file, beside one of the product's own source. */
-function likelihood(query: Query, file: MappedFile): number {
-  if (isNamed(query, file.path)) return 2;
-  if (!file.terms || /^(change|history|news|licen[cs]e|authors)/i.test(file.path)) return 0;
-  if (file.kind === "test") return holdsTests(file) || /^tests?\//.test(file.path) ? 0 : 0.7;
-  if (/(^|\/)(examples?|bench(es|marks?)?|fuzz|scripts)\//.test(file.path)) return 0.5;
-  return file.kind === "source" ? 1 : 0.5;
-}
-
-async function matchingCode(
-  map: CodeMap,
-  query: Query,
-  load: (files: readonly MappedFile[]) => Promise<Source[]>,
-  count: number,
-): Promise<Match[]> {
-  const files = ranked(map.files, (file) => {
-    const weight = likelihood(query, file);
-    return weight && weight * fileScore(query, file);
-  }).slice(0, count);
-  const byPath = new Map(files.map(({ item, score }) => [item.path, { score, weight: likelihood(query, item) }]));
-  const passages = (await load(files.map(({ item }) => item))).flatMap(passagesOf);
-  return ranked(passages, (passage) => {
-    const { score = 0, weight = 0 } = byPath.get(passage.source.path) ?? {};
-    if (passage.source.path.endsWith(".rs") && passage.within.some(({ kind }) => kind === "test")) return 0;
-    const own = passageScore(query, passage) * weight + (weight > 1 ? 1 : 0);
-    return own && (own + score * 0.3) * (passage.within.at(-1)?.kind === "function" ? 1 : 0.8);
-  });
-}
-
 function select(selection: Selection, matches: readonly Match[], query: Query, limit: number): void {
   const best = matches[0]?.score ?? 0;
   for (const [rank, { item, score }] of matches.slice(0, 200).entries()) {
@@ -117,7 +91,10 @@ function select(selection: Selection, matches: readonly Match[], query: Query, l
     const everything = [1, source.lines.length] as const;
     const isSmall = rank < 2 && textOf(source, everything).length <= SMALL_FILE;
     if (isSmall && selection.add(source, [everything], limit)) continue;
-    if (selection.addPassage(item, limit) || rank > 2) continue;
+    // A weaker match may take only a part of the room that is left.
+    const room = selection.size + (limit - selection.size) * (rank === 0 ? 1 : Math.min(1, (score / best) ** 1.5));
+    const ranges = withoutDocumentation(item, rank === 0 ? 30 : 5);
+    if (selection.addPassage(item, Math.min(limit, Math.max(room, selection.size + 400)), ranges) || rank > 2) continue;
     selection.addPartOf(item, query, selection.size + (limit - selection.size) * (rank === 0 ? 0.7 : 0.5));
   }
 }
@@ -140,7 +117,9 @@ function addTests(selection: Selection, tests: readonly Passage[], query: Query,
 
 /** Where the next best matches are, for a look-up. */
 function pointers(selection: Selection, matches: readonly Match[], characters: number): string {
-  const hidden = matches.filter(({ item }) => item.declares && !selection.has(item.source, item.range)).slice(0, 6);
+  const hidden = matches
+    .filter(({ item }) => item.declares && !selection.has(item.source, [item.range[1], item.range[1]]))
+    .slice(0, 6);
   const byPath = new Map<string, string[]>();
   let text = "";
   for (const { source, within, range } of hidden.map(({ item }) => item)) {

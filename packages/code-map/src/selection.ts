@@ -37,8 +37,9 @@ export class Selection {
     return true;
   }
 
-  addPassage({ source, range, within }: Passage, limit: number): boolean {
-    return this.add(source, [range, ...within.map(({ line }): Range => [line, line])], limit);
+  /** With the line that declares each declaration around it. */
+  addPassage({ source, range, within }: Passage, limit: number, ranges: readonly Range[] = [range]): boolean {
+    return this.add(source, [...ranges, ...within.map(({ line }): Range => [line, line])], limit);
   }
 
   /** Of a passage that is too long, its header and the pieces that match best. */

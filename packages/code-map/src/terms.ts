@@ -4,8 +4,14 @@ const STOP_WORDS = new Set(
   each even for from had has have how i if in instead into is isn it its just like may me must my no not now of on once
   one only or other our out please s same shall should so some still such t than that the their them then there these
   they this those to too up us very want was we were what when where whether which while who why will with without won
-  would you your self def const var func fn pub fix fixe fixed fixes bug feat chore refactor currently`.split(/\s+/),
+  would you your self def const var func fn pub fix fixe fixed fixes bug feat chore refactor currently
+  regression crash crashes cause caused causes using incorrectly wrongly properly correctly longer due`.split(/\s+/),
 );
+/** How code shortens the words that people write out. */
+const ABBREVIATIONS = `argument:arg attribute:attr boolean:bool character:char command:cmd configuration:config context:ctx
+  database:db dictionary:dict directory:dir display:fmt environment:env error:err expression:expr folder:dir format:fmt
+  integer:int length:len maximum:max message:msg minimum:min number:num object:obj parameter:param request:req
+  response:res string:str temporary:temp unsigned:uint`;
 const MAX_WORD = 48;
 const LEVELS = 5;
 
@@ -14,8 +20,13 @@ function stem(word: string): string {
   if (word.length <= 3) return word;
   const singular = word.replace(/ie[sd]$/, "y").replace(/([^su])s$/, "$1");
   const root = singular.replace(/(?<=...)(ation|ating|ated|ate|ator|ing|ed|er|ion|ly|e)$/, "");
-  return root.replace(/(?<=..)([^aeiou])\1$/, "$1").replace(/(?<=...)is$/, "iz");
+  return root.replace(/(?<=..)([^aeiou])\1$/, "$1").replace(/(?<=....)i[sz]$/, "");
 }
+
+/** By term. */
+export const SHORT_FORMS: ReadonlyMap<string, string> = new Map(
+  [...ABBREVIATIONS.matchAll(/(\w+):(\w+)/g)].map(([, long = "", short = ""]) => [stem(long), stem(short)]),
+);
 
 const partsOf = (word: string): string[] =>
   (word.match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{Lo}+|\d+/gu) ?? []).map((part) => part.toLowerCase());
