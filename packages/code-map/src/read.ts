@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Manifest } from "@planmesh/contracts";
 import { kindOfPath } from "@planmesh/targets";
-import { decodeText } from "@planmesh/text";
 import { byText, type CodeMap, type MappedFile, nameOf, type ReadFiles } from "./code-map.ts";
 import { LANGUAGES, languageOf } from "./languages/index.ts";
 import type { Package } from "./languages/language.ts";
@@ -64,7 +63,8 @@ const manifestReader = (path: string) => LANGUAGES.find(({ manifest }) => manife
 
 async function factsOf(path: string, bytes: Uint8Array): Promise<Facts> {
   if (bytes.length > MAX_BYTES) return {};
-  const text = decodeText(bytes);
+  // Only terms, names and line numbers come of this text, so a wrong accent is harmless.
+  const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
   const lines = text.trimEnd().split("\n").length;
   const found = manifestReader(path)?.read(text);
   if (text.includes("\0") || text.length > lines * MAX_MEAN_LINE + 2_000) return { package: found };

@@ -1,3 +1,4 @@
+import { InputError } from "@planmesh/contracts";
 import { decodeText } from "@planmesh/text";
 import type { CodeMap, MappedFile, ReadFiles } from "./code-map.ts";
 import { type Match, matchingCode, withHelpers } from "./matches.ts";
@@ -79,7 +80,12 @@ async function loadSources(files: readonly MappedFile[], read: ReadFiles): Promi
   const contents = files.length > 0 ? await read(files.map(({ path }) => path)) : undefined;
   return files.flatMap(({ path, declarations }) => {
     const bytes = contents?.get(path);
-    return bytes && !bytes.includes(0) ? sourceOf(path, decodeText(bytes), declarations) : [];
+    try {
+      return bytes && !bytes.includes(0) ? sourceOf(path, decodeText(bytes), declarations) : [];
+    } catch (error) {
+      if (error instanceof InputError) return [];
+      throw error;
+    }
   });
 }
 

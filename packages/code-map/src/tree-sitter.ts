@@ -24,7 +24,7 @@ async function loadParser(grammar: string): Promise<TreeSitter.Parser> {
   return new api.Parser().setLanguage(await api.Language.load(join(folder, `tree-sitter-${grammar}.wasm`)));
 }
 
-/** What `use` makes of the text's syntax tree, which lasts only for that call. Nothing, if the parser gives up. */
+/** What `use` makes of the text's syntax tree, which lasts only for that call. Nothing, if it is too slow or too deep. */
 export async function withTree<T>(
   grammar: string,
   text: string,
@@ -38,6 +38,10 @@ export async function withTree<T>(
   const tree = parser.parse(text, null, { progressCallback: () => performance.now() > deadline });
   try {
     return tree ? use(tree.rootNode) : undefined;
+  } catch (error) {
+    // The code is nested more deeply than the stack allows.
+    if (error instanceof RangeError) return undefined;
+    throw error;
   } finally {
     tree?.delete();
   }

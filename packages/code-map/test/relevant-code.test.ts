@@ -16,6 +16,7 @@ const TEST = "def test_late_fee():\n    assert Tariff.late_fee(1) == 200\n";
 const FILES = {
   "README.md": "Every late fee is capped, and an overdue late fee is a late fee.\n\n".repeat(200),
   "package.json": '{\n  "dependencies": { "express": "4" }\n}\n',
+  "logo.png": Buffer.from([0x89, 0x50, 0x4e, 0x47, 13, 10, 26, 10, 0, 0, 0, 13, 0xff]),
   "shop/__init__.py": "",
   "shop/prices.py": `import math\n\nRATE = 2\n\n\n${filler("price")}class Tariff:\n${LATE_FEE}\n\n${filler("cost")}${HELPER}`,
   "shop/names.py":
@@ -43,7 +44,7 @@ test("a small file is whole, a manifest is found by what it holds, and no match 
   expect(await first("The greeting needs a comma")).toMatchObject({ path: "shop/names.py", whole: true });
   expect(await first("Upgrade express to version 5")).toMatchObject({ path: "package.json", whole: true });
   expect(await first("Shorten the README")).toMatchObject({ path: "README.md" });
-  expect(await relevantCode(map, "Zebras?", read, 8_000)).toEqual({ text: "", files: [] });
+  expect(await relevantCode(map, "Zebras in logo.png?", read, 8_000)).toEqual({ text: "", files: [] });
 });
 
 test("a file that holds its own tests is shown once", async () => {
@@ -51,7 +52,7 @@ test("a file that holds its own tests is shown once", async () => {
   const rust = repository({
     "src/lib.rs": `fn late_fee() {}\n${padding}mod tests {\n    #[test]\n    fn charges() { late_fee(); }\n}\n`,
   });
-  const { text, files } = await relevantCode(await readCodeMap(rust), REQUEST, rust.read, 8_000);
+  const { text, files } = await relevantCode(await readCodeMap(rust), "Late fees are too high", rust.read, 8_000);
   expect(files).toHaveLength(1);
   expect(text).toContain("fn late_fee() {}\n[lines 2-81 left out]\nmod tests {\n    #[test]\n    fn charges()");
 });
@@ -64,7 +65,7 @@ test("an excerpt follows the text that it is given, not the map", async () => {
 
 test("an outline has the folders, and first what the likeliest file declares", () => {
   expect(outline(map, "The greeting needs a comma", 300).split("\n").slice(0, 4)).toEqual([
-    "./: README.md package.json shop/(4) tests/(2)",
+    "./: README.md logo.png package.json shop/(4) tests/(2)",
     "shop/: __init__.py names.py prices.py stock.py",
     "tests/: test_prices.py test_stock.py",
     "shop/names.py (6 lines) declares greeting farewell",
