@@ -1,110 +1,69 @@
-import { existsSync } from "node:fs";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
-import { InputError } from "@planmesh/contracts";
-import { isExecutable } from "./disk.ts";
-import type { Git } from "./git.ts";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Entry, Git } from "./git.ts";
+import type { Location } from "./location.ts";
+import { gitAside } from "./staging.ts";
 
-/** New contents by path; undefined removes the file. */
-export type Changes = Map<string, Uint8Array | undefined>;
-
-const SCRATCH_REF = "refs/planmesh/scratch";
-const INDEX_WAIT_MS = 3_000;
-
-function data(content: Uint8Array | string): Uint8Array[] {
-  const bytes = Buffer.from(content);
-  return [Buffer.from(`data ${bytes.length}\n`), bytes, Buffer.from("\n")];
+export interface Made {
+  /** The parent itself, when nothing differs. */
+  commit: string | undefined;
+  /** Why it has no signature, though git is set to sign. */
+  unsigned?: string;
 }
 
-/**
- * Makes a commit of exactly these changes on top of `parent`, touching neither the index nor the working tree.
- * Gives `parent` itself when nothing differs.
- */
-export async function makeCommit(
-  git: Git,
-  parent: string | undefined,
-  changes: Changes,
-  message: string,
-): Promise<string | undefined> {
-  if (changes.size === 0) return parent;
-  const [prefix, identity] = await Promise.all([git.run(["rev-parse", "--show-prefix"]), git.identity()]);
-  const stream = [
-    Buffer.from(`reset ${SCRATCH_REF}\ncommit ${SCRATCH_REF}\ncommitter ${identity}\n`),
-    ...data(`${message.replaceAll("\0", "")}\n`),
-  ];
-  if (parent) stream.push(Buffer.from(`from ${parent}\n`));
-  for (const [path, content] of changes) {
-    const quoted = JSON.stringify(prefix + path);
-    const mode = (await isExecutable(join(git.folder, path))) ? "100755" : "100644";
-    stream.push(
-      ...(content ? [Buffer.from(`M ${mode} inline ${quoted}\n`), ...data(content)] : [Buffer.from(`D ${quoted}\n`)]),
-    );
+/** Commits a tree as the user, signed if git is set to sign. No ref moves. */
+export async function commitTree(git: Git, tree: string, parent: string | undefined, message: string): Promise<Made> {
+  const before = parent ? await git.resolve(`${parent}^{tree}`) : await git.run(["mktree"]);
+  if (tree === before) return { commit: parent };
+  const [signs] = await Promise.all([git.isOn("commit.gpgSign"), git.identity()]);
+  const utf8 = git.with({}, "i18n.commitEncoding=UTF-8");
+  const words = ["commit-tree", tree, ...(parent ? ["-p", parent] : [])];
+  const text = `${message.replaceAll("\0", "").trimEnd()}\n`;
+  if (!signs) return { commit: await utf8.run(words, text) };
+  const { ok, output, complaint } = await utf8.attempt([...words, "--gpg-sign"], text);
+  if (ok) return { commit: output.toString().trim() };
+  const unsigned = `git could not sign the commit (${complaint.split("\n")[0]})`;
+  return { commit: await utf8.run(words, text), unsigned };
+}
+
+/** The entries that lead from one commit to another. A removed file has mode 0. */
+export async function entriesBetween(git: Git, from: string | undefined, to: string): Promise<Map<string, Entry>> {
+  if (!from) return git.tree(to);
+  const fields = await git.paths("diff-tree", "-r", "-z", from, to, "--");
+  const entries = new Map<string, Entry>();
+  for (let at = 0; at < fields.length; at += 2) {
+    const [, mode = "", , id = ""] = (fields[at] as string).split(" ");
+    entries.set(fields[at + 1] as string, { mode, id });
   }
-  await git.run(["fast-import", "--quiet", "--force"], Buffer.concat(stream));
-  const revisions = [SCRATCH_REF, `${SCRATCH_REF}^{tree}`, ...(parent ? [`${parent}^{tree}`] : [])];
-  const [commit, tree, parentTree] = (await git.run(["rev-parse", ...revisions])).split("\n");
-  await git.run(["update-ref", "-d", SCRATCH_REF]);
-  return tree === parentTree ? parent : commit;
+  return entries;
 }
 
-/** Editors take the index's lock for a moment, to refresh their view. */
-export async function waitForIndex(git: Git): Promise<void> {
-  const lock = resolve(git.folder, await git.run(["rev-parse", "--git-path", "index.lock"]));
-  for (const deadline = Date.now() + INDEX_WAIT_MS; existsSync(lock); await delay(50)) {
-    if (Date.now() < deadline) continue;
-    throw new InputError(
-      `Another git process holds ${lock}. Let it finish, or delete that file if none is running. Then continue with planmesh build, or pull again.`,
-    );
+/** The tree of `onto` with the difference between two commits merged in; or the paths at which that conflicts. */
+export async function applyDifference(
+  location: Location,
+  scratch: string,
+  { from, to, onto }: { from: string; to: string; onto: string },
+): Promise<{ tree: string } | { conflicts: string[] }> {
+  const git = await gitAside(location, scratch, onto);
+  await git.run(["read-tree", "-i", "-m", "--aggressive", from, onto, to]);
+  const unmerged = await git.paths("diff-files", "--name-only", "--diff-filter=U", "-z");
+  const conflicts: string[] = [];
+  for (const path of unmerged) {
+    const patch = await git.bytes(["diff-tree", "-p", "--binary", "--full-index", from, to, "--", path]);
+    await git.attempt(["reset", "--quiet", "--no-refresh", onto, "--", path]);
+    if (!(await git.attempt(["apply", "--cached", "--3way", "--whitespace=nowarn"], patch)).ok) conflicts.push(path);
   }
-}
-
-/**
- * Brings the index up to date for these paths alone, and moves the current branch. In the other order, a failure
- * between the two would have the user's next commit undo this one.
- */
-export async function advanceHead(
-  git: Git,
-  from: string | undefined,
-  to: string | undefined,
-  paths: readonly string[],
-): Promise<void> {
-  if (!to || paths.length === 0) return;
-  await waitForIndex(git);
-  await git.run(["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", to], paths.join("\0"));
-  if (to !== from) await git.run(["update-ref", "-m", "planmesh", "HEAD", to, from ?? ""]);
+  return conflicts.length > 0 ? { conflicts } : { tree: await git.run(["write-tree", "--missing-ok"]) };
 }
 
 /** Both sides' changes to `base`; undefined when they touch the same lines. */
-async function merge(
+export async function mergeText(
   git: Git,
+  scratch: string,
   versions: { ours: Uint8Array; base: Uint8Array; theirs: Uint8Array },
 ): Promise<Buffer | undefined> {
-  const scratch = await mkdtemp(join(tmpdir(), "planmesh-merge-"));
-  try {
-    await Promise.all(Object.entries(versions).map(([name, bytes]) => writeFile(join(scratch, name), bytes)));
-    const paths = ["ours", "base", "theirs"].map((name) => join(scratch, name));
-    const merged = await git.attempt(["merge-file", "--stdout", ...paths]);
-    return merged.ok ? merged.output : undefined;
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
-}
-
-/**
- * A run's revision of a file with uncommitted edits, applied to the committed file instead, so that a commit
- * can hold the revision and not the edits. Undefined when the two touch the same lines.
- */
-export async function withoutEdits(
-  git: Git,
-  path: string,
-  edited: Uint8Array,
-  revised: Uint8Array,
-): Promise<{ content: Uint8Array; keepsEdits: boolean } | undefined> {
-  const { ok, output: committed } = await git.attempt(["cat-file", "blob", `HEAD:./${path}`]);
-  const content = ok ? await merge(git, { ours: committed, base: edited, theirs: revised }) : undefined;
-  // A revision that undoes an edit merges cleanly too. Making the edits again shows whether it kept them.
-  const rejoined = content && (await merge(git, { ours: content, base: committed, theirs: edited }));
-  return content && { content, keepsEdits: rejoined?.equals(revised) ?? false };
+  await Promise.all(Object.entries(versions).map(([name, bytes]) => writeFile(join(scratch, name), bytes)));
+  const paths = ["ours", "base", "theirs"].map((name) => join(scratch, name));
+  const merged = await git.attempt(["merge-file", "--stdout", ...paths]);
+  return merged.ok ? merged.output : undefined;
 }

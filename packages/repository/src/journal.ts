@@ -1,9 +1,10 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { InputError, Manifest, RunEvent, RunId } from "@planmesh/contracts";
+import { join } from "node:path";
+import { GRAPH_FILE, LOCK_FILE, Manifest, RunEvent, RunId } from "@planmesh/contracts";
 import { z } from "zod";
-import { writeWhole } from "./disk.ts";
+import { readStored, statOf, tolerantJson, writeWhole } from "./disk.ts";
 import { Git } from "./git.ts";
+import { hasCommittedFiles, locate } from "./location.ts";
 
 const JOURNAL_VERSION = 1;
 
@@ -17,7 +18,7 @@ const LastRun = z.object({
   planOnly: z.boolean().default(false),
   /** The user's words, for a change. */
   change: z.string().optional(),
-  /** The files on disk that its snapshot holds. */
+  /** The files on disk that its snapshot holds, until it is closed. */
   base: Manifest,
   /** Where its verified result went, if not into the working tree. */
   branch: z.string().optional(),
@@ -26,41 +27,54 @@ const LastRun = z.object({
 });
 export type LastRun = Omit<z.infer<typeof LastRun>, "version">;
 
-/** What a project's `.planmesh` folder remembers of its runs, so that looking back needs no server. */
+function isBuiltByPlanmesh(project: string): boolean {
+  const [lock, graph] = [join(project, LOCK_FILE), join(project, GRAPH_FILE)];
+  return existsSync(lock) || (existsSync(graph) && /\bcomponents"?:/.test(readFileSync(graph, "utf8")));
+}
+
+/** `.planmesh`; but a repository that Planmesh did not build gets no trace in its working tree. It never moves. */
+function journalFolder(project: string): string {
+  const inTree = join(project, ".planmesh");
+  const location = existsSync(join(inTree, "runs")) ? undefined : locate(project);
+  if (!location) return inTree;
+  const underGit = join(location.state, "journal");
+  if (existsSync(underGit)) return underGit;
+  return existsSync(join(inTree, "last-run.json")) || isBuiltByPlanmesh(project) || !hasCommittedFiles(project)
+    ? inTree
+    : underGit;
+}
+
+/** What a project remembers of its runs, so that looking back needs no server. */
 export class Journal {
   readonly folder: string;
 
-  constructor(project: string) {
-    this.folder = join(project, ".planmesh");
+  constructor(private readonly project: string) {
+    this.folder = journalFolder(project);
   }
 
   create(): void {
     mkdirSync(join(this.folder, "runs"), { recursive: true, mode: 0o700 });
-    writeFileSync(join(this.folder, ".gitignore"), "*\n");
+    const ignore = join(this.folder, ".gitignore");
+    if (!statOf(ignore)?.size) writeFileSync(ignore, "*\n");
   }
 
   last(): LastRun | undefined {
-    const path = join(this.folder, "last-run.json");
-    if (!existsSync(path)) return undefined;
-    const stored = tolerantJson(readFileSync(path, "utf8"));
-    if (z.object({ version: z.number().gt(JOURNAL_VERSION) }).safeParse(stored).success) {
-      throw new InputError(`${path} comes from a newer Planmesh. Upgrade Planmesh.`);
-    }
-    return LastRun.safeParse(stored).data;
+    return readStored(join(this.folder, "last-run.json"), JOURNAL_VERSION, LastRun);
   }
 
   /** The branch on which the last run's verified result waits, until it is delivered, merged or deleted. */
   async waitingBranch(): Promise<{ branch: string; unrelated: boolean } | undefined> {
     const { branch, closed } = this.last() ?? {};
     if (!branch || closed) return undefined;
-    const git = new Git(dirname(this.folder));
+    const git = new Git(this.project);
     if (!(await git.ask("branch", "--no-merged", "HEAD", "--list", "--", branch))) return undefined;
     return { branch, unrelated: !(await git.ask("merge-base", "HEAD", branch)) };
   }
 
   async remember(last: LastRun): Promise<void> {
     this.create();
-    await writeWhole(join(this.folder, "last-run.json"), JSON.stringify({ version: JOURNAL_VERSION, ...last }));
+    const stored = { version: JOURNAL_VERSION, ...last, ...(last.closed && { base: {} }) };
+    await writeWhole(join(this.folder, "last-run.json"), JSON.stringify(stored));
   }
 
   /** A function that appends the run's events, leaving out those that are there already. */
@@ -90,13 +104,5 @@ export class Journal {
 
   private eventsFile(run: string): string {
     return join(this.folder, "runs", `${run}.jsonl`);
-  }
-}
-
-function tolerantJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }

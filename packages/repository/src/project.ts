@@ -1,22 +1,52 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { GRAPH_FILE, type Graph, InputError, isProjectPath, LOCK_FILE, type Manifest } from "@planmesh/contracts";
-import { type Assessment, assess, filesOf, type Lock, parseGraph, parseLock } from "@planmesh/graph";
+import { basename, dirname, join } from "node:path";
+import {
+  GRAPH_FILE,
+  type Graph,
+  InputError,
+  isProjectPath,
+  LIMITS,
+  LOCK_FILE,
+  type Manifest,
+} from "@planmesh/contracts";
+import { type Assessment, assess, filesOf, isWithin, type Lock, parseGraph, parseLock } from "@planmesh/graph";
 import { profileOf } from "@planmesh/targets";
 import { decodeText } from "@planmesh/text";
-import { type Files, isLitter, manifestOf, readFiles, walk } from "./disk.ts";
-import { Git } from "./git.ts";
+import { type Files, isLitter, readFiles, statOf } from "./disk.ts";
+import type { DiskFile } from "./hashes.ts";
+import { followLinks } from "./links.ts";
+import { type Listing, listFiles } from "./listing.ts";
+import { locate, requireRepository } from "./location.ts";
+import { refuseSecret } from "./secrets.ts";
+import { type Snapshot, takeSnapshot } from "./snapshot.ts";
 
 export interface WorkingCopy {
   graph: Graph;
   graphText: string;
   lock: Lock | undefined;
-  /** The snapshot that a run takes: never the whole folder, so never `.env`. */
-  files: Files;
+  /** What a run takes: all that git tracks, and the project's own untracked files. Never `.env`. */
+  snapshot: Snapshot;
+  /** Every file of the snapshot, read when this is first used. */
+  readonly files: Files;
   manifest: Manifest;
   assessment: Assessment;
 }
+
+/** A repository as it is in its working tree, whoever wrote it. */
+export interface RepositoryCopy {
+  name: string;
+  /** The subjects of its latest commits, newest first. */
+  history: string[];
+  snapshot: Snapshot;
+  manifest: Manifest;
+  /** Files that git sees and the snapshot lacks: too large, oddly named, or untracked and secret by their names. */
+  leftOut: string[];
+}
+
+/** Planmesh reads its own key from this file, so it is never sent, even where git tracks it. */
+const SETTINGS_FILE = ".env";
+const SUBJECTS = 20;
 
 export function hasProject(folder: string): boolean {
   return existsSync(join(folder, GRAPH_FILE));
@@ -29,14 +59,14 @@ export function enclosingProject(folder: string): string | undefined {
   return hasProject(parent) ? parent : enclosingProject(parent);
 }
 
+function within({ tracked, untracked }: Listing, folders: readonly string[]): string[] {
+  return [...tracked, ...untracked].filter((path) => isWithin(path, folders) && isProjectPath(path) && !isLitter(path));
+}
+
 /** A target's own files, and all that git does not ignore in its source folders. */
 export async function targetPaths(folder: string, target: string): Promise<string[]> {
   const { projectFiles, sourceFolders } = profileOf(target);
-  const git = new Git(folder);
-  const sources = (await git.isRepository())
-    ? await git.paths("ls-files", "--cached", "--others", "--exclude-standard", "-z", "--", ...sourceFolders)
-    : (await Promise.all(sourceFolders.map((source) => walk(folder, source)))).flat();
-  return [...projectFiles, ...sources.filter((path) => isProjectPath(path) && !isLitter(path))];
+  return [...projectFiles, ...within(await listFiles(folder), sourceFolders)];
 }
 
 export async function readGraph(folder: string): Promise<{ graph: Graph; graphText: string }> {
@@ -51,24 +81,71 @@ export async function readGraph(folder: string): Promise<{ graph: Graph; graphTe
   return { graph: parseGraph(graphText), graphText };
 }
 
+/** Takes out what a run can't hold, unless it is `needed`, and gives those paths. */
+function leaveOut(files: Map<string, DiskFile>, needed: ReadonlySet<string> = new Set()): string[] {
+  const unfit = [...files].flatMap(([path, { size }]) =>
+    !needed.has(path) && (size > LIMITS.fileBytes || path === SETTINGS_FILE || !isProjectPath(path)) ? [path] : [],
+  );
+  for (const path of unfit) files.delete(path);
+  return unfit;
+}
+
 export async function readWorkingCopy(folder: string): Promise<WorkingCopy> {
   const { graph, graphText } = await readGraph(folder);
-  const given = await Promise.all([...graph.inputs, ...graph.acceptance].map((path) => walk(folder, path)));
-  const owned = Object.values(graph.components).flatMap(filesOf);
+  const location = locate(folder);
+  const listing = await listFiles(folder, location !== undefined);
   const lockBytes = (await readFiles(folder, [LOCK_FILE])).get(LOCK_FILE);
   const lock = lockBytes && parseLock(decodeText(lockBytes));
   const formerlyOwned = Object.values(lock?.components ?? {}).flatMap(({ code, tests }) =>
     Object.keys({ ...code?.files, ...tests?.files }),
   );
-  const paths = [
-    GRAPH_FILE,
-    LOCK_FILE,
-    ...owned,
-    ...formerlyOwned,
-    ...given.flat(),
-    ...(await targetPaths(folder, graph.target)),
-  ];
-  const files = await readFiles(folder, paths);
-  const manifest = manifestOf(files);
-  return { graph, graphText, lock, files, manifest, assessment: assess(graph, lock, manifest) };
+  const owned = new Set([...Object.values(graph.components).flatMap(filesOf), ...formerlyOwned]);
+  const given = [...graph.inputs, ...graph.acceptance];
+  const givenFiles = given.filter((path) => statOf(join(folder, path))?.isDirectory() === false);
+  for (const path of [...givenFiles, ...owned]) if (!listing.tracked.includes(path)) refuseSecret(path);
+  const { projectFiles, sourceFolders } = profileOf(graph.target);
+  const named = new Set([GRAPH_FILE, LOCK_FILE, ...owned, ...givenFiles]);
+  const untracked = within({ ...listing, tracked: [] }, [...sourceFolders, ...given]);
+  const paths = [...new Set([...named, ...projectFiles, ...untracked, ...listing.tracked])].sort();
+  const found = await followLinks(folder, location, listing, paths, named);
+  leaveOut(found, named);
+  const snapshot = await takeSnapshot(location, found);
+  const { manifest } = snapshot;
+  let files: Files | undefined;
+  return {
+    graph,
+    graphText,
+    lock,
+    snapshot,
+    manifest,
+    assessment: assess(graph, lock, manifest),
+    get files() {
+      files ??= new Map([...found].map(([path, { real }]) => [path, readFileSync(real)]));
+      return files;
+    },
+  };
+}
+
+export async function readRepository(folder: string): Promise<RepositoryCopy> {
+  const location = requireRepository(folder);
+  const [listing, log] = await Promise.all([
+    listFiles(folder, true),
+    location.git.ask(
+      "log",
+      `--max-count=${SUBJECTS}`,
+      "--no-merges",
+      "--no-show-signature",
+      "--encoding=UTF-8",
+      "--format=%s",
+    ),
+  ]);
+  const found = await followLinks(folder, location, listing, [...listing.tracked, ...listing.untracked].sort());
+  const leftOut = [...leaveOut(found), ...listing.secret];
+  const snapshot = await takeSnapshot(location, found, { keepsDeclaredCrlf: true });
+  const history = (log ?? "")
+    .split("\n")
+    .filter(Boolean)
+    .map((subject) => subject.slice(0, 300));
+  const name = basename(location.folder).slice(0, 200) || "repository";
+  return { name, history, snapshot, manifest: snapshot.manifest, leftOut };
 }
