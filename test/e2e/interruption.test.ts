@@ -58,11 +58,14 @@ test.each([
   expect(processesOf(folder)).toEqual([]);
 });
 
-test("a second build says who holds the folder, and other commands join the first", async () => {
-  const { build, run, expectStatus } = await stalledBuild();
-  expect((await expectStatus(2, "build")).text).toContain(
-    `"planmesh build" (process ${build.child.pid}) holds this folder`,
+test("a second build says whom it waits for, and other commands join the first", async () => {
+  const { build, run, start } = await stalledBuild();
+  const second = start("build");
+  await second.printed(
+    new RegExp(`Waiting for "planmesh build" \\(process ${build.child.pid}\\), which holds this folder`),
   );
+  second.child.kill("SIGINT");
+  expect((await second.ended).status).toBe(130);
   expect((await run("runs")).stdout).toContain("running");
   await run("cancel");
   expect(await build.ended).toMatchObject({ status: 1, text: expect.stringContaining("is cancelled") });

@@ -1,7 +1,12 @@
 import type { Client } from "@planmesh/client";
-import { LOCK_FILE, type Manifest, type RunResult } from "@planmesh/contracts";
-import { type Delivered, deliver, Journal, type LastRun } from "@planmesh/repository";
+import { LOCK_FILE, Manifest, type RunResult } from "@planmesh/contracts";
+import { type Delivered, deliver, Journal, type LastRun, type Snapshot } from "@planmesh/repository";
 import type { Request } from "./request.ts";
+
+async function resultOf(client: Client, run: string, { files }: RunResult): Promise<Snapshot> {
+  const manifest = Manifest.parse(JSON.parse(Buffer.from(await client.file(run, files)).toString()));
+  return { manifest, read: (path) => client.file(run, manifest[path] as string) };
+}
 
 /** Writes a run's result to the request's folder. If it is that folder's last run, the journal records where it went. */
 export async function deliverResult(
@@ -11,10 +16,12 @@ export async function deliverResult(
 ): Promise<Delivered> {
   const delivered = await deliver({
     folder,
+    run,
     base,
     readFound: (hash) => client.file(run, hash),
-    result: await client.result(run),
+    result: await resultOf(client, run, result),
     message: result.commitMessage,
+    onto: last?.onto,
     branch: `planmesh/${run}`,
     // A first build keeps what it has. A later one that fails leaves the last tree in place.
     branchOnly: !result.verified && base[LOCK_FILE] !== undefined,

@@ -1,6 +1,17 @@
+import { finishDelivery, withTurn as inTurn } from "@planmesh/repository";
 import type { Request } from "./request.ts";
 
-/** Every operation that reads or writes a folder's project goes through this, before it reads the folder. */
-export function withTurn<Value>(_request: Request, use: () => Promise<Value>): Promise<Value> {
+const LOOKING = new Set(["status", "graph", "show", "report", "check", "diff", "health"]);
+
+/**
+ * Every operation that reads or writes a folder's project goes through this, before it reads the folder. It finishes
+ * a delivery that was interrupted there. Commands that write wait for each other; those that only look wait for none.
+ */
+export async function withTurn<Value>(request: Request, use: () => Promise<Value>): Promise<Value> {
+  const { folder, command, signal, options } = request;
+  const tell = (line: string): void => request.notify(line);
+  const onlyLooks = LOOKING.has(command) || (command === "build" && options.dryRun);
+  if (!onlyLooks) return inTurn(folder, { command, signal, tell }, use);
+  await finishDelivery(folder, tell);
   return use();
 }

@@ -1,8 +1,8 @@
-import { readFile, realpath, stat } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { describeIssues, InputError, isProjectPath, LIMITS, RequestText } from "@planmesh/contracts";
-import { type Files, readFiles, walk } from "@planmesh/repository";
+import { type Files, readGiven } from "@planmesh/repository";
 import { decodeText } from "@planmesh/text";
 import type { Request } from "./request.ts";
 
@@ -15,9 +15,9 @@ async function readTextFile(path: string): Promise<string> {
       `${path} is over the limit of ${LIMITS.requirementCharacters} characters. Give sample data with --input.`,
     );
   }
-  const text = decodeText(await (path === "-" ? buffer(process.stdin) : readFile(path)));
-  if (text.includes("\0")) throw new InputError(`${path} is not plain text. Save it as text or Markdown.`);
-  return text;
+  return path === "-"
+    ? decodeText(await buffer(process.stdin), "The standard input")
+    : decodeText(await readFile(path), path);
 }
 
 /** The user's words, from the command line or from `--file`. */
@@ -49,8 +49,9 @@ export async function userFiles(request: Request): Promise<UserFiles> {
   const gather = async (kind: "input" | "acceptance"): Promise<string[]> => {
     const places: string[] = [];
     for (const given of (request.options[kind] ?? []).map((path) => resolve(path))) {
-      const real = await realpath(given).catch(() => given);
-      const found = await readFiles(real, await walk(real, ""));
+      const { files: found, leftOut } = await readGiven(given, request.cwd);
+      if (leftOut.length > 0)
+        request.notify(`Left out of ${given}, since the name looks secret: ${leftOut.join(", ")}.`, "warning");
       if (found.size === 0) throw new InputError(`--${kind} names ${given}, where there is no file.`);
       for (const [path, bytes] of found) {
         const place = placeOf(request, kind, given, join(given, path));

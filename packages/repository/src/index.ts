@@ -1,12 +1,12 @@
 export { checkBranchName } from "./branches.ts";
 export { type Delivered, type Delivery, deliver } from "./deliver.ts";
-export { type Files, manifestOf, readFiles, walk, writeWhole } from "./disk.ts";
+export { type Files, manifestOf, readFiles, writeWhole } from "./disk.ts";
 export { lastGenerated } from "./generated.ts";
 export { Git } from "./git.ts";
+export { readGiven } from "./given-files.ts";
 export * from "./journal.ts";
 export { repositoryTop } from "./location.ts";
 export * from "./project.ts";
-export { looksSecret } from "./secrets.ts";
 export { allFiles, type Snapshot, snapshotOf, withFiles } from "./snapshot.ts";
 export { finishDelivery, type Turn, withTurn } from "./turns.ts";
 export { diffOf, type Reverted, revert } from "./undo.ts";

@@ -20,6 +20,8 @@ const LastRun = z.object({
   change: z.string().optional(),
   /** The files on disk that its snapshot holds, until it is closed. */
   base: Manifest,
+  /** The branch that the user named for its commit. */
+  onto: z.string().optional(),
   /** Where its verified result went, if not into the working tree. */
   branch: z.string().optional(),
   /** Nothing is left to continue or to deliver. */

@@ -16,16 +16,18 @@ export interface Listing {
 
 /** What tools leave behind, whether or not a project has thought of ignoring it. */
 const LEFTOVERS = "node_modules __pycache__ *.pyc *.egg-info .venv .*_cache .tox .planmesh .DS_Store".split(" ");
+const EXCLUSIONS = LEFTOVERS.map((name) => `--exclude=${name}`);
 
-async function list(git: Git): Promise<Listing> {
+async function list(git: Git, below = ""): Promise<Listing> {
   const [index, others] = await Promise.all([
     git.index(),
-    git.paths("ls-files", "-z", "--others", "--exclude-standard", ...LEFTOVERS.map((name) => `--exclude=${name}`)),
+    git.paths("ls-files", "-z", "--others", "--exclude-standard", ...EXCLUSIONS, "--", below || "."),
   ]);
   const listing: Listing = { tracked: [], untracked: [], secret: [] };
   // A name that ends in a slash is another repository, and no submodule of this one.
   for (const path of others) if (!path.endsWith("/")) listing[looksSecret(path) ? "secret" : "untracked"].push(path);
   for (const [path, { mode }] of index) {
+    if (below && !path.startsWith(`${below}/`)) continue;
     if (mode !== SUBMODULE_MODE) listing.tracked.push(path);
     else if (existsSync(join(git.folder, path, ".git"))) {
       const inner = await list(new Git(join(git.folder, path)));
@@ -37,10 +39,14 @@ async function list(git: Git): Promise<Listing> {
 }
 
 /** Ignore files count also in a folder that is no repository yet. */
-export async function listFiles(folder: string, isInRepository = locate(folder) !== undefined): Promise<Listing> {
-  if (isInRepository) return list(new Git(folder));
+export async function listFiles(
+  folder: string,
+  isInRepository = locate(folder) !== undefined,
+  below = "",
+): Promise<Listing> {
+  if (isInRepository) return list(new Git(folder), below);
   return withScratch(async (scratch) => {
     await new Git(scratch).run(["init", "--quiet", "--template="]);
-    return list(new Git(folder).with({ GIT_DIR: join(scratch, ".git"), GIT_WORK_TREE: "." }));
+    return list(new Git(folder).with({ GIT_DIR: join(scratch, ".git"), GIT_WORK_TREE: "." }), below);
   });
 }

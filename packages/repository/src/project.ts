@@ -77,7 +77,7 @@ export async function readGraph(folder: string): Promise<{ graph: Graph; graphTe
       : 'Start a project with: planmesh build "what you want"; or name its folder with -C.';
     throw new InputError(`There is no ${GRAPH_FILE} in ${folder}. ${advice}`);
   }
-  const graphText = decodeText(await readFile(join(folder, GRAPH_FILE)));
+  const graphText = decodeText(await readFile(join(folder, GRAPH_FILE)), GRAPH_FILE);
   return { graph: parseGraph(graphText), graphText };
 }
 
@@ -95,14 +95,15 @@ export async function readWorkingCopy(folder: string): Promise<WorkingCopy> {
   const location = locate(folder);
   const listing = await listFiles(folder, location !== undefined);
   const lockBytes = (await readFiles(folder, [LOCK_FILE])).get(LOCK_FILE);
-  const lock = lockBytes && parseLock(decodeText(lockBytes));
+  const lock = lockBytes && parseLock(decodeText(lockBytes, LOCK_FILE));
   const formerlyOwned = Object.values(lock?.components ?? {}).flatMap(({ code, tests }) =>
     Object.keys({ ...code?.files, ...tests?.files }),
   );
   const owned = new Set([...Object.values(graph.components).flatMap(filesOf), ...formerlyOwned]);
   const given = [...graph.inputs, ...graph.acceptance];
   const givenFiles = given.filter((path) => statOf(join(folder, path))?.isDirectory() === false);
-  for (const path of [...givenFiles, ...owned]) if (!listing.tracked.includes(path)) refuseSecret(path);
+  const tracked = new Set(listing.tracked);
+  for (const path of givenFiles) if (!tracked.has(path)) refuseSecret(path);
   const { projectFiles, sourceFolders } = profileOf(graph.target);
   const named = new Set([GRAPH_FILE, LOCK_FILE, ...owned, ...givenFiles]);
   const untracked = within({ ...listing, tracked: [] }, [...sourceFolders, ...given]);
@@ -126,26 +127,19 @@ export async function readWorkingCopy(folder: string): Promise<WorkingCopy> {
   };
 }
 
+/** The subjects of the latest commits, newest first. None outside a repository. */
+export async function historyOf(folder: string): Promise<string[]> {
+  const words = [`--max-count=${SUBJECTS}`, "--no-merges", "--no-show-signature", "--encoding=UTF-8", "--format=%s"];
+  const subjects = (await locate(folder)?.git.ask("log", ...words))?.split("\n") ?? [];
+  return subjects.filter(Boolean).map((subject) => subject.slice(0, 300));
+}
+
 export async function readRepository(folder: string): Promise<RepositoryCopy> {
   const location = requireRepository(folder);
-  const [listing, log] = await Promise.all([
-    listFiles(folder, true),
-    location.git.ask(
-      "log",
-      `--max-count=${SUBJECTS}`,
-      "--no-merges",
-      "--no-show-signature",
-      "--encoding=UTF-8",
-      "--format=%s",
-    ),
-  ]);
+  const [listing, history] = await Promise.all([listFiles(folder, true), historyOf(folder)]);
   const found = await followLinks(folder, location, listing, [...listing.tracked, ...listing.untracked].sort());
   const leftOut = [...leaveOut(found), ...listing.secret];
   const snapshot = await takeSnapshot(location, found, { keepsDeclaredCrlf: true });
-  const history = (log ?? "")
-    .split("\n")
-    .filter(Boolean)
-    .map((subject) => subject.slice(0, 300));
   const name = basename(location.folder).slice(0, 200) || "repository";
   return { name, history, snapshot, manifest: snapshot.manifest, leftOut };
 }

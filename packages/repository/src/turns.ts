@@ -3,6 +3,7 @@ import { randomInt } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { InputError } from "@planmesh/contracts";
 import { isAlive, recordOf } from "@planmesh/processes";
 import { tolerantJson } from "./disk.ts";
 import { realPathOf } from "./hashes.ts";
@@ -113,7 +114,8 @@ export async function withTurn<Value>(
     const { pid, command: other } = turn.holder;
     if (told !== pid) tell?.(`Waiting for "planmesh ${other}" (process ${pid}), which holds this folder.`);
     told = pid;
-    await delay(randomInt(100, 400), undefined, { signal });
+    await delay(randomInt(100, 400));
+    if (signal?.aborted) throw new InputError("Interrupted while waiting. Nothing was begun.");
   }
   try {
     await finishInTurn(folder, tell);
