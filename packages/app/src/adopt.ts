@@ -10,6 +10,7 @@ import {
   renderGraph,
   renderLock,
   underTest,
+  unlistedPackages,
 } from "@planmesh/graph";
 import { withSandbox } from "@planmesh/host/sandbox";
 import { lastGenerated, type WorkingCopy, writeWhole } from "@planmesh/repository";
@@ -24,7 +25,7 @@ async function adopted(
   { graph, files, assessment }: WorkingCopy,
   sandbox: Sandbox,
   { folder, signal }: Request,
-): Promise<{ after: Graph; left: string[] }> {
+): Promise<{ after: Graph; left: string[]; unlisted: string[] }> {
   const project = projectOf(graph);
   const inspections = await inspectFiles(sandbox, project, files, pathsToInspect(graph, assessment), signal);
   const generated = new Map<string, string>();
@@ -51,15 +52,15 @@ async function adopted(
     after.components[id] = { ...component, interface: before.interface };
     left.push(`${id}: ${account}`);
   }
-  return { after, left };
+  return { after, left, unlisted: unlistedPackages(graph, inspections) };
 }
 
-export function adopt(request: Request): Promise<{ edits: string[]; left: string[] }> {
+export function adopt(request: Request): Promise<{ edits: string[]; left: string[]; unlisted: string[] }> {
   const { folder } = request;
   return withProject(request, async (project) => {
     const { graph, graphText, lock, assessment } = project;
     if (!lock) throw new InputError(`The project has not been built. First run: ${commandLine(request, "build")}`);
-    const { after, left } = await withSandbox(request, (sandbox) => adopted(project, sandbox, request));
+    const { after, left, unlisted } = await withSandbox(request, (sandbox) => adopted(project, sandbox, request));
     const problems = checkGraph(after).map(({ message }) => message);
     if (problems.length > 0)
       throw new InputError(`The code can't be adopted as it is, and nothing was changed.\n${problems.join("\n")}`);
@@ -69,6 +70,6 @@ export function adopt(request: Request): Promise<{ edits: string[]; left: string
       await writeWhole(join(folder, GRAPH_FILE), renderGraph(after, graphText));
       await writeWhole(join(folder, LOCK_FILE), renderLock(relock(lock, after, assessment)));
     }
-    return { edits, left };
+    return { edits, left, unlisted };
   });
 }

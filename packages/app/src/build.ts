@@ -1,10 +1,18 @@
 import { GRAPH_FILE, InputError, type Submission } from "@planmesh/contracts";
 import { didYouMean } from "@planmesh/graph";
-import { hasProject, Journal, readWorkingCopy, type WorkingCopy } from "@planmesh/repository";
+import {
+  checkBranchName,
+  enclosingProject,
+  hasProject,
+  Journal,
+  readRepository,
+  readWorkingCopy,
+  type WorkingCopy,
+} from "@planmesh/repository";
 import { inOwnFolder } from "./folders.ts";
 import { firstRun, runOn, runToContinue } from "./new-run.ts";
 import type { Outcome } from "./outcome.ts";
-import { projectReport, stalenessOf, waitingNotice, withProject } from "./project.ts";
+import { givenCommands, plainRepository, projectReport, stalenessOf, waitingNotice } from "./project.ts";
 import { commandLine, quoted, type Request } from "./request.ts";
 import type { Work } from "./run.ts";
 import { withTurn } from "./turns.ts";
@@ -18,8 +26,8 @@ async function mentionDroppedRun(request: Request, { graph }: WorkingCopy): Prom
   const journal = new Journal(request.folder);
   const waiting = await journal.waitingBranch();
   if (waiting) return request.notify(waitingNotice(waiting), "warning");
-  const { change: text, closed } = journal.last() ?? {};
-  if (!text || closed || graph.changes.includes(text)) return;
+  const { change: text, closed, planOnly } = journal.last() ?? {};
+  if (!text || closed || planOnly || graph.changes.includes(text)) return;
   const again = commandLine(request, `change ${quoted(text)}`);
   request.notify(
     `Your last change was not made, and the project has been edited since. Ask again with: ${again}`,
@@ -57,6 +65,14 @@ async function buildRequirement(request: Request, text: string): Promise<Outcome
 }
 
 async function buildFolder(request: Request): Promise<Outcome> {
+  const change = plainRepository(request.folder) && new Journal(request.folder).last();
+  if (change?.change) {
+    if (!change.closed && !change.planOnly && !request.options.dryRun)
+      return execute(request, { continued: change, needsModel: false });
+    throw new InputError(
+      `This repository has no graph to build. Ask for a change with: ${commandLine(request, 'change "…"')}`,
+    );
+  }
   const last = hasProject(request.folder) || request.options.dryRun ? undefined : new Journal(request.folder).last();
   if (!last || last.closed || last.base[GRAPH_FILE]) return buildProject(request);
   const continued = await runToContinue(request, {});
@@ -80,14 +96,35 @@ export function build(given: Request, text?: string): Promise<Outcome> {
   });
 }
 
-/** Changes a project, or writes one component again. */
-export function revise(request: Request, submission: Pick<Submission, "change" | "regen">): Promise<Outcome> {
-  return withProject(request, async (project) => {
-    const ids = Object.keys(project.graph.components);
-    const named = (submission.change ?? submission.regen)?.component;
-    if (named !== undefined && !ids.includes(named))
-      throw new InputError(`There is no component "${named}".${didYouMean(named, ids)}`);
-    const fresh = await runOn(request, project, submission);
+type Revision = Pick<Submission, "change" | "regen">;
+
+async function readProjectFor(request: Request, { change, regen }: Revision): Promise<WorkingCopy> {
+  const { folder } = request;
+  if (change && !hasProject(folder) && !enclosingProject(folder))
+    throw new InputError(`${folder} is not in a git repository. Make it one with: git init; or name another with -C.`);
+  const project = await readWorkingCopy(folder);
+  const [named, ids] = [(change ?? regen)?.component, Object.keys(project.graph.components)];
+  if (named !== undefined && !ids.includes(named))
+    throw new InputError(`There is no component "${named}".${didYouMean(named, ids)}`);
+  return project;
+}
+
+/** Changes any git repository, or writes one component of a project again. */
+export function revise(request: Request, revision: Revision): Promise<Outcome> {
+  const { folder, options } = request;
+  const commands = givenCommands(request);
+  return withTurn(request, async () => {
+    const isPlain = revision.change && plainRepository(folder);
+    if (isPlain && (options.input || options.acceptance || revision.change?.component !== undefined)) {
+      throw new InputError(
+        `--input, --acceptance and --component need a ${GRAPH_FILE} with components. Put your files in the repository, and name them in the request.`,
+      );
+    }
+    const repository = isPlain ? await readRepository(folder) : undefined;
+    const project = repository ?? (await readProjectFor(request, revision));
+    if (options.branch !== undefined) await checkBranchName(folder, options.branch);
+    const about = { name: repository?.name, history: repository?.history };
+    const fresh = await runOn(request, project, { ...revision, ...(commands && { commands }) }, about);
     return execute(request, { continued: await runToContinue(request, { project, fresh }), needsModel: true, fresh });
   });
 }

@@ -1,19 +1,24 @@
 import { availableParallelism } from "node:os";
-import type { Component, Suite } from "@planmesh/contracts";
+import type { Commands, Component, Suite } from "@planmesh/contracts";
 import { type Assessed, acceptanceTests, projectOf, underTest } from "@planmesh/graph";
 import { withSandbox } from "@planmesh/host/sandbox";
 import type { WorkingCopy } from "@planmesh/repository";
 import type { Sandbox } from "@planmesh/sandbox";
 import { verifyComponent, verifyProject } from "@planmesh/verify";
 import pLimit from "p-limit";
-import { withProject } from "./project.ts";
+import { givenCommands, plainRepository, withProject } from "./project.ts";
 import type { Request } from "./request.ts";
+import { withTurn } from "./turns.ts";
 
-interface Findings {
+export interface Findings {
   problems: string[];
   warnings: string[];
   testsPassed: number;
+  /** What could not be run here, and why. */
+  unchecked?: string[];
 }
+
+type Checked = Findings & { name: string; passed: boolean; behind: string[]; commands?: Commands };
 
 async function examine(
   { graph, files, assessment }: WorkingCopy,
@@ -48,7 +53,12 @@ async function examine(
   return { problems, warnings: findings.warnings.sort(), testsPassed: whole.testsPassed };
 }
 
-export function check(request: Request): Promise<Findings & { name: string; passed: boolean; behind: string[] }> {
+/** A project is held to its graph. Any other repository, or one for which commands are given, is held to those. */
+export async function check(request: Request): Promise<Checked> {
+  if (plainRepository(request.folder) || givenCommands(request)) {
+    const found = await withTurn(request, async () => (await import("./setup.ts")).checkRepository(request));
+    return { passed: found.problems.length === 0, behind: [], ...found };
+  }
   return withProject(request, async (project) => {
     const { graph, assessment } = project;
     const behind = [...assessment.components].flatMap(([id, { rewrite, reviewed }]) => {

@@ -3,19 +3,25 @@ import { InputError } from "@planmesh/contracts";
 import { holdingCommand, withSystem } from "@planmesh/host/system";
 import { Git, Journal, type WorkingCopy } from "@planmesh/repository";
 import type { Outcome } from "./outcome.ts";
-import { withProject } from "./project.ts";
+import { plainRepository, withProject } from "./project.ts";
 import { commandLine, type Request } from "./request.ts";
 import { execute, limitsOf, unlessMissing } from "./run.ts";
 import { withTurn } from "./turns.ts";
 
 /** Sends a decision. If the run is this folder's, and no other command is following it, this one does so to its end. */
-async function decide(request: Request, send: (client: Client, run: string) => Promise<unknown>): Promise<Outcome> {
+async function decide(
+  request: Request,
+  send: (client: Client, run: string) => Promise<unknown>,
+  approves = false,
+): Promise<Outcome> {
   const { folder } = request;
   const last = new Journal(folder).last();
   const run = request.options.run ?? (last?.closed ? undefined : last?.run);
   if (!run) throw new InputError("No run here waits for you. Name a project with -C, or a run with --run.");
-  if (run === last?.run && ((await holdingCommand(request)) ?? "up") === "up")
-    return withTurn(request, () => execute(request, { continued: last, needsModel: false, decide: send }));
+  if (run === last?.run && ((await holdingCommand(request)) ?? "up") === "up") {
+    const continued = approves ? { ...last, planOnly: false } : last;
+    return withTurn(request, () => execute(request, { continued, needsModel: false, decide: send }));
+  }
   await withSystem(request, "joining", ({ client }) => send(client, run));
   return { kind: "sent", folder, run };
 }
@@ -31,13 +37,17 @@ export function answer(request: Request, answers: string[]): Promise<Outcome> {
 }
 
 export function approve(request: Request): Promise<Outcome> {
-  return decide(request, (client, run) => client.command(run, "approve", {}));
+  return decide(request, (client, run) => client.command(run, "approve", {}), true);
 }
 
 export function resume(request: Request): Promise<Outcome> {
-  const { yes, model } = request.options;
-  const options = { ...limitsOf(request), yes, model: request.environment.NATS_URL ? model : undefined };
-  return decide(request, (client, run) => client.command(run, "resume", options));
+  const { model } = request.options;
+  const options = { ...limitsOf(request), model: request.environment.NATS_URL ? model : undefined };
+  return decide(
+    request,
+    (client, run) => client.command(run, "resume", { ...options, yes: request.options.yes }),
+    request.options.yes,
+  );
 }
 
 async function recordRun(journal: Journal, client: Client, run: string): Promise<void> {
@@ -80,10 +90,12 @@ async function tagAccepted(request: Request, { graph, assessment, files }: Worki
 
 export async function accept(request: Request, named: string | undefined): Promise<{ run?: string; tag?: string }> {
   const journal = new Journal(request.folder);
-  const tag = named === undefined ? await withProject(request, (project) => tagAccepted(request, project)) : undefined;
+  const isProject = named === undefined && !plainRepository(request.folder);
+  const tag = isProject ? await withProject(request, (project) => tagAccepted(request, project)) : undefined;
   const last = journal.last();
   const succeededHere = last?.closed && journal.events(last.run).some(({ type }) => type === "planmesh.run.succeeded");
   const run = named ?? (succeededHere ? last.run : undefined);
+  if (!run && !tag) throw new InputError("No change has been delivered here. Name a project with -C, or a run.");
   if (!run) return { tag };
   const accepting = withSystem(request, "joining", async ({ client }) => {
     await client.command(run, "accept", { note: request.options.note });

@@ -3,7 +3,7 @@ import { join, relative } from "node:path";
 import { InputError } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
 import { isWithin } from "@planmesh/graph";
-import { enclosingProject, hasProject, Journal } from "@planmesh/repository";
+import { enclosingProject, hasProject, Journal, repositoryTop } from "@planmesh/repository";
 import { profileOf, TARGET_NAMES } from "@planmesh/targets";
 import { type Request, shownFolder } from "./request.ts";
 
@@ -45,4 +45,13 @@ export function inOwnFolder(request: Request, text: string): Request {
   const moved = { ...request, folder: freeFolder(cwd, nameFor(text), [text]) };
   notify(`This folder has other files, so the project goes into ${shownFolder(moved)}.`);
   return moved;
+}
+
+/** The folder itself, if a project or a run is there; or else the project, or the top, of the repository around it. */
+export function projectFolder(folder: string): string {
+  if (!existsSync(folder) || hasProject(folder) || existsSync(new Journal(folder).folder)) return folder;
+  const top = repositoryTop(folder);
+  if (!top) return folder;
+  const above = enclosingProject(folder);
+  return above && !relative(top, above).startsWith("..") ? above : top;
 }

@@ -14,7 +14,7 @@ export async function followRun(
     for await (const event of client.followToRest(view.run, { after: view.sequence, signal })) {
       applyEvent(view, event);
       record?.(event);
-      if (event.sequence > shownUntil) progress.show(event);
+      if (event.sequence > shownUntil || event.type === "planmesh.run.succeeded") progress.show(event);
     }
   } finally {
     progress.close();

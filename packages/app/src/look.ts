@@ -11,7 +11,7 @@ import {
 import { didYouMean } from "@planmesh/graph";
 import { holdingCommand, withSystem } from "@planmesh/host/system";
 import { hasProject, Journal, readGraph } from "@planmesh/repository";
-import { projectReport, type Staleness, stalenessOf, withProject } from "./project.ts";
+import { plainRepository, projectReport, type Staleness, stalenessOf, withProject } from "./project.ts";
 import type { Request } from "./request.ts";
 import { withTurn } from "./turns.ts";
 
@@ -52,7 +52,8 @@ export async function statusOf(request: Request, named: string | undefined): Pro
   const { folder, environment } = request;
   const view = await (named ? fetchView(request, named) : lastView(request));
   if (named) return { view, status: view?.status };
-  const project = !view || hasProject(folder) ? await withProject(request, async (it) => stalenessOf(it)) : undefined;
+  const isProject = (!view || hasProject(folder)) && !plainRepository(folder);
+  const project = isProject ? await withProject(request, async (it) => stalenessOf(it)) : undefined;
   const interrupted = view?.status === "running" && !environment.NATS_URL && !(await holdingCommand(request));
   const waiting = await new Journal(folder).waitingBranch();
   return { view, status: interrupted ? "interrupted" : view?.status, project, waiting };
@@ -60,15 +61,18 @@ export async function statusOf(request: Request, named: string | undefined): Pro
 
 type ShownGraph = { root?: string; changes?: string[]; components: Record<string, Component> };
 
-/** The folder's graph; or, for a named run and for a first build under way, that run's. */
+/** The folder's graph, written or read from its code; or, for a named run and for a first build under way, that run's. */
 export async function graphOf(request: Request): Promise<{ graph: ShownGraph; view?: RunView }> {
   const { options, folder } = request;
-  const view = await (options.run
-    ? fetchView(request, options.run)
-    : hasProject(folder)
-      ? undefined
-      : lastView(request));
-  if (!view) return withTurn(request, () => readGraph(folder));
+  const isFirstBuild = !hasProject(folder) && !new Journal(folder).last()?.change;
+  const view = await (options.run ? fetchView(request, options.run) : isFirstBuild ? lastView(request) : undefined);
+  if (!view) {
+    return withTurn<{ graph: ShownGraph }>(request, async () =>
+      plainRepository(folder)
+        ? { graph: await (await import("./modules.ts")).readModules(request) }
+        : readGraph(folder),
+    );
+  }
   const components = Object.fromEntries([...view.components].map(([id, { contract }]) => [id, contract]));
   return { graph: { ...view.plan, components }, view };
 }
@@ -90,7 +94,8 @@ export async function historyOf(
   return { contract, runs };
 }
 
-export function reportOf(request: Request, run: string | undefined): Promise<Report> {
+export function reportOf(request: Request, named: string | undefined): Promise<Report> {
+  const run = named ?? (plainRepository(request.folder) && new Journal(request.folder).last()?.run);
   if (run) return withSystem(request, "joining", ({ client }) => client.query("report", { run }));
   const spent = new Journal(request.folder).history().map((events) => viewOf(events).spending);
   return withProject(request, async (project) => projectReport(project, spent.reduce(addSpending, NO_SPENDING)));

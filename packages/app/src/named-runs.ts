@@ -5,6 +5,7 @@ import { type Delivered, hasProject, Journal, readGraph } from "@planmesh/reposi
 import { deliverResult } from "./delivery.ts";
 import { freeFolder, isVacant } from "./folders.ts";
 import { followRun } from "./follow.ts";
+import { continuingCommand } from "./project.ts";
 import { commandLine, type Request } from "./request.ts";
 import { withTurn } from "./turns.ts";
 
@@ -16,7 +17,7 @@ export function watch(request: Request, named: string | undefined): Promise<RunV
     if (!run) throw new InputError("There are no runs to watch.");
     if (isOwn && (await client.query("status", { run })).status === "running") {
       throw new InputError(
-        `Run ${run} was interrupted, and nothing works on it. Continue it with: ${commandLine(request, "build")}`,
+        `Run ${run} was interrupted, and nothing works on it. Continue it with: ${commandLine(request, continuingCommand(request))}`,
       );
     }
     const view = emptyView(run);

@@ -8,8 +8,10 @@ import {
   type LastRun,
   manifestOf,
   readFiles,
+  type Snapshot,
   targetPaths,
   type WorkingCopy,
+  withFiles,
 } from "@planmesh/repository";
 import { profileOf, TARGET_NAMES } from "@planmesh/targets";
 import type { Request } from "./request.ts";
@@ -17,8 +19,10 @@ import { type UserFiles, userFiles } from "./user-files.ts";
 
 export interface NewRun extends Omit<LastRun, "run" | "closed"> {
   submission: Submission;
-  files: Files;
+  files: Files | Snapshot;
 }
+
+type Source = Pick<WorkingCopy, "snapshot" | "manifest">;
 
 /** The user's files; those of them that are in the folder already; and the flags that a begun run can't take on. */
 async function givenFiles(request: Request): Promise<UserFiles & { present: Files; flags: string[] }> {
@@ -34,20 +38,28 @@ async function givenFiles(request: Request): Promise<UserFiles & { present: File
   return { ...given, present, flags: [...named("input", given.inputs), ...named("acceptance", given.acceptance)] };
 }
 
+export function isDryRun(run: Pick<LastRun, "planOnly" | "change"> | undefined): boolean {
+  return Boolean(run?.planOnly && run.change);
+}
+
+/** A run on a project or a repository, as it is on disk. */
 export async function runOn(
   request: Request,
-  project: WorkingCopy,
-  submission: Pick<Submission, "change" | "regen">,
+  source: Source,
+  asked: Pick<Submission, "change" | "regen" | "commands">,
+  about: Pick<Submission, "name" | "history"> = {},
 ): Promise<NewRun> {
   const { files, inputs, acceptance, present, flags } = await givenFiles(request);
+  const planOnly = Boolean(asked.change && request.options.dryRun);
   return {
-    submission: { ...submission, inputs, acceptance },
-    files: new Map([...project.files, ...files]),
-    base: { ...manifestOf(present), ...project.manifest },
-    asked: fingerprint(submission),
+    submission: { ...asked, ...about, inputs, acceptance, planOnly },
+    files: withFiles(source.snapshot, files),
+    base: { ...manifestOf(present), ...source.manifest },
+    asked: fingerprint(asked),
     flags,
-    planOnly: false,
-    change: submission.change?.text,
+    planOnly,
+    change: asked.change?.text,
+    onto: request.options.branch,
   };
 }
 
@@ -83,14 +95,16 @@ export async function firstRun(request: Request, text: string): Promise<NewRun> 
 
 /**
  * Continue, or start again? The folder's unfinished run is continued, unless the project has been edited since it
- * began, or the request is for something else (`fresh`, where it says what it wants) or for more.
+ * began, or the request is for something else (`fresh`, where it says what it wants) or for more. A dry run
+ * is continued only by the change that it planned.
  */
 export async function runToContinue(
   request: Request,
-  { project, fresh }: { project?: WorkingCopy; fresh?: NewRun },
+  { project, fresh }: { project?: Source; fresh?: NewRun },
 ): Promise<LastRun | undefined> {
   const last = new Journal(request.folder).last();
   if (!last || last.closed) return undefined;
+  if (isDryRun(last) && !fresh) return undefined;
   if (fresh && (fresh.asked !== last.asked || (fresh.planOnly && !last.planOnly))) return undefined;
   const target = request.options.target && !project ? [`--target ${request.options.target}`] : [];
   const { flags } = fresh ?? (await givenFiles(request));
@@ -98,5 +112,6 @@ export async function runToContinue(
   if (!project) return last.base[GRAPH_FILE] ? undefined : last;
   const outside = Object.keys(last.base).filter((path) => !project.manifest[path]);
   const now = { ...manifestOf(await readFiles(request.folder, outside)), ...project.manifest };
-  return fingerprint(now) === fingerprint(last.base) ? last : undefined;
+  if (fingerprint(now) !== fingerprint(last.base)) return undefined;
+  return fresh?.change ? { ...last, planOnly: fresh.planOnly, onto: fresh.onto } : last;
 }

@@ -8,7 +8,7 @@ export type Outcome = { folder: string } & (
   | { kind: "up-to-date"; report: Report }
   | { kind: "dry-run"; staleness: Staleness; unfinished: string | undefined }
   | { kind: "sent"; run: string }
-  | { kind: "interrupted" | "paused" | "cancelled" | "planned"; view: RunView }
+  | { kind: "interrupted" | "paused" | "cancelled" | "planned" | "proposed"; view: RunView }
   | { kind: "failed"; view: RunView; delivered: Delivered | undefined }
   | { kind: "blocked"; view: RunView; delivered: Delivered }
   | { kind: "delivered"; view: RunView; delivered: Delivered; report: Report }

@@ -1,11 +1,44 @@
-import { NO_SPENDING, type Report, type Spending } from "@planmesh/contracts";
-import { buildReport } from "@planmesh/graph";
-import { type Delivered, Journal, readWorkingCopy, type WorkingCopy } from "@planmesh/repository";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import {
+  Commands,
+  describeIssues,
+  GRAPH_FILE,
+  InputError,
+  LOCK_FILE,
+  NO_SPENDING,
+  type Report,
+  type Spending,
+} from "@planmesh/contracts";
+import { buildReport, parseProjectFile } from "@planmesh/graph";
+import { type Delivered, Journal, readWorkingCopy, repositoryTop, type WorkingCopy } from "@planmesh/repository";
+import { decodeText } from "@planmesh/text";
 import type { Request } from "./request.ts";
 import { withTurn } from "./turns.ts";
 
 export function withProject<Value>(request: Request, use: (project: WorkingCopy) => Promise<Value>): Promise<Value> {
   return withTurn(request, async () => use(await readWorkingCopy(request.folder)));
+}
+
+/** For a git repository with no graph, the commands in its short `planmesh.yaml`, if any. Otherwise nothing. */
+export function plainRepository(folder: string): { commands?: Commands | undefined } | undefined {
+  const path = join(folder, GRAPH_FILE);
+  if (!existsSync(path)) return existsSync(join(folder, ".git")) ? {} : undefined;
+  if (existsSync(join(folder, LOCK_FILE)) || !repositoryTop(folder)) return undefined;
+  return parseProjectFile(decodeText(readFileSync(path), GRAPH_FILE)).settings;
+}
+
+/** What `--install`, `--test` and `--check` give. */
+export function givenCommands({ options: { install, test, check: checks } }: Request): Commands | undefined {
+  const given = Object.entries({ install, test, checks }).filter(([, value]) => value !== undefined);
+  const { data, error } = Commands.safeParse(Object.fromEntries(given));
+  if (error) throw new InputError(`The commands can't be used: ${describeIssues(error)}.`);
+  return given.length > 0 ? data : undefined;
+}
+
+/** The command that continues the folder's run. A repository with no graph has nothing to build. */
+export function continuingCommand({ folder }: Request): string {
+  return new Journal(folder).last()?.change && plainRepository(folder) ? "resume" : "build";
 }
 
 export function isLastRun({ folder }: Request, run: string): boolean {

@@ -13,6 +13,10 @@ export type Options = HostRequest["options"] & {
   yes?: boolean;
   target?: string;
   dryRun?: boolean;
+  branch?: string;
+  install?: string;
+  test?: string;
+  check?: string[];
   note?: string;
   run?: string;
 };

@@ -13,7 +13,7 @@ import { Journal, type LastRun } from "@planmesh/repository";
 import { numberSetting } from "@planmesh/settings";
 import { deliverResult } from "./delivery.ts";
 import { followRun, getDecision } from "./follow.ts";
-import type { NewRun } from "./new-run.ts";
+import { isDryRun, type NewRun } from "./new-run.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Request } from "./request.ts";
 
@@ -51,14 +51,18 @@ async function begin(
   const options = {
     ...(isOwn ? { concurrency: DEFAULT_CONCURRENCY } : { model }),
     ...limitsOf(request),
-    yes: yes || undefined,
   };
   const earlier = continued ?? journal.last();
   const open =
     earlier && !earlier.closed ? await client.query("status", { run: earlier.run }).catch(unlessMissing) : undefined;
   if (continued && open && open.status !== "cancelled") {
     await decide?.(client, open.run);
-    await client.command(open.run, "resume", { ...options, workersLost: isOwn });
+    // A dry run's --yes only takes the suggestions. It approves nothing, then or later.
+    const mayApprove = !(isDryRun(continued) && open.proposal);
+    const wasDryRun = isDryRun(journal.last());
+    await journal.remember(continued);
+    const agreed = wasDryRun ? mayApprove && Boolean(yes) : yes;
+    await client.command(open.run, "resume", { ...options, yes: agreed, workersLost: isOwn });
     return { last: continued, shownUntil: open.sequence };
   }
   if (!fresh) throw new InputError('There is no run to continue here. Start one with: planmesh build "what you want"');
@@ -66,12 +70,12 @@ async function begin(
   const last = { ...remembered, run: newRunName(), closed: false };
   // It is remembered first, so that a crash can leave no run that the folder does not know of.
   await journal.remember(last);
-  await client.submit({ ...submission, ...options, run: last.run }, files).catch(async (error: unknown) => {
+  await client.submit({ ...submission, ...options, yes, run: last.run }, files).catch(async (error: unknown) => {
     if (error instanceof InputError) await journal.remember(earlier ?? { ...last, closed: true });
     throw error;
   });
   if (open?.status === "running" || open?.status === "paused") {
-    request.notify(`Run ${open.run} was unfinished, and is cancelled in favour of this one.`);
+    if (!isDryRun(earlier)) request.notify(`Run ${open.run} was unfinished, and is cancelled in favour of this one.`);
     await client.command(open.run, "cancel", {});
   }
   return { last, shownUntil: 0 };
@@ -99,6 +103,14 @@ async function runOnSystem(request: Request, system: System, work: Work): Promis
   const record = new Journal(folder).recorder(last.run);
   for (;;) {
     await followRun(request, system.client, view, { shownUntil, record });
+    if (view.status === "paused" && view.proposal && !signal.aborted) {
+      if (isDryRun(last)) return { kind: "proposed", folder, view };
+      // A run that began as a dry run pauses here even so.
+      if (request.options.yes) {
+        await system.client.command(last.run, "approve", {});
+        continue;
+      }
+    }
     const needsDecision = view.questions.length > 0 || view.proposal;
     if (signal.aborted || !needsDecision || !ask) return finish(request, system.client, view, last);
     if (!(await getDecision(request, system.client, view))) return { kind: "interrupted", folder, view };

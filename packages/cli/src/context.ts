@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { projectFolder } from "@planmesh/app/folders";
 import type { Request } from "@planmesh/app/request";
 import { InputError, messageOf, NotFoundError, PlanmeshError } from "@planmesh/contracts";
 import { type Environment, loadEnvironment } from "@planmesh/settings";
@@ -14,6 +15,9 @@ export interface Context extends Request {
   options: Flags;
   output: Output;
 }
+
+/** These may start something new in the folder that they are given. The others find the project that it lies in. */
+const IN_NAMED_FOLDER = new Set(["build", "plan", "demo", "eval", "pull", "up", "serve", "doctor", "merge-graph"]);
 
 function settingsOf(flags: Flags): Environment {
   const settings = {
@@ -54,11 +58,12 @@ export async function perform(
   const signal = interruption();
   const output = new Output(flags.json ?? false);
   const cwd = process.cwd();
-  const folder = resolve(flags.C ?? ".");
+  const named = resolve(flags.C ?? ".");
   let status: number;
   try {
-    if (statSync(folder, { throwIfNoEntry: false })?.isFile())
-      throw new InputError(`${folder} is a file. Give -C a folder.`);
+    if (statSync(named, { throwIfNoEntry: false })?.isFile())
+      throw new InputError(`${named} is a file. Give -C a folder.`);
+    const folder = IN_NAMED_FOLDER.has(command) ? named : projectFolder(named);
     const environment = await loadEnvironment({
       folders: [folder, cwd],
       environment: { ...process.env, ...settingsOf(flags) },
@@ -67,7 +72,7 @@ export async function perform(
     const given = await action({
       ...{ command, options: flags, cwd, folder, environment, signal, output },
       notify: (message, level) => output.note(level ? [["yellow", message]] : message),
-      openProgress: async (view) => (await import("./display/progress.ts")).openProgress(view, output),
+      openProgress: async (view) => (await import("./display/progress.ts")).openProgress(view, output, !flags.dryRun),
       ask: process.stdin.isTTY && process.stderr.isTTY ? ask : undefined,
     });
     status = typeof given === "number" ? given : EXIT.done;

@@ -44,7 +44,12 @@ export const OPTIONS: Record<keyof Flags, () => Option> = {
   sandbox: () => new Option("--sandbox <kind>", "where tests run").choices(["bubblewrap", "docker", "none"]),
   record: () => new Option("--record <dir>", "save the model's replies"),
   replay: () => new Option("--replay <dir>", "serve saved replies in place of a model").conflicts("record"),
-  dryRun: () => new Option("--dry-run", "list what is stale, and why"),
+  dryRun: () => new Option("--dry-run", "say what would be done, and change nothing"),
+  branch: () => new Option("--branch <name>", "commit to this branch, and leave the working tree alone"),
+  install: () => new Option("--install <command>", "how to install the repository's packages"),
+  test: () => new Option("--test <command>", "how to run its tests"),
+  check: () =>
+    new Option("--check <command>", "a lint or type command that must pass; can repeat").argParser(repeatable),
   component: () => new Option("--component <id>", "the component that it concerns"),
   note: () => new Option("--note <text>", "a note, which is kept"),
   format: () => new Option("--format <name>", "how to draw it").choices(["tree", "mermaid", "dot", "json"]),

@@ -18,6 +18,7 @@ interface Entry {
 const WORKING: (keyof Flags)[] = ["model", "concurrency", "sandbox", "record", "replay"];
 const RUNNING: (keyof Flags)[] = ["yes", "maxTokens", "maxCost", ...WORKING];
 const ASKING: (keyof Flags)[] = ["file", "input", "acceptance", ...RUNNING];
+const SETUP: (keyof Flags)[] = ["install", "test", "check"];
 
 const COMMANDS: Record<string, Record<string, Entry>> = {
   "Build:": {
@@ -46,9 +47,14 @@ const COMMANDS: Record<string, Record<string, Entry>> = {
   },
   "Change:": {
     "change [text...]": {
-      summary: "ask for a feature, give feedback or report a bug",
-      flags: [...ASKING, "component"],
-      examples: ['change "Add a --json flag"', 'change "An empty file crashes it" --component reader --yes'],
+      summary: "ask for a feature or a fix in any git repository, as one proven commit",
+      flags: [...ASKING, "component", "dryRun", "branch", ...SETUP],
+      examples: [
+        'change "Add a --json flag"',
+        'change "An empty file crashes it" --component reader --yes',
+        'change "Cap the fee at 50" --dry-run',
+        'change "Drop the cache" --branch no-cache --test "make test"',
+      ],
       load: async () => (await import("./commands/build.ts")).change,
     },
     "regen <id>": {
@@ -56,6 +62,16 @@ const COMMANDS: Record<string, Record<string, Entry>> = {
       flags: ["note", ...RUNNING],
       examples: ['regen parser --note "No regular expressions"'],
       load: async () => (await import("./commands/build.ts")).regen,
+    },
+    "undo [run]": {
+      summary: "commit the reverse of a run's changes; by default, the last run's",
+      load: async () => (await import("./commands/commits.ts")).undo,
+    },
+    init: {
+      summary: "keep an existing repository's commands in a short planmesh.yaml. No model",
+      flags: SETUP,
+      examples: ["init", 'init --test "make test" --check "make lint"'],
+      load: async () => (await import("./commands/check.ts")).init,
     },
     adopt: {
       summary: "bring files, imports and exports that you added into the graph",
@@ -98,6 +114,10 @@ const COMMANDS: Record<string, Record<string, Entry>> = {
       examples: ["status --json"],
       load: async () => (await import("./commands/look.ts")).status,
     },
+    "diff [run]": {
+      summary: "a run's changes to the files; by default, the last run's",
+      load: async () => (await import("./commands/commits.ts")).diff,
+    },
     "show <id>": {
       summary: "one component's contract and history",
       flags: ["run"],
@@ -105,7 +125,7 @@ const COMMANDS: Record<string, Record<string, Entry>> = {
       load: async () => (await import("./commands/look.ts")).show,
     },
     graph: {
-      summary: "the components and their edges",
+      summary: "the components, or any repository's modules, and their edges",
       flags: ["format", "run"],
       examples: ["graph", "graph --format mermaid"],
       load: async () => (await import("./commands/look.ts")).graph,
@@ -115,8 +135,8 @@ const COMMANDS: Record<string, Record<string, Entry>> = {
       load: async () => (await import("./commands/look.ts")).report,
     },
     check: {
-      summary: "does the code match its graph and pass? No model, no servers",
-      flags: ["sandbox"],
+      summary: "do the tests and checks pass, and does the code match its graph? No model, no servers",
+      flags: ["sandbox", ...SETUP],
       load: async () => (await import("./commands/check.ts")).check,
     },
   },
@@ -170,12 +190,12 @@ const COMMANDS: Record<string, Record<string, Entry>> = {
 
 const EPILOGUE = `
 Start with: planmesh demo
-Exit status: 0 built and verified, 1 could not be built, 2 usage, input or configuration,
-3 waiting for a person, 4 budget spent, 130 interrupted.`;
+Exit status: 0 done and verified, 1 could not be done, 2 usage, input or configuration,
+3 waiting for a person, 4 budget spent, 5 delivered with a part unmet or unchecked, 130 interrupted.`;
 
 export function createProgram(): Command {
   const program = new Command("planmesh")
-    .description("Turns a requirement into tested software.")
+    .description("Turns a requirement into tested software, and a request into a proven commit.")
     .version(version)
     .addOption(OPTIONS.C())
     .addOption(OPTIONS.json())

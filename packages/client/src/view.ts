@@ -61,6 +61,8 @@ export interface RunView {
   pause?: Pause | undefined;
   questions: Question[];
   proposal?: Proposal | undefined;
+  /** The plan of a change, once it is approved. */
+  approved?: Proposal | undefined;
   failure?: EventData<"run.failed"> | undefined;
   result?: RunResult | undefined;
   accepted: boolean;
@@ -87,7 +89,7 @@ export function emptyView(run: string): RunView {
   };
 }
 
-function runPatch(event: RunEvent): Partial<RunView> {
+function runPatch(view: RunView, event: RunEvent): Partial<RunView> {
   switch (event.type) {
     case "planmesh.run.started":
       return { kind: event.data.kind, text: event.data.text, limits: event.data.limits, startedAt: event.time };
@@ -112,7 +114,7 @@ function runPatch(event: RunEvent): Partial<RunView> {
     case "planmesh.plan.proposed":
       return { proposal: event.data };
     case "planmesh.plan.approved":
-      return { proposal: undefined };
+      return { proposal: undefined, approved: view.proposal };
     default:
       return {};
   }
@@ -173,7 +175,7 @@ function applyToComponent(view: RunView, id: string, event: RunEvent): void {
  */
 export function applyEvent(view: RunView, event: RunEvent): RunView {
   if (event.sequence <= view.sequence) return view;
-  Object.assign(view, runPatch(event), { sequence: event.sequence });
+  Object.assign(view, runPatch(view, event), { sequence: event.sequence });
   if (event.type !== "planmesh.run.accepted") view.updatedAt = event.time;
   if (event.type === "planmesh.call.settled") view.spending = addSpending(view.spending, event.data.spending);
   if (event.type === "planmesh.warning.raised") view.warnings.push(event.data.message);

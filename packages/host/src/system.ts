@@ -42,7 +42,10 @@ function localEnvironment(
 
 async function asOwner<Value>(request: HostRequest, journal: Journal, claim: Claim, use: Use<Value>): Promise<Value> {
   const servers = await startServers({ folder: join(journal.folder, "servers"), environment: request.environment });
-  const environment = localEnvironment(request, servers.natsUrl, servers.redisUrl);
+  const environment = {
+    ...localEnvironment(request, servers.natsUrl, servers.redisUrl),
+    PLANMESH_FILES_FOLDER: join(journal.folder, "files"),
+  };
   try {
     const services = new Services(request, {
       environment,

@@ -1,5 +1,5 @@
 import { graphOf, historyOf, reportOf, statusOf } from "@planmesh/app/look";
-import { waitingNotice } from "@planmesh/app/project";
+import { continuingCommand, waitingNotice } from "@planmesh/app/project";
 import { emptyView } from "@planmesh/client/view";
 import { stringify } from "yaml";
 import { type Context, commandLine } from "../context.ts";
@@ -19,10 +19,15 @@ export async function status(context: Context, [named]: string[]): Promise<void>
     { ...(view && { ...run, status, components: states }), branch: waiting?.branch, project },
     () => {
       const stale: Line[] = waiting ? [[["yellow", waitingNotice(waiting)]]] : project ? staleLines(project) : [];
-      if (!view) return stale;
+      if (!view)
+        return project ? stale : [`Nothing has run here. Ask for a change with: ${commandLine(context, 'change "…"')}`];
       const frame = frameOf(view, Infinity, status === "running" ? Date.now() : Date.parse(view.updatedAt ?? ""));
       if (status === "interrupted")
-        return [...frame, "", `Run ${view.run} was interrupted. Continue it with: ${commandLine(context, "build")}`];
+        return [
+          ...frame,
+          "",
+          `Run ${view.run} was interrupted. Continue it with: ${commandLine(context, continuingCommand(context))}`,
+        ];
       if (status === "succeeded")
         return [...frame, "", `Run ${view.run} succeeded${view.accepted ? ", and is accepted" : ""}.`, ...stale];
       return [...frame, ...stoppedLines(context, view)];

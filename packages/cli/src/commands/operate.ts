@@ -1,8 +1,9 @@
 import * as app from "@planmesh/app/named-runs";
+import { continuingCommand } from "@planmesh/app/project";
 import { InputError } from "@planmesh/contracts";
 import { withSystem } from "@planmesh/host/system";
 import { type Context, commandLine } from "../context.ts";
-import { blockedLines, exitOf } from "../display/outcome.ts";
+import { blockedLines, exitOf, exitOfResult } from "../display/outcome.ts";
 import { costLine, stoppedLines } from "../display/summary.ts";
 import { counted, describeSpending, firstLine, indented } from "../display/words.ts";
 import { EXIT } from "../exit.ts";
@@ -32,7 +33,7 @@ export async function pull(context: Context, [run = ""]: string[]): Promise<numb
     delivered.branch ? blockedLines(delivered, []) : [written],
   );
   if (!succeeded) return EXIT.failed;
-  return delivered.branch ? EXIT.waiting : EXIT.done;
+  return delivered.branch ? EXIT.waiting : exitOfResult(result);
 }
 
 const ACTIONS = ["list", "show", "replay", "drop"] as const;
@@ -48,7 +49,8 @@ export function dlq(context: Context, [word, letter]: string[]): Promise<void> {
   return withSystem(context, "joining", async ({ client, isOwn }) => {
     if (action === "replay" || action === "drop") {
       const letters = await client.settleLetters(action, { letter, run, all: !letter && !run });
-      const next = isOwn && letters.length > 0 ? [`Continue with: ${commandLine(context, "build")}`] : [];
+      const next =
+        isOwn && letters.length > 0 ? [`Continue with: ${commandLine(context, continuingCommand(context))}`] : [];
       const done = `${action === "replay" ? "Replayed" : "Dropped"} ${counted(letters.length, "dead letter")}.`;
       return output.answer({ letters }, () => [done, ...next]);
     }

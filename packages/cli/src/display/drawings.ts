@@ -27,12 +27,14 @@ function tree(components: Components, root?: string): Line[] {
   });
 }
 
-/** Nodes are numbered, since an id may be a word of Mermaid's own, such as `end`. */
+/** Nodes are numbered, since an id may be a word of Mermaid's own, such as `end`, or any path. */
 function mermaid(components: Components): Line[] {
   const nodes = new Map([...components.keys()].map((id, index) => [id, `n${index}`]));
   return [
     "flowchart TD",
-    ...[...nodes].map(([id, node]) => `  ${node}["${id}"]`),
+    ...[...nodes].map(
+      ([id, node]) => `  ${node}["${id.replaceAll(/["#<>&`\n]/g, (character) => `#${character.charCodeAt(0)};`)}"]`,
+    ),
     ...edgesOf(components).map(
       ({ from, to, used }) => `  ${nodes.get(from)} ${used ? "-.->" : "-->"} ${nodes.get(to)}`,
     ),
@@ -40,10 +42,13 @@ function mermaid(components: Components): Line[] {
 }
 
 function dot(components: Components): Line[] {
+  const name = JSON.stringify;
   return [
     "digraph planmesh {",
-    ...[...components.keys()].map((id) => `  "${id}" [shape=box];`),
-    ...edgesOf(components).map(({ from, to, used }) => `  "${from}" -> "${to}"${used ? " [style=dashed]" : ""};`),
+    ...[...components.keys()].map((id) => `  ${name(id)} [shape=box];`),
+    ...edgesOf(components).map(
+      ({ from, to, used }) => `  ${name(from)} -> ${name(to)}${used ? " [style=dashed]" : ""};`,
+    ),
     "}",
   ];
 }

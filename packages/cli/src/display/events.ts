@@ -1,8 +1,18 @@
-import type { RunEvent } from "@planmesh/contracts";
+import type { RunEvent, TaskKind } from "@planmesh/contracts";
 import { counted, duration } from "./words.ts";
 
 /** `show` prints the detail below the headline. */
 type Description = [headline: string, detail?: string];
+
+const ANNOUNCED: Partial<Record<TaskKind, string>> = {
+  ...Object.fromEntries(
+    ["plan", "change", "prepare", "decompose", "replan", "final"].map((it) => [it, `${it} started`]),
+  ),
+  survey: "reading the repository",
+  baseline: "installing, and running the tests as they are",
+  prove: "proving the change against the old code and the old tests",
+  "look-up": "the runner looks something up",
+};
 
 /** An event in words. Bookkeeping events have none. */
 export function describeEvent({ type, data, correlationid: run }: RunEvent): Description | undefined {
@@ -22,9 +32,9 @@ export function describeEvent({ type, data, correlationid: run }: RunEvent): Des
     case "planmesh.plan.refused":
       return [`a planning step was refused: ${data.reasons[0]}`, data.reasons.slice(1).join("\n")];
     case "planmesh.task.issued":
-      return ["plan", "change", "prepare", "decompose", "replan", "final"].includes(data.kind)
-        ? [`${data.kind} started`]
-        : undefined;
+      return ANNOUNCED[data.kind] ? [ANNOUNCED[data.kind] as string] : undefined;
+    case "planmesh.baseline.ran":
+      return [`before the change: ${counted(data.passed, "test")} passing, ${data.failed} failing`];
     case "planmesh.component.loaded":
       return data.reasons.length > 0 ? [`stale: ${data.reasons.join(", ")}`] : undefined;
     case "planmesh.component.removed":

@@ -7,6 +7,10 @@ import { counted, describeSpending, duration, firstLine, MARKS } from "./words.t
 const PROJECT_TASKS: Partial<Record<TaskKind, string>> = {
   plan: "planning",
   change: "planning the change",
+  survey: "reading the repository",
+  baseline: "running the tests as they are",
+  prove: "proving the change",
+  "look-up": "looking something up",
   packages: "choosing packages",
   prepare: "preparing the toolchain",
   final: "running the whole suite",
@@ -28,7 +32,9 @@ function fitting(view: RunView, rows: readonly Row[], room: number): Row[] {
 function heading(view: RunView, now: number): Line {
   const open = [...view.tasks.values()].filter(({ finishedAt }) => !finishedAt);
   const doing =
-    view.status === "running" ? open.flatMap(({ kind }) => PROJECT_TASKS[kind] ?? []).join(", ") : view.status;
+    view.status === "running"
+      ? [...new Set(open.flatMap(({ kind }) => PROJECT_TASKS[kind] ?? []))].join(", ")
+      : view.status;
   const end = view.status === "running" ? now : Date.parse(view.updatedAt ?? "");
   const facts = [doing, duration(end - Date.parse(view.startedAt ?? "") || 0), describeSpending(view.spending)];
   return [
@@ -43,17 +49,18 @@ export function frameOf(view: RunView, height: number, now: number): Line[] {
   const all = treeRows(view.plan?.root, contracts);
   const fault = [...view.tasks.values()].find(({ error, finishedAt }) => error && !finishedAt)?.error;
   const rows = fitting(view, all, height - (fault ? 3 : 2));
+  const intents = new Map(view.approved?.steps?.map(({ id }) => [id, contracts.get(id)?.purpose]));
   const width = Math.min(44, Math.max(0, ...rows.map(({ id, branch }) => branch.length + id.length)));
   const lines = rows.map(({ id, branch }): Line => {
     const component = view.components.get(id) as ComponentView;
-    const [state, detail] = [shownState(view, component), component.detail];
+    const [state, detail] = [shownState(view, component), component.detail || intents.get(id)];
     const [style] = MARKS[state];
     return [
       ["dim", branch],
       MARKS[state],
       ` ${id.padEnd(width - branch.length)}  `,
       [style, state],
-      ["dim", detail && ` ${firstLine(detail)}`],
+      ["dim", detail ? ` ${firstLine(detail)}` : ""],
     ];
   });
   if (rows.length < all.length) lines.push([["dim", `  …and ${counted(all.length - rows.length, "more component")}`]]);

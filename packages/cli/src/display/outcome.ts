@@ -1,11 +1,11 @@
 import type { Outcome } from "@planmesh/app/outcome";
-import { mergeCommand } from "@planmesh/app/project";
+import { continuingCommand, mergeCommand } from "@planmesh/app/project";
 import type { RunView } from "@planmesh/client/view";
-import { GRAPH_FILE } from "@planmesh/contracts";
+import { GRAPH_FILE, type RunResult } from "@planmesh/contracts";
 import { type Context, commandLine, shownFolder } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import type { Line } from "./output.ts";
-import { costLine, listing, staleLines, stoppedLines, verifiedLines } from "./summary.ts";
+import { costLine, evidenceLines, listing, proposalLines, staleLines, stoppedLines, verifiedLines } from "./summary.ts";
 import { counted } from "./words.ts";
 
 type Of<Kind> = Extract<Outcome, { kind: Kind }>;
@@ -18,8 +18,18 @@ const PAUSE_EXITS = {
   "dead-letters": EXIT.failed,
 } as const;
 
-export function exitOf({ status, pause, failure }: RunView): number {
-  if (status === "succeeded") return EXIT.done;
+const EXITS: Partial<Record<Outcome["kind"], number>> = {
+  interrupted: EXIT.interrupted,
+  blocked: EXIT.waiting,
+  proposed: EXIT.done,
+};
+
+export function exitOfResult(result: RunResult | undefined): number {
+  return result?.unmet?.length || result?.evidence?.unchecked.length ? EXIT.partial : EXIT.done;
+}
+
+export function exitOf({ status, pause, failure, result }: RunView): number {
+  if (status === "succeeded") return exitOfResult(result);
   if (status === "running") return EXIT.interrupted;
   if (pause) return PAUSE_EXITS[pause.reason];
   return failure?.cause === "input" ? EXIT.usage : EXIT.failed;
@@ -43,8 +53,27 @@ function plannedLines(context: Context, view: RunView): Line[] {
   return ["", [["green", `✓ Planned ${view.result?.name}:`], facts], ...listing("Next", next)];
 }
 
+function unmetLines({ result }: RunView): Line[] {
+  return listing("Asked for, and not done", result?.unmet ?? [], Infinity);
+}
+
 function deliveredLines(context: Context, { view, delivered, report }: Of<"delivered">): Line[] {
-  const committed = delivered.commit ? ` Commit ${delivered.commit.slice(0, 7)}.` : "";
+  const where = delivered.onto ? ` on the branch ${delivered.onto}` : "";
+  const committed = delivered.commit ? ` Commit ${delivered.commit.slice(0, 7)}${where}.` : "";
+  const { result, approved } = view;
+  if (result?.evidence) {
+    const isWhole = exitOfResult(result) === EXIT.done;
+    return [
+      "",
+      [[isWhole ? "green" : "yellow", `${isWhole ? "✓" : "!"} ${result.commitMessage.split("\n")[0]}`]],
+      `${committed.trim() || "Nothing was left to commit."} ${costLine(view)}.`,
+      ...evidenceLines(result.evidence),
+      ...listing("Assumed", approved?.assumptions ?? []),
+      ...listing("Warnings", [...new Set([...report.warnings, ...view.warnings])]),
+      ...listing("Tested with your uncommitted edits to", delivered.uncommitted),
+      ...listing("Then", [commandLine(context, "diff"), `${commandLine(context, "undo")}   # if it is not right`]),
+    ];
+  }
   const facts = ` ${counted(view.components.size, "component")}, ${counted(view.result?.testsPassed ?? 0, "test")} passing.`;
   return [
     "",
@@ -58,7 +87,12 @@ function deliveredLines(context: Context, { view, delivered, report }: Of<"deliv
 function failedLines(context: Context, { view, delivered }: Of<"failed">): Line[] {
   const line = (words: string): string => commandLine(context, words);
   const failed = [...view.components.values()].find(({ state }) => state === "failed");
-  const next = [...(failed ? [line(`show ${failed.id}`)] : []), `${line("build")}   # tries again`];
+  const next = [...(failed ? [line(`show ${failed.id}`)] : []), `${line(continuingCommand(context))}   # tries again`];
+  if (!delivered && view.kind === "change")
+    return [
+      "Your files and branches are as they were.",
+      ...listing("Next", view.failure?.cause === "input" ? [] : next),
+    ];
   if (!delivered?.branch)
     return [...(delivered ? ["What was built is kept in the project."] : []), ...listing("Next", next)];
   next.push(
@@ -72,7 +106,7 @@ function failedLines(context: Context, { view, delivered }: Of<"failed">): Line[
 }
 
 function linesOf(context: Context, outcome: Exclude<Outcome, Of<"dry-run">>): Line[] {
-  const again = commandLine(context, "build");
+  const again = commandLine(context, continuingCommand(context));
   switch (outcome.kind) {
     case "up-to-date":
       return [[["green", `✓ ${outcome.report.name} is up to date.`]], ...verifiedLines(context, outcome.report)];
@@ -83,10 +117,17 @@ function linesOf(context: Context, outcome: Exclude<Outcome, Of<"dry-run">>): Li
     case "planned":
       return plannedLines(context, outcome.view);
     case "delivered":
-      return deliveredLines(context, outcome);
+      return [...unmetLines(outcome.view), ...deliveredLines(context, outcome), ...outcome.delivered.notes];
+    case "proposed": {
+      const next = `${commandLine(context, "approve")}   # or the same change without --dry-run; the plan is not paid for again`;
+      const plan = outcome.view.proposal ? proposalLines(outcome.view.proposal) : [];
+      return [...plan, "", `Nothing was changed. ${costLine(outcome.view)}.`, ...listing("Next", [next])];
+    }
     case "blocked": {
       const rebuild = `${again}   # writes it here, once your edits are committed and if you have made no more; or:`;
-      return blockedLines(outcome.delivered, outcome.delivered.overtaken ? [] : [rebuild]);
+      const { view, delivered } = outcome;
+      const evidence = view.result?.evidence ? evidenceLines(view.result.evidence) : [];
+      return [...unmetLines(view), ...evidence, ...blockedLines(delivered, delivered.overtaken ? [] : [rebuild])];
     }
     default: {
       const next = outcome.kind === "failed" ? failedLines(context, outcome) : [];
@@ -97,11 +138,19 @@ function linesOf(context: Context, outcome: Exclude<Outcome, Of<"dry-run">>): Li
 
 /** Says how a request came out, and gives the exit status. */
 export function showOutcome(context: Context, outcome: Outcome): number {
+  const { output, options } = context;
   if (outcome.kind === "dry-run") {
     const note = outcome.unfinished ? [`Run ${outcome.unfinished} is unfinished, and a build would continue it.`] : [];
-    context.output.answer(outcome.staleness, () => [...staleLines(outcome.staleness), ...note]);
-  } else context.output.print(...linesOf({ ...context, folder: outcome.folder }, outcome));
-  if (outcome.kind === "interrupted") return EXIT.interrupted;
-  if (outcome.kind === "blocked") return EXIT.waiting;
-  return "view" in outcome ? exitOf(outcome.view) : EXIT.done;
+    output.answer(outcome.staleness, () => [...staleLines(outcome.staleness), ...note]);
+    return EXIT.done;
+  }
+  output.print(...linesOf({ ...context, folder: outcome.folder }, outcome));
+  if (!("view" in outcome)) return EXIT.done;
+  const { run, status, questions, failure, proposal, spending } = outcome.view;
+  if (options.dryRun && output.isJson) output.json({ run, status, questions, failure, spending, ...proposal });
+  if ("delivered" in outcome && output.lastEvent) {
+    const { commit, onto, branch = onto } = outcome.delivered ?? {};
+    output.lastEvent = { ...output.lastEvent, commit, branch };
+  }
+  return EXITS[outcome.kind] ?? exitOf(outcome.view);
 }

@@ -28,7 +28,22 @@ function write(stream: NodeJS.WriteStream, lines: readonly Line[]): void {
 
 /** Results go to standard output and progress to standard error. With `--json`, standard output holds only JSON. */
 export class Output {
+  /** With `--json`, a run's last event waits here until it can say where the result went. */
+  lastEvent: object | undefined;
+
   constructor(readonly isJson: boolean) {}
+
+  /** Text for another program, such as a patch. Only a terminal gets it with its control characters made visible. */
+  verbatim(text: string): void {
+    process.stdout.write(process.stdout.isTTY ? printable(text) : text);
+  }
+
+  /** One event of a run, as a line of JSON. `waits` keeps it back until the next, or the end. */
+  event(event: object | undefined, waits = false): void {
+    if (this.lastEvent) this.json(this.lastEvent, 0);
+    this.lastEvent = waits ? event : undefined;
+    if (event && !waits) this.json(event, 0);
+  }
 
   print(...lines: Line[]): void {
     write(this.isJson ? process.stderr : process.stdout, lines);
@@ -49,6 +64,7 @@ export class Output {
   }
 
   async flush(): Promise<void> {
+    this.event(undefined);
     await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
   }
 }

@@ -11,9 +11,9 @@ import { firstLine } from "./words.ts";
 const FRAME_MS = 200;
 
 /** A live tree in a terminal, plain lines otherwise; and with `--json`, the events themselves as well. */
-export function openProgress(view: RunView, output: Output): Progress {
+export function openProgress(view: RunView, output: Output, withEvents: boolean): Progress {
   const screen = process.stderr;
-  const isLive = screen.isTTY && process.env.TERM !== "dumb" && !(output.isJson && process.stdout.isTTY);
+  const isLive = screen.isTTY && process.env.TERM !== "dumb" && !(output.isJson && withEvents && process.stdout.isTTY);
   const update = isLive ? createLogUpdate(screen, { showCursor: true }) : undefined;
   const fitted = (line: Line): string =>
     truncate(render(line, screen).replaceAll("\t", " "), (screen.columns || 80) - 1);
@@ -26,7 +26,7 @@ export function openProgress(view: RunView, output: Output): Progress {
   const timer = setInterval(draw, FRAME_MS);
   return {
     show(event: RunEvent): void {
-      if (output.isJson) output.json(event, 0);
+      if (output.isJson && withEvents) output.event(event, event.type === "planmesh.run.succeeded");
       const described = isLive ? undefined : describeEvent(event);
       if (!described) return;
       const seconds = (Date.parse(event.time) - Date.parse(view.startedAt ?? event.time)) / 1_000;

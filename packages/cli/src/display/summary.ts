@@ -1,9 +1,9 @@
-import { isLastRun, type Staleness } from "@planmesh/app/project";
+import { continuingCommand, isLastRun, type Staleness } from "@planmesh/app/project";
 import type { RunView } from "@planmesh/client/view";
-import type { Proposal, Report } from "@planmesh/contracts";
+import type { Evidence, NamedStep, Proposal, Report } from "@planmesh/contracts";
 import { type Context, commandLine, quoted, shownFolder } from "../context.ts";
 import type { Line } from "./output.ts";
-import { counted, describeSpending, duration, indented } from "./words.ts";
+import { counted, describeSpending, dollars, duration, indented } from "./words.ts";
 
 const LISTED = 12;
 const LEAST_SUGGESTED_TOKENS = 50_000;
@@ -18,11 +18,45 @@ export function costLine({ startedAt = "", updatedAt = "", spending }: RunView):
   return `${duration(Date.parse(updatedAt) - Date.parse(startedAt))}, ${describeSpending(spending)}`;
 }
 
-export function proposalLines({ summary, edits, rewrites }: Proposal): Line[] {
+function stepText({ id, intent, files, tests, refactoring }: NamedStep): string {
+  const shown = tests.length > 0 ? tests.join(", ") : refactoring ? "none new; it changes no behaviour" : "none new";
+  return `${id}  ${intent}\n  files: ${files.join(", ")}\n  tests: ${shown}`;
+}
+
+function estimateText({ inputTokens, outputTokens, costUsd }: NonNullable<Proposal["estimate"]>): string {
+  const cost = costUsd === null ? "unknown" : dollars(costUsd);
+  return `About ${counted(inputTokens + outputTokens, "more token")}, cost ${cost}, if nothing needs repair.`;
+}
+
+export function proposalLines(proposal: Proposal): Line[] {
+  const { summary, edits, rewrites, steps = [], retires = [], assumptions = [], unmet = [], estimate } = proposal;
   const revised = rewrites.map(({ id, reasons }) => `${id}: ${reasons.join(", ")}`);
+  const planned = [...steps.map(stepText), ...edits];
   return [
-    ...listing(summary, edits.length > 0 ? edits : ["The contracts stay as they are."], 60),
+    ...listing("Asked for, and not in this plan", unmet, Infinity),
+    ...listing(summary, planned.length > 0 ? planned : ["The contracts stay as they are."], 60),
     ...listing("To be revised", revised, 60),
+    ...listing("Old tests that it retires", retires, Infinity),
+    ...listing("Assumed", assumptions),
+    ...listing("Estimate", estimate ? [estimateText(estimate)] : []),
+  ];
+}
+
+/** What was shown of a change in steps. Each kind of evidence is named, also where there is none of it. */
+export function evidenceLines({ newTests, oldTests, failingBefore, retired, checks, unchecked }: Evidence): Line[] {
+  const named = (title: string, names: string[]): string => {
+    const shown = [...names.slice(0, LISTED), ...(names.length > LISTED ? ["…and more"] : [])];
+    return names.length > 0 ? [`${title}:`, ...shown.map((name) => indented(name))].join("\n") : `${title}: none`;
+  };
+  return [
+    ...listing("Could not be checked here", unchecked, Infinity),
+    ...listing("Evidence", [
+      named("New tests that fail on the old code and pass on the new", newTests),
+      `Old tests that still pass as they were written: ${oldTests.toLocaleString("en-US")}`,
+      named("Failing before the change, and not required", failingBefore),
+      named("Old tests retired", retired),
+      named("Checks that find nothing new", checks),
+    ]),
   ];
 }
 
@@ -30,9 +64,10 @@ export function proposalLines({ summary, edits, rewrites }: Proposal): Line[] {
 export function stoppedLines(context: Context, view: RunView): Line[] {
   const isOwn = isLastRun(context, view.run);
   const line = (words: string): string => commandLine(context, isOwn ? words : `${words} --run ${view.run}`);
-  const [goOn, cancel] = isOwn ? ["build", "cancel"] : ["resume", `cancel ${view.run}`];
+  const [goOn, cancel] = isOwn ? [continuingCommand(context), "cancel"] : ["resume", `cancel ${view.run}`];
   const { pause, questions, proposal, failure } = view;
-  if (failure) return ["", [["red", "✗ Not built."], ` ${costLine(view)}.`], "", failure.reason];
+  const verb = view.kind === "change" && !view.result ? "changed" : "built";
+  if (failure) return ["", [["red", `✗ Not ${verb}.`], ` ${costLine(view)}.`], "", failure.reason];
   if (!pause) return ["", `Run ${view.run} is ${view.status}.`];
   if (proposal)
     return [...proposalLines(proposal), ...listing("Next", [line("approve"), commandLine(context, cancel)])];

@@ -26,14 +26,14 @@ export function duration(milliseconds: number): string {
   return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
 
+export function dollars(usd: number): string {
+  return `$${usd.toFixed(usd < 1 ? 4 : 2)}`;
+}
+
 export function describeSpending({ calls, inputTokens, outputTokens, estimated, costUsd }: Spending): string {
   if (calls === 0) return "no model calls";
   const tokens = `${estimated ? "about " : ""}${counted(inputTokens + outputTokens, "token")}`;
-  return [
-    counted(calls, "model call"),
-    tokens,
-    costUsd === null ? "cost unknown" : `$${costUsd.toFixed(costUsd < 1 ? 4 : 2)}`,
-  ].join(", ");
+  return [counted(calls, "model call"), tokens, costUsd === null ? "cost unknown" : dollars(costUsd)].join(", ");
 }
 
 export function firstLine(text: string): string {

@@ -34,7 +34,7 @@ export function CodeTab({ component: { contract, files } }: { component: Compone
 
 export function TestsTab({ component }: { component: ComponentView }): ReactElement {
   const { contract, files, story, evidence } = component;
-  const { run } = use(RunContext).view;
+  const { run, approved } = use(RunContext).view;
   const hash = contract.tests && files[contract.tests];
   if (!contract.tests || !hash)
     return <Empty title={contract.tests ? "No tests have been written" : "It has no tests"} />;
@@ -49,7 +49,11 @@ export function TestsTab({ component }: { component: ComponentView }): ReactElem
       )}
       {evidence.length > 0 && (
         <p className="muted">
-          Evidence: {counted(evidence.length, "test")} that a module which does nothing would fail.
+          Evidence: {counted(evidence.length, "test")} that{" "}
+          {approved?.steps?.some((step) => step.id === component.id)
+            ? "the old code fails"
+            : "a module which does nothing would fail"}
+          .
         </p>
       )}
       <StoredFile run={run} path={contract.tests} hash={hash} />

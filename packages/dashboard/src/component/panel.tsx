@@ -22,7 +22,7 @@ const TABS = [
 
 function Details({ component }: { component: ComponentView }): ReactElement {
   const route = useRoute();
-  const { run, result } = useRun(({ view }) => view.result).view;
+  const { run, result, approved } = useRun(({ view }) => view.result).view;
   const { id, contract, spending } = component;
   const current = TABS.find(({ name }) => name === route.query.get("tab")) ?? TABS[0];
   const regenerate = async (typed: Typed): Promise<void> =>
@@ -35,7 +35,7 @@ function Details({ component }: { component: ComponentView }): ReactElement {
           <span className="muted small">
             {counted(spending.calls, "model call")} · {formatTokens(spending)} tokens · {formatUsd(spending.costUsd)}
           </span>
-          {result && !contract.owner && !contract.kind && (
+          {result && !approved?.steps?.some((step) => step.id === id) && !contract.owner && !contract.kind && (
             <Ask label="Regenerate" Icon={RefreshCw} title={`Write ${id} again`} verb="Start" send={regenerate}>
               <TextField label="What should be different, if anything" name="note" />
             </Ask>

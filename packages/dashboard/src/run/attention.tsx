@@ -47,7 +47,16 @@ function Approval({ run, proposal }: { run: string; proposal: Proposal }): React
         beside={<span className="muted">To turn it down, cancel the run.</span>}
       >
         <p>{proposal.summary}</p>
+        <Points title="Asked for, and not in this plan" items={proposal.unmet ?? []} />
         <div className="fields">
+          <Points
+            title="Steps"
+            items={
+              proposal.steps?.map(({ intent, files, tests }) => `${intent} (${[...files, ...tests].join(", ")})`) ?? []
+            }
+          />
+          <Points title="Old tests that it retires" items={proposal.retires ?? []} />
+          <Points title="Assumptions" items={proposal.assumptions ?? []} />
           <Points title="Edits to the plan" items={proposal.edits} />
           <Related
             title="To be written again"
@@ -108,6 +117,14 @@ export function Attention(): ReactNode {
   const { view } = useRun();
   if (view.questions.length > 0) return <Questions run={view.run} questions={view.questions} />;
   if (view.proposal && view.status === "paused") return <Approval run={view.run} proposal={view.proposal} />;
+  const missing = [...(view.result?.unmet ?? []), ...(view.result?.evidence?.unchecked ?? [])];
+  if (view.status === "succeeded" && missing.length > 0) {
+    return (
+      <Notice title="Part of the request is unmet or unchecked" tone="warn">
+        <Points title="Not done, or not shown" items={missing} />
+      </Notice>
+    );
+  }
   const answered = view.pause?.reason === "questions" || view.pause?.reason === "approval";
   return (view.failure || (view.pause && !answered)) && <Stopped view={view} />;
 }
