@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { type CodeMap, importCycles, type MappedFile, readCodeMap } from "@planmesh/code-map";
 import type { Component } from "@planmesh/contracts";
 import { readRepository } from "@planmesh/repository";
-import { cacheFolder } from "@planmesh/sandbox";
+import { cacheFolderOf } from "@planmesh/settings";
 import type { Request } from "./request.ts";
 
 const ROOT = "./";
@@ -48,6 +48,6 @@ export async function readModules({ folder, environment }: Request): Promise<{
   const { name, manifest, snapshot } = await readRepository(folder);
   const read = async (paths: string[]): Promise<Map<string, Uint8Array>> =>
     new Map(await Promise.all(paths.map(async (path) => [path, await snapshot.read(path)] as const)));
-  const map = await readCodeMap({ manifest, read, cacheFolder: cacheFolder(environment, "code-maps") });
+  const map = await readCodeMap({ manifest, read, cacheFolder: cacheFolderOf(environment) });
   return { name, root: ROOT, components: componentsOf(map), cycles: importCycles(map) };
 }
