@@ -13,7 +13,7 @@ import {
   unlistedPackages,
 } from "@planmesh/graph";
 import { withSandbox } from "@planmesh/host/sandbox";
-import { lastGenerated, type WorkingCopy, writeWhole } from "@planmesh/repository";
+import { allFiles, lastGenerated, type WorkingCopy, writeWhole } from "@planmesh/repository";
 import type { Sandbox } from "@planmesh/sandbox";
 import { textOf } from "@planmesh/target-tools";
 import { inspectFiles, verifyComponent } from "@planmesh/verify";
@@ -22,11 +22,11 @@ import { commandLine, type Request } from "./request.ts";
 
 /** The graph with what people added. New exports whose declarations don't stand alone are left for them to declare. */
 async function adopted(
-  { graph, files, assessment }: WorkingCopy,
+  { graph, snapshot, assessment }: WorkingCopy,
   sandbox: Sandbox,
   { folder, signal }: Request,
 ): Promise<{ after: Graph; left: string[]; unlisted: string[] }> {
-  const project = projectOf(graph);
+  const [project, files] = [projectOf(graph), await allFiles(snapshot)];
   const inspections = await inspectFiles(sandbox, project, files, pathsToInspect(graph, assessment), signal);
   const generated = new Map<string, string>();
   for (const [id, component] of Object.entries(graph.components)) {

@@ -4,6 +4,7 @@ import {
   checkBranchName,
   enclosingProject,
   hasProject,
+  historyOf,
   Journal,
   readRepository,
   readWorkingCopy,
@@ -123,7 +124,15 @@ export function revise(request: Request, revision: Revision): Promise<Outcome> {
     const repository = isPlain ? await readRepository(folder) : undefined;
     const project = repository ?? (await readProjectFor(request, revision));
     if (options.branch !== undefined) await checkBranchName(folder, options.branch);
-    const about = { name: repository?.name, history: repository?.history };
+    if (repository?.leftOut.length) {
+      const { leftOut } = repository;
+      const more = leftOut.length > 5 ? `, and ${leftOut.length - 5} more` : "";
+      request.notify(
+        `Left out as secret, too large or oddly named: ${leftOut.slice(0, 5).join(", ")}${more}`,
+        "warning",
+      );
+    }
+    const about = { name: repository?.name, history: repository?.history ?? (await historyOf(folder)) };
     const fresh = await runOn(request, project, { ...revision, ...(commands && { commands }) }, about);
     return execute(request, { continued: await runToContinue(request, { project, fresh }), needsModel: true, fresh });
   });

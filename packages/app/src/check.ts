@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import type { Commands, Component, Suite } from "@planmesh/contracts";
 import { type Assessed, acceptanceTests, projectOf, underTest } from "@planmesh/graph";
 import { withSandbox } from "@planmesh/host/sandbox";
-import type { WorkingCopy } from "@planmesh/repository";
+import { allFiles, type WorkingCopy } from "@planmesh/repository";
 import type { Sandbox } from "@planmesh/sandbox";
 import { verifyComponent, verifyProject } from "@planmesh/verify";
 import pLimit from "p-limit";
@@ -21,11 +21,11 @@ export interface Findings {
 type Checked = Findings & { name: string; passed: boolean; behind: string[]; commands?: Commands };
 
 async function examine(
-  { graph, files, assessment }: WorkingCopy,
+  { graph, snapshot, assessment }: WorkingCopy,
   sandbox: Sandbox,
   signal: AbortSignal,
 ): Promise<Findings> {
-  const project = projectOf(graph);
+  const [project, files] = [projectOf(graph), await allFiles(snapshot)];
   const lookUp = (id: string): Component | undefined => graph.components[id];
   const findings: Findings = { problems: [], warnings: [], testsPassed: 0 };
   const frozen: Record<string, Suite["names"]> = {};

@@ -74,11 +74,11 @@ export async function cancel(request: Request, named: string | undefined): Promi
 }
 
 /** The sign-off is a tag, so that it travels with the repository and leaves the lock alone. */
-async function tagAccepted(request: Request, { graph, assessment, files }: WorkingCopy): Promise<string> {
+async function tagAccepted(request: Request, { graph, assessment, manifest }: WorkingCopy): Promise<string> {
   if (!assessment.upToDate)
     throw new InputError(`The project is not verified as it stands. First run: ${commandLine(request, "build")}`);
   const git = new Git(request.folder);
-  const [edited] = await git.uncommitted([...files.keys()]);
+  const [edited] = await git.uncommitted(Object.keys(manifest));
   if (edited) throw new InputError(`${edited} is not committed, and a sign-off is of a commit. Commit it first.`);
   const tag = `accepted/${(await git.head())?.slice(0, 12)}`;
   await git.identity();

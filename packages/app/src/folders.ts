@@ -1,9 +1,9 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { InputError } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
 import { isWithin } from "@planmesh/graph";
-import { enclosingProject, hasProject, Journal, repositoryTop } from "@planmesh/repository";
+import { enclosingProject, Git, hasProject, Journal, repositoryTop } from "@planmesh/repository";
 import { profileOf, TARGET_NAMES } from "@planmesh/targets";
 import { type Request, shownFolder } from "./request.ts";
 
@@ -54,4 +54,11 @@ export function projectFolder(folder: string): string {
   if (!top) return folder;
   const above = enclosingProject(folder);
   return above && !relative(top, above).startsWith("..") ? above : top;
+}
+
+/** Makes a vacant folder a repository of its own, so that what is built there is committed to no repository around it. */
+export async function keepApart(folder: string): Promise<void> {
+  if (!isVacant(folder) || existsSync(join(folder, ".git"))) return;
+  mkdirSync(folder, { recursive: true });
+  if (repositoryTop(folder)) await new Git(folder).run(["init", "--quiet", "--initial-branch=main"]);
 }

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, revise } from "@planmesh/app/build";
-import { freeFolder } from "@planmesh/app/folders";
+import { freeFolder, keepApart } from "@planmesh/app/folders";
 import { graphOf } from "@planmesh/app/look";
 import { InputError } from "@planmesh/contracts";
 import { PACKAGE_ROOT } from "@planmesh/host/request";
@@ -57,6 +57,7 @@ export async function demo(given: Context, [wanted]: string[]): Promise<number> 
     output.note("The model's replies in this demo are a recording. The services, the sandbox and the tests all run.");
   output.note("", [["bold", "The requirement"]], request.trim(), "");
 
+  await keepApart(folder);
   let status = showOutcome(context, await build(context, request));
   const made = status === EXIT.done ? (await graphOf(context)).graph.changes : [];
   for (const text of changes.filter((change) => !made?.includes(change))) {
