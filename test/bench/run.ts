@@ -6,6 +6,7 @@ import { caching } from "./caching.ts";
 import { largeProject } from "./large-project.ts";
 import { orchestrator } from "./orchestrator.ts";
 import { roundTrips } from "./round-trips.ts";
+import { smallChange } from "./small-change.ts";
 import { help, testRun } from "./start-up.ts";
 
 const BENCHMARKS = {
@@ -16,6 +17,7 @@ const BENCHMARKS = {
   orchestrator,
   roundTrips,
   testRun,
+  smallChange,
   help,
   largeProject,
 };

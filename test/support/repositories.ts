@@ -4,12 +4,12 @@ import { type Call, file, startScriptedModel } from "./scripted-model.ts";
 
 export const CAP = "No fee may be above 50.";
 
+const cases = (given, write) => Object.entries(given).map(([name, [amount, fee]]) => write(name, amount, fee));
+
 /**
  * A small repository of each ecosystem, which Planmesh did not build. The fee is a tenth of the amount, and one old test
  * fails already. `code(formula)` is its module, and `tests(cases)` its test file, with a test for each `name: [amount, fee]`.
  */
-const cases = (given, write) => Object.entries(given).map(([name, [amount, fee]]) => write(name, amount, fee));
-
 export const REPOSITORIES = {
   python: {
     files: {
@@ -76,21 +76,30 @@ export function filesOf(ecosystem) {
   return { ...files, [paths.code]: code(formulas.old), [paths.tests]: tests(OLD_TESTS) };
 }
 
-/** The repository, a model that caps the fee unless `script` answers in its own way, and the built command. */
-export async function repositoryBench(ecosystem, script = (_call: Call) => undefined, extraFiles = {}) {
-  const { paths, code, tests, formulas } = REPOSITORIES[ecosystem];
+export function committedRepository(ecosystem, extraFiles = {}) {
   const folder = temporaryFolder({ ...filesOf(ecosystem), ...extraFiles });
   git(folder, "init", "--initial-branch=main");
   git(folder, "add", ".");
   git(folder, "commit", "-m", "Charge a tenth");
+  return folder;
+}
+
+/** The replies that cap the fee, by task. */
+export function rightReplies(ecosystem) {
+  const { paths, code, tests, formulas } = REPOSITORIES[ecosystem];
   const step = { intent: "No fee is above 50", files: [paths.code], tests: paths.tests };
-  const replies = {
+  return {
     change: JSON.stringify({ summary: "Cap the fee", steps: [step] }),
     code: file(paths.code, code(formulas.right)),
     tests: file(paths.tests, tests(NEW_TESTS)),
     diagnose: JSON.stringify({ blame: "code", diagnosis: "The formula is wrong." }),
     review: JSON.stringify({ verdict: "accept", findings: [] }),
   };
+}
+
+/** The repository, a model that caps the fee unless `script` answers in its own way, and the built command. */
+export async function repositoryBench(ecosystem, script = (_call: Call) => undefined, extraFiles = {}) {
+  const [folder, replies] = [committedRepository(ecosystem, extraFiles), rightReplies(ecosystem)];
   const model = await startScriptedModel(async (call) => (await script(call)) ?? replies[call.task]);
   onTestFinished(() => model.close());
   const run = (...words: string[]) => planmesh(words, { cwd: folder, environment: model.environment });
