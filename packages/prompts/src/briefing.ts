@@ -68,14 +68,21 @@ export function planSections(plan: Plan, words: UserWords): Section[] {
   ];
 }
 
-/** For a task on a project that has a plan. `change` is a request that is not in the plan yet. */
-export async function projectBriefing(
-  context: PromptContext,
-  plan: Plan,
-  { sees, change }: { sees?: Tree | undefined; change?: string },
-): Promise<Briefing> {
+interface Focus {
+  sees?: Tree | undefined;
+  /** A request that is not in the plan yet. */
+  change?: string;
+  /** The contracts in hand, whose citations of the user's words the task needs. */
+  citing: string;
+  breadth?: Breadth;
+}
+
+/** For a task on a project that has a plan. The cited words come first, since a change leaves those as they were. */
+export async function projectBriefing(context: PromptContext, plan: Plan, focus: Focus): Promise<Briefing> {
+  const { sees, change, citing, breadth } = focus;
   const start = await startBriefing(context, sees, [plan.request, ...plan.changes, ...(change ? [change] : [])]);
-  return { ...start, sections: [...start.sections, ...planSections(plan, start.words)] };
+  const { sections, words } = start;
+  return { ...start, sections: [...sections, words.cited(citing, breadth), ...planSections(plan, words)] };
 }
 
 export interface About {
@@ -93,14 +100,13 @@ export async function componentBriefing(
   { sees, component, dependencies, forChange }: About,
   breadth: Breadth = component.id === plan.root && !forChange ? "all" : "cited",
 ): Promise<Briefing> {
-  const project = await projectBriefing(context, plan, { sees });
   const contract = describeContract(plan, component);
+  const project = await projectBriefing(context, plan, { sees, citing: contract, breadth });
   const undeclared = Object.fromEntries(dependencies.flatMap(({ id, source }) => (source ? [[id, source]] : [])));
   return {
     ...project,
     sections: [
       ...project.sections,
-      project.words.cited(contract, breadth),
       await dependenciesSection(dependencies, new FileTree(context, undeclared)),
       { title: `The component: ${component.id}${component.id === plan.root ? " (the root)" : ""}`, text: contract },
       ...(forChange ? [await revisionSection(project.base, plan, component, dependencies)] : []),

@@ -1,4 +1,4 @@
-import { excerpt, findDeclarations } from "@planmesh/code-map";
+import { type CodeMap, type Declaration, excerpt, findDeclarations } from "@planmesh/code-map";
 import { fenced, type RepositoryBriefing } from "@planmesh/prompts";
 import { kindOfPath } from "@planmesh/targets";
 
@@ -16,6 +16,15 @@ export interface View {
   characters: number;
   /** The reader will write this file, and so needs to see how it starts and ends. */
   writes: boolean;
+}
+
+/** A plain word of the sentence is no name: one is in backquotes, is called, or is spelt as only code is. */
+function namedIn(intent: string, map: CodeMap, path: string): Declaration[] {
+  const names = intent.match(/(?<=`)[\w.]+|[\w.]+(?=\()|\w*(?:[a-z][A-Z]|_|\w\.\w)[\w.]*\w|(?<=\w )[A-Z]\w+/g) ?? [];
+  return [...new Set(names)]
+    .flatMap((name) => findDeclarations(map, name, path).slice(0, 2))
+    .filter(({ kind }) => kind !== "suite")
+    .slice(0, NAMED_DECLARATIONS);
 }
 
 /** What a step's writer needs of one old file and the shared start does not hold. Empty if that is nothing. */
@@ -41,16 +50,9 @@ export async function viewOf(briefing: RepositoryBriefing, path: string, view: V
     const added = numbers.filter((at) => !shown.some(([from, to]) => from <= at && at <= to));
     if (sizeOf(new Set([...wanted, ...added])) <= view.characters) for (const at of added) wanted.add(at);
   };
-  if (isChangelog)
-    for (let last = CHANGELOG_LINES; last > 0 && wanted.size === 0; last--) want([1, Math.min(last, lines.length)]);
+  if (isChangelog) for (let at = 1; at <= Math.min(CHANGELOG_LINES, lines.length); at++) want([at, at]);
   else if (view.writes && kindOfPath(path) !== "test") want([1, lines.length]);
-  // A plain word of the sentence is no name, unless it is marked as one.
-  const names =
-    view.intent.match(/(?<=`)[\w.]+|[\w.]+(?=\()|\w*(?:[a-z][A-Z]|_|\w\.\w)[\w.]*\w|(?<=\w )[A-Z]\w+/g) ?? [];
-  const named = [...new Set(names)]
-    .flatMap((name) => findDeclarations(map, name, path).slice(0, 2))
-    .filter(({ kind }) => kind !== "suite");
-  for (const { start, end } of named.slice(0, NAMED_DECLARATIONS)) want([start, end]);
+  for (const { start, end } of namedIn(view.intent, map, path)) want([start, end]);
   if (view.writes && !isChangelog) want([Math.max(1, lines.length - EDGE_LINES + 1), lines.length]);
   const parts = [...wanted]
     .sort((a, b) => a - b)

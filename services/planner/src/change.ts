@@ -25,7 +25,7 @@ import {
 import { profileOf } from "@planmesh/targets";
 import type { ModelTaskContext } from "@planmesh/worker";
 import { z } from "zod";
-import { findContracts, graphSections } from "./graph-view.ts";
+import { concerned, describeContracts, findContracts, graphSections } from "./graph-view.ts";
 import ASK from "./prompts/ask.md?raw";
 import CHANGE from "./prompts/change.md?raw";
 import EDIT from "./prompts/edit.md?raw";
@@ -73,24 +73,22 @@ async function planSteps(input: ChangeTask, repository: Repository, context: Mod
 
 async function planEdit(input: ChangeTask, graph: Graph, context: ModelTaskContext): Promise<TaskResult> {
   const { text, repository, component } = input;
-  const start = await projectBriefing(context, graph, { sees: input.sees, change: text });
+  const refusal = flatRefusal(input);
+  const refused = Object.keys(JSON.parse(refusal?.reply ?? "{}").components ?? {});
+  const opened = concerned(graph, text, component ? [component, ...refused] : refused);
+  const citing = `${text}\n${describeContracts(graph, opened)}`;
+  const start = await projectBriefing(context, graph, { sees: input.sees, change: text, citing, breadth: "planning" });
   const map = repository && (await readMap(context, repository.map));
   const briefing: Briefing = { ...start, ...(map && { map }), contract: (wanted) => findContracts(graph, wanted) };
-  const refusal = flatRefusal(input);
-  const named = [
-    ...(component ? [component] : []),
-    ...Object.keys(JSON.parse(refusal?.reply ?? "{}").components ?? {}),
-  ];
   const guides = [CHANGE, EDIT, CONTRACT_ADVICE, profileOf(graph.target).guides.planning];
   const concerns = component ? [`The user says that it concerns ${component}.\n`] : [];
   const reply = await context.ask({
     briefing,
     sections: [
       answersSection(input.answers, "The user's answers; put each into the requirements"),
-      briefing.words.cited(text, "planning"),
       briefing.words.citing(),
       ...(repository && map ? [repositorySection(repository, map, text)] : []),
-      ...graphSections(graph, text, named),
+      ...graphSections(graph, text, opened),
       ...refusalSections(refusal),
       taskSection(input, [...guides, ...(repository ? [OTHER_FILES] : []), ...concerns]),
     ],

@@ -20,7 +20,7 @@ function matching(graph: Graph, query: string, leastShare: number): string[] {
   return rank(texts, query, leastShare).map((place) => (candidates[place] as Contract).id);
 }
 
-function describe(graph: Graph, ids: readonly string[]): string {
+export function describeContracts(graph: Graph, ids: readonly string[]): string {
   const contracts = contractsIn(graph).filter(({ id }) => ids.includes(id));
   return contracts.map((contract) => `### ${contract.id}\n${describeContract(graph, contract)}`).join("\n\n");
 }
@@ -28,13 +28,17 @@ function describe(graph: Graph, ids: readonly string[]): string {
 /** Serves `<contract>`: the component with that id, or else those that match the words best. */
 export function findContracts(graph: Graph, wanted: string): string {
   const isId = Object.hasOwn(graph.components, wanted);
-  return describe(graph, isId ? [wanted] : matching(graph, wanted, CLOSE_SHARE).slice(0, FOUND_BY_SEARCH));
+  return describeContracts(graph, isId ? [wanted] : matching(graph, wanted, CLOSE_SHARE).slice(0, FOUND_BY_SEARCH));
 }
 
-/** In full, the root, the components that are `named` and those that match the request; and an outline of others. */
-export function graphSections(graph: Graph, request: string, named: readonly string[]): Section[] {
+/** The root, the components that are `named`, and those that match the request. */
+export function concerned(graph: Graph, request: string, named: readonly string[]): string[] {
+  return [graph.root, ...named, ...matching(graph, request, CLOSE_SHARE).slice(0, FOUND_BY_SEARCH)];
+}
+
+/** The `opened` components in full, and an outline of others. */
+export function graphSections(graph: Graph, request: string, opened: readonly string[]): Section[] {
   const contracts = contractsIn(graph);
-  const opened = [graph.root, ...named, ...matching(graph, request, CLOSE_SHARE).slice(0, FOUND_BY_SEARCH)];
   const full = contracts.filter(({ id }) => opened.includes(id));
   const users = contracts
     .filter((contract) => dependenciesOf(contract).some((id) => opened.includes(id)))
@@ -57,7 +61,7 @@ export function graphSections(graph: Graph, request: string, named: readonly str
   return [
     {
       title: "Components",
-      text: describe(graph, opened),
+      text: describeContracts(graph, opened),
       expendable: 1,
       ifCut: "Look up the contracts that you need.",
     },

@@ -78,7 +78,7 @@ export async function plan(input: Input<"plan">, context: ModelTaskContext): Pro
 export async function choosePackages(input: Input<"packages">, context: ModelTaskContext): Promise<TaskResult> {
   const project = await readPlan(context, input.plan);
   const choice = await context.ask({
-    briefing: await projectBriefing(context, project, {}),
+    briefing: await projectBriefing(context, project, { citing: input.problems.join("\n") }),
     sections: [
       { title: "What the registry says", text: bullets(input.problems) },
       { title: "Your task", text: `${PACKAGES}\n${profileOf(project.target).guides.planning}`.trimEnd() },
