@@ -32,7 +32,11 @@ if (forPackage) await rm(dist, { recursive: true, force: true });
 const { metafile } = await build({
   ...libraryOptions,
   absWorkingDir: root,
-  entryPoints: { planmesh: "packages/cli/src/main.ts", client: "packages/client/src/index.ts" },
+  entryPoints: {
+    planmesh: "packages/cli/src/main.ts",
+    client: "packages/client/src/index.ts",
+    "merge-graph": "packages/repository/src/merge-graph.ts",
+  },
   outdir: dist,
   bundle: true,
   splitting: true,

@@ -47,7 +47,7 @@ export function overlay(tables: Tables, changes: Tables, { keepRemovals = false 
 export class Draft {
   readonly changes: Tables = new Map();
   readonly outgoing: Outgoing[] = [];
-  readonly files = new Map<string, string>();
+  readonly files = new Map<string, string | Uint8Array>();
   /** Components whose work must be looked at again. */
   readonly touched = new Set<string>();
 
@@ -126,9 +126,9 @@ export class Draft {
     return state as Extract<State, { name: Name }>;
   }
 
-  store(text: string): string {
-    const hash = hashOf(text);
-    this.files.set(hash, text);
+  store(content: string | Uint8Array): string {
+    const hash = hashOf(content);
+    this.files.set(hash, content);
     return hash;
   }
 

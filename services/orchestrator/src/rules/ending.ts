@@ -10,6 +10,7 @@ import {
 import { canonical } from "@planmesh/contracts/hash";
 import { type Built, buildReport, makeLock, renderGraph, renderLock, type Written, withChange } from "@planmesh/graph";
 import { profileOf } from "@planmesh/targets";
+import { openSource } from "@planmesh/text";
 import { commitMessage } from "./commit-message.ts";
 import type { Draft } from "./draft.ts";
 import { hasReview, suiteKey } from "./freshness.ts";
@@ -75,15 +76,25 @@ export function reportOf(draft: Draft): Report {
   });
 }
 
+/** The file keeps its encoding and line ends, unless that encoding lacks one of the user's new words. */
+function storeGraph(draft: Draft, text: string): string {
+  const { graphBytes } = draft.get("source");
+  try {
+    return draft.store(graphBytes ? openSource(Buffer.from(graphBytes, "base64"), GRAPH_FILE).withText(text) : text);
+  } catch {
+    return draft.store(text);
+  }
+}
+
 function snapshot(draft: Draft, verified: boolean): Manifest {
   const source = draft.get("source");
   if (draft.workflow.phase === "editing") {
     const { graphText: earlier, submission } = source;
-    const kept = earlier && { [GRAPH_FILE]: draft.store(withChange(earlier, submission.change?.text ?? "")) };
+    const kept = earlier && { [GRAPH_FILE]: storeGraph(draft, withChange(earlier, submission.change?.text ?? "")) };
     return { ...changedFiles(draft), ...kept };
   }
   const text = renderGraph(graphOf(draft), source.graphText);
-  const graph = { [GRAPH_FILE]: (text === source.graphText && source.files[GRAPH_FILE]) || draft.store(text) };
+  const graph = { [GRAPH_FILE]: (text === source.graphText && source.files[GRAPH_FILE]) || storeGraph(draft, text) };
   if (draft.run.kind === "plan") return { ...source.files, ...graph };
   const { files: shared, environment } = draft.get("shared");
   const owned: Manifest = Object.assign(

@@ -107,6 +107,8 @@ export interface Source {
   submission: Submission;
   files: Manifest;
   graphText?: string | undefined;
+  /** That file in base64, where it is not `graphText` in UTF-8. */
+  graphBytes?: string | undefined;
   lock?: Lock | undefined;
   packages?: Pick<Plan, "packages" | "devPackages"> | undefined;
   /** A planmesh.yaml that has no graph, as `init` writes it. */

@@ -33,7 +33,7 @@ interface Waiting {
 interface Decided {
   changes: Tables;
   outgoing: Outgoing[];
-  files: Map<string, string>;
+  files: Draft["files"];
   /** Tells each caller how its rule ended, once the commit stands. */
   answers: (() => void)[];
 }

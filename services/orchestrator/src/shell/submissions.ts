@@ -36,17 +36,17 @@ export class Submissions {
   private async start(run: string, submission: Submission, id: string): Promise<void> {
     if ((await this.runs.find(run))?.submitted === fingerprint(submission)) return;
     const files = submission.files ? await this.snapshot(run, submission.files) : {};
-    const text = async (path: string): Promise<string | undefined> =>
-      files[path] && decodeText(await this.files.read(run, files[path]), path);
-    const graphText =
-      submission.graph === undefined ? await text(GRAPH_FILE) : decodeText(Buffer.from(submission.graph), GRAPH_FILE);
-    const lockText = await text(LOCK_FILE);
+    const read = async (path: string): Promise<Buffer | undefined> =>
+      files[path] ? this.files.read(run, files[path]) : undefined;
+    const graphFile = submission.graph === undefined ? await read(GRAPH_FILE) : Buffer.from(submission.graph);
+    const graphText = graphFile && decodeText(graphFile, GRAPH_FILE);
+    const graphBytes = graphFile?.equals(Buffer.from(graphText ?? "")) ? undefined : graphFile?.toString("base64");
+    const lockFile = await read(LOCK_FILE);
     const project = graphText === undefined ? {} : parseProjectFile(graphText);
-    const lock = lockText === undefined ? undefined : parseLock(lockText);
+    const lock = lockFile && parseLock(decodeText(lockFile, LOCK_FILE));
     if (submission.graph !== undefined) delete files[GRAPH_FILE];
-    await this.runs.activate(run, id, (draft) => start(draft, { submission, files, graphText, ...project, lock }), {
-      create: true,
-    });
+    const source = { submission, files, graphText, graphBytes, ...project, lock };
+    await this.runs.activate(run, id, (draft) => start(draft, source), { create: true });
   }
 
   /** Starts a run on the result of an earlier one, with that one's commands, and its limits unless others are given. */

@@ -96,10 +96,10 @@ export class RunFiles {
     return hash;
   }
 
-  /** Stores texts, by hash, for a commit that is about to refer to them. */
-  async prepare(run: string, texts: ReadonlyMap<string, string>): Promise<void> {
-    if (texts.size === 0) return;
-    const files = new Map([...texts].map(([hash, text]) => [hash, Buffer.from(text)]));
+  /** Stores files, by hash, for a commit that is about to refer to them. */
+  async prepare(run: string, contents: ReadonlyMap<string, string | Uint8Array>): Promise<void> {
+    if (contents.size === 0) return;
+    const files = new Map([...contents].map(([hash, content]) => [hash, Buffer.from(content)]));
     await Promise.all([this.redis.sadd(HOLDERS, run), this.contents.put(files)]);
   }
 
@@ -118,8 +118,7 @@ export class RunFiles {
     return files;
   }
 
-  /** False if the run has no files to be had. */
-  async migrate(run: string): Promise<boolean> {
+  migrate(run: string): Promise<boolean> {
     return migrateFiles(this.redis, this.contents, run);
   }
 
