@@ -9,6 +9,7 @@ import { type Entry, Git } from "./git.ts";
 import { findFiles } from "./hashes.ts";
 import { toCrlf } from "./line-ends.ts";
 import { initRepository, type Location, locate } from "./location.ts";
+import { registerMergeDriver } from "./merge-driver.ts";
 import { operationInProgress } from "./operations.ts";
 import { idsOnDisk, type OwnLines, ownLines } from "./own-lines.ts";
 import { updateWorkingTree } from "./pending.ts";
@@ -248,6 +249,7 @@ async function deliverInTurn(delivery: Delivery): Promise<Delivered> {
   const result = delivery.result instanceof Map ? snapshotOf(delivery.result) : delivery.result;
   const [head, index, current] = await Promise.all([git.head(), git.index(), git.currentRef()]);
   const comparison = await compare(location, index, base, result);
+  if (result.manifest[GRAPH_FILE]) await registerMergeDriver(new Git(location.folder));
   const onDisk = await idsOnDisk(git, comparison.revisions);
   const isGuest = location.prefix && ![...index.keys()].some((path) => path.startsWith(location.prefix));
   const notes = isGuest ? [`The folder lies in the repository at ${top}, so the commit is made there.`] : [];

@@ -24,7 +24,7 @@ export async function registerMergeDriver(git: Git, script = BUNDLED): Promise<v
     `merge.${NAME}.driver`,
     `${quoted(process.execPath)} ${quoted(script)} %O %A %B || ${BY_LINES}`,
   ];
-  if ((await git.ask("config", "--local", key)) !== command) await git.run(["config", "--local", key, command]);
+  if ((await git.ask("config", "--local", key)) !== command) await git.attempt(["config", "--local", key, command]);
   if (chosen === NAME) return;
   const attributes = await git.run(["rev-parse", "--path-format=absolute", "--git-path", "info/attributes"]);
   await mkdir(dirname(attributes), { recursive: true });
