@@ -1,38 +1,33 @@
+import { persistentAtom } from "@nanostores/persistent";
+import { useStore } from "@nanostores/react";
 import { useQuery } from "@tanstack/react-query";
 import { Moon, Plus, Sun, Unplug } from "lucide-react";
 import { type ReactElement, type ReactNode, useLayoutEffect } from "react";
 import { ApiError, call } from "./data/api.ts";
 import { POLL_MS, usePolled } from "./data/queries.ts";
 import { type Route, useRoute } from "./data/route.ts";
-import { Stored, useStored } from "./data/stored.ts";
 import { token } from "./data/token.ts";
 import { LettersPage } from "./pages/letters.tsx";
 import { NewRunPage } from "./pages/new-run.tsx";
 import { RunsPage } from "./pages/runs.tsx";
 import { SignInPage } from "./pages/sign-in.tsx";
 import { WorkersPage } from "./pages/workers.tsx";
+import { IconButton } from "./parts/buttons.tsx";
 import { Tab } from "./parts/links.tsx";
 import { RunPage } from "./run/run-page.tsx";
 
 const LETTERS_MS = 5_000;
-const chosenTheme = new Stored("planmesh.theme");
+const chosenTheme = persistentAtom<string>("planmesh.theme", "", { listen: false });
 
 function ThemeSwitch(): ReactElement {
-  const chosen = useStored(chosenTheme);
+  const chosen = useStore(chosenTheme);
   const dark = chosen ? chosen === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   const other = dark ? "light" : "dark";
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = chosen;
   }, [chosen]);
   return (
-    <button
-      type="button"
-      className="icon-button"
-      aria-label={`Use the ${other} theme`}
-      onClick={() => chosenTheme.set(other)}
-    >
-      {dark ? <Sun /> : <Moon />}
-    </button>
+    <IconButton Icon={dark ? Sun : Moon} label={`Use the ${other} theme`} onClick={() => chosenTheme.set(other)} />
   );
 }
 
@@ -43,11 +38,11 @@ function Outage(): ReactNode {
     refetchInterval: POLL_MS,
   });
   // Only an orchestrator can list the letters, so this shows that none is running.
-  const asked = usePolled("letters", LETTERS_MS).error;
-  const error = health.error ?? (asked instanceof ApiError && asked.status === 503 && asked);
+  const listing = usePolled("letters", LETTERS_MS).error;
+  const error = health.error ?? (listing instanceof ApiError && listing.status === 503 && listing);
   return (
     error && (
-      <p className="outage warn" role="alert">
+      <p className="row outage warn" role="alert">
         <Unplug aria-hidden />
         <strong>Connection lost.</strong> {error.message} This page catches up when it is back.
       </p>
@@ -87,11 +82,11 @@ function pageOf({ page, run }: Route): ReactElement {
 
 export function App(): ReactElement {
   const route = useRoute();
-  const signedIn = useStored(token) !== "";
+  const signedIn = useStore(token) !== "";
   return (
     <>
-      <header className="top">
-        <a className="brand" href="#/">
+      <header className="toolbar top">
+        <a className="row brand" href="#/">
           <img src="icon.svg" alt="" width={20} height={20} />
           <span>Planmesh</span>
         </a>

@@ -133,7 +133,7 @@ const StepItem = memo(({ event }: { event: RunEvent }): ReactNode => {
   return (
     <li>
       <Icon className={`mark ${tone}`} aria-hidden />
-      <div>
+      <div className="stack">
         <header>
           <strong>{title}</strong>
           <time className="muted small">{formatClock(event.time)}</time>

@@ -1,6 +1,7 @@
 import { applyEvent, emptyView, type RunView, type ShownState, shownState } from "@planmesh/client/view";
 import type { RunEvent } from "@planmesh/contracts";
 import { createParser } from "eventsource-parser";
+import { atom } from "nanostores";
 import { createContext, use, useSyncExternalStore } from "react";
 import { ApiError, call } from "./api.ts";
 import { parseVisible } from "./visible.ts";
@@ -21,18 +22,12 @@ export class RunStore {
   connection: "loading" | "live" | "lost" = "loading";
   /** Why the gateway will not stream this run. */
   refusal: string | undefined;
-  version = 0;
-  private readonly listeners = new Set<() => void>();
+  readonly version = atom(0);
   private redraw: ReturnType<typeof setTimeout> | undefined;
 
   constructor(run: string) {
     this.view = emptyView(run);
   }
-
-  readonly subscribe = (listener: () => void): (() => void) => {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
-  };
 
   async follow(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
@@ -80,8 +75,7 @@ export class RunStore {
   private changed(): void {
     this.redraw ??= setTimeout(() => {
       this.redraw = undefined;
-      this.version++;
-      for (const listener of this.listeners) listener();
+      this.version.set(this.version.get() + 1);
     }, REDRAW_MS);
   }
 }
@@ -89,9 +83,9 @@ export class RunStore {
 export const RunContext = createContext(new RunStore(""));
 
 /** The open run. The caller is drawn again when `pick` gives something new: by default, after any event. */
-export function useRun(pick: (store: RunStore) => unknown = (store) => store.version): RunStore {
+export function useRun(pick: (store: RunStore) => unknown = (store) => store.version.get()): RunStore {
   const store = use(RunContext);
-  useSyncExternalStore(store.subscribe, () => pick(store));
+  useSyncExternalStore(store.version.listen, () => pick(store));
   return store;
 }
 

@@ -1,7 +1,7 @@
+import { persistentAtom } from "@nanostores/persistent";
 import { runLink } from "./route.ts";
-import { Stored } from "./stored.ts";
 
-export const token = new Stored("planmesh.token");
+export const token = persistentAtom<string>("planmesh.token", "", { listen: false });
 
 /** Keeps the token of `#token=…` and takes it out of the address, so that the address is safe to share. */
 export function takeTokenFromLink(): void {

@@ -2,6 +2,7 @@ import { Background, Panel, ReactFlow, useReactFlow } from "@xyflow/react";
 import { Maximize, ZoomIn, ZoomOut } from "lucide-react";
 import { type KeyboardEvent, memo, type ReactElement, use, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { RunContext } from "../data/run-store.ts";
+import { IconButton } from "../parts/buttons.tsx";
 import { MARGIN, useCamera } from "./camera.ts";
 import { Edges } from "./edges.tsx";
 import { layOut, type Size } from "./layout.ts";
@@ -31,13 +32,14 @@ function Drawing({
   allUses,
   toggle,
   size,
-  shape,
-}: CanvasProps & Sizes): ReactElement {
+}: CanvasProps & { size: Size }): ReactElement {
   const flow = useReactFlow();
   const { components } = use(RunContext).view;
   const [hovered, setHovered] = useState<string>();
   const [walked, setWalked] = useState<{ id: string; selected: string | undefined }>();
-  const layout = useMemo(() => layOut(branches, shape), [branches, shape]);
+  // The layout aims at the room with no panel open, so that opening one moves no component.
+  const [width, height] = [innerWidth - 2 * MARGIN, Math.max(240, size.height - 2 * MARGIN)];
+  const layout = useMemo(() => layOut(branches, { width, height }), [branches, width, height]);
   const cursor = walked && walked.selected === selected && layout.places.has(walked.id) ? walked.id : selected;
   const camera = useCamera(layout, size, cursor);
 
@@ -45,7 +47,7 @@ function Drawing({
     const uses = (user: string, used: string): boolean => components.get(user)?.contract.uses.includes(used) ?? false;
     const matching = found && new Set(found);
     const entry = cursor && layout.places.has(cursor) ? cursor : branches[0]?.id;
-    const { width, height } = layout.node;
+    const card = { width: layout.node.width, height: layout.node.height };
     return [...layout.places].map(([id, { x, y, collapsed }]): ComponentNode => {
       const data = {
         compact: layout.compact,
@@ -57,16 +59,7 @@ function Drawing({
         entry: id === entry,
         toggle,
       };
-      return {
-        id,
-        type: "component",
-        position: { x, y },
-        width,
-        height,
-        measured: { width, height },
-        handles: [],
-        data,
-      };
+      return { id, type: "component", position: { x, y }, ...card, measured: card, handles: [], data };
     });
   }, [components, layout, forest, branches, found, selected, cursor, toggle]);
 
@@ -120,31 +113,17 @@ function Drawing({
       {!layout.compact && <Background gap={20} />}
       <Edges layout={layout} forest={forest} focus={hovered ?? cursor} allUses={allUses} />
       <Panel position="bottom-left" className="zoom">
-        <button type="button" className="icon-button" aria-label="Zoom in" onClick={zoom(flow.zoomIn)}>
-          <ZoomIn />
-        </button>
-        <button type="button" className="icon-button" aria-label="Zoom out" onClick={zoom(flow.zoomOut)}>
-          <ZoomOut />
-        </button>
-        <button type="button" className="icon-button" aria-label="Fit the graph to the window" onClick={camera.fit}>
-          <Maximize />
-        </button>
+        <IconButton Icon={ZoomIn} label="Zoom in" onClick={zoom(flow.zoomIn)} />
+        <IconButton Icon={ZoomOut} label="Zoom out" onClick={zoom(flow.zoomOut)} />
+        <IconButton Icon={Maximize} label="Fit the graph to the window" onClick={camera.fit} />
       </Panel>
     </ReactFlow>
   );
 }
 
-interface Sizes {
-  size: Size;
-  /** What the layout aims at: the room with no panel open, so that opening one moves no component. */
-  shape: Size;
-}
-
 export const Canvas = memo((props: CanvasProps): ReactElement => {
   const frame = useRef<HTMLDivElement>(null);
   const [size, setSize] = useState<Size>();
-  const [width, height] = [innerWidth - 2 * MARGIN, Math.max(240, (size?.height ?? 0) - 2 * MARGIN)];
-  const shape = useMemo(() => ({ width, height }), [width, height]);
   useLayoutEffect(() => {
     const observer = new ResizeObserver(
       ([entry]) =>
@@ -155,7 +134,7 @@ export const Canvas = memo((props: CanvasProps): ReactElement => {
   }, []);
   return (
     <div className="canvas" ref={frame}>
-      {size && <Drawing {...props} size={size} shape={shape} />}
+      {size && <Drawing {...props} size={size} />}
     </div>
   );
 });

@@ -1,11 +1,11 @@
-import type { ComponentView, RunView } from "@planmesh/client/view";
-import { countShownStates, type ShownState, shownState } from "@planmesh/client/view";
+import { type ComponentView, countShownStates, type RunView, type ShownState, shownState } from "@planmesh/client/view";
 import { ReactFlowProvider } from "@xyflow/react";
 import { FoldVertical, UnfoldVertical } from "lucide-react";
 import { type ReactElement, useCallback, useDeferredValue, useMemo, useState } from "react";
 import { openComponent, useRoute } from "../data/route.ts";
 import { useRun } from "../data/run-store.ts";
 import { Mark, STATE_ORDER } from "../parts/badges.tsx";
+import { IconButton, Toggle } from "../parts/buttons.tsx";
 import { Empty } from "../parts/notes.tsx";
 import { matches, Search } from "../parts/search.tsx";
 import { Canvas } from "./canvas.tsx";
@@ -64,6 +64,7 @@ export function GraphView(): ReactElement {
   const counts = countShownStates(view);
   const uses = [...view.components.values()].reduce((sum, { contract }) => sum + contract.uses.length, 0);
   const allUses = usesChosen ?? uses <= USES_AT_FIRST;
+  const openTo = (depth: number): void => setFolding({ depth, toggled: new Map() });
   const openFirst = (): void => {
     const ids = find(view, search, state);
     openComponent(ids.find((id) => id === search.trim()) ?? ids[0]);
@@ -73,18 +74,12 @@ export function GraphView(): ReactElement {
       <div className="toolbar">
         <Search label="Find a component" value={search} onChange={setSearch} onEnter={openFirst} />
         {STATE_ORDER.filter((name) => counts.has(name) || name === state).map((name) => (
-          <button
-            key={name}
-            type="button"
-            className="chip"
-            aria-pressed={name === state}
-            onClick={() => setState(name === state ? undefined : name)}
-          >
+          <Toggle key={name} pressed={name === state} onClick={() => setState(name === state ? undefined : name)}>
             <span aria-hidden>
               <Mark status={name} />
             </span>
             <strong>{counts.get(name) ?? 0}</strong> {name}
-          </button>
+          </Toggle>
         ))}
       </div>
       {branches.length === 0 ? (
@@ -99,35 +94,18 @@ export function GraphView(): ReactElement {
             allUses={allUses}
             toggle={toggle}
           />
-          <div className="graph-key">
-            <span className="legend delegation">delegates</span>
-            <button
-              type="button"
-              className="chip legend use"
-              aria-pressed={allUses}
+          <div className="row graph-key">
+            <span className="legend muted small">delegates</span>
+            <Toggle
+              className="legend use muted small"
+              pressed={allUses}
               title="Draw every use, or only those of the component in focus"
               onClick={() => setUsesChosen(!allUses)}
             >
               uses
-            </button>
-            <button
-              type="button"
-              className="icon-button"
-              aria-label="Collapse all"
-              title="Collapse all"
-              onClick={() => setFolding({ depth: 1, toggled: new Map() })}
-            >
-              <FoldVertical />
-            </button>
-            <button
-              type="button"
-              className="icon-button"
-              aria-label="Expand all"
-              title="Expand all"
-              onClick={() => setFolding({ depth: Number.POSITIVE_INFINITY, toggled: new Map() })}
-            >
-              <UnfoldVertical />
-            </button>
+            </Toggle>
+            <IconButton Icon={FoldVertical} label="Collapse all" title="Collapse all" onClick={() => openTo(1)} />
+            <IconButton Icon={UnfoldVertical} label="Expand all" title="Expand all" onClick={() => openTo(Infinity)} />
           </div>
         </ReactFlowProvider>
       )}

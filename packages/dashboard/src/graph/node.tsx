@@ -1,5 +1,6 @@
 import type { RunView } from "@planmesh/client/view";
 import type { Node, NodeProps } from "@xyflow/react";
+import { clsx } from "clsx";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { memo, type ReactElement, type ReactNode } from "react";
 import { openComponent } from "../data/route.ts";
@@ -47,20 +48,11 @@ export const NodeCard = memo(({ id, data }: NodeProps<ComponentNode>): ReactNode
   const collapsed = hidden.length > 0;
   const attempts = story.findLast((event) => event.type === "planmesh.code.written")?.data.round ?? 0;
   const remark = firstLine(detail) || (attempts > 1 ? `${attempts} attempts` : (contract.kind ?? ""));
-  const classes = [
-    "node",
-    LOOKS[state].tone,
-    compact && "compact",
-    chosen && "chosen",
-    linked && "linked",
-    faded && "faded",
-    collapsed && "collapsed",
-  ];
   return (
-    <div className={classes.filter(Boolean).join(" ")}>
+    <div className={clsx("node", LOOKS[state].tone, { compact, chosen, linked, faded, collapsed })}>
       <button
         type="button"
-        className="node-body"
+        className="stack node-body"
         data-component={id}
         tabIndex={entry ? 0 : -1}
         aria-label={`${id}: ${state}`}
@@ -68,7 +60,7 @@ export const NodeCard = memo(({ id, data }: NodeProps<ComponentNode>): ReactNode
         title={[`${id}: ${state}`, contract.purpose, remark].filter(Boolean).join("\n")}
         onClick={() => openComponent(chosen ? undefined : id)}
       >
-        <span className="node-name">
+        <span className="row node-name">
           <Mark status={state} />
           <span className="clip">{id}</span>
         </span>
@@ -85,7 +77,7 @@ export const NodeCard = memo(({ id, data }: NodeProps<ComponentNode>): ReactNode
       {foldable && (
         <button
           type="button"
-          className="node-fold"
+          className="row node-fold"
           tabIndex={-1}
           aria-label={`${collapsed ? "Expand" : "Collapse"} ${id}`}
           onClick={() => toggle(id, collapsed)}

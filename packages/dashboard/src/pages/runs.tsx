@@ -4,7 +4,9 @@ import { usePolled } from "../data/queries.ts";
 import { runLink } from "../data/route.ts";
 import { formatDate, formatDuration, formatTokens, formatUsd } from "../format.ts";
 import { Badge, Bar } from "../parts/badges.tsx";
+import { Button } from "../parts/buttons.tsx";
 import { Empty, Loaded } from "../parts/notes.tsx";
+import { numeric, Table } from "../parts/table.tsx";
 import { Page } from "./page.tsx";
 
 const PAGE_SIZE = 50;
@@ -56,11 +58,6 @@ function RunRow({ summary }: { summary: RunSummary }): ReactElement {
 export function RunsPage(): ReactElement {
   const [offset, setOffset] = useState(0);
   const query = usePolled<"runs">(`runs?limit=${PAGE_SIZE}&offset=${offset}`);
-  const turn = (label: string, to: number): ReactElement => (
-    <button type="button" className="button" onClick={() => setOffset(to)}>
-      {label}
-    </button>
-  );
   return (
     <Page title="Runs">
       <Loaded query={query}>
@@ -72,31 +69,17 @@ export function RunsPage(): ReactElement {
               </a>
             </Empty>
           ) : (
-            <table>
-              <thead>
-                <tr>
-                  <th>Run</th>
-                  <th>Status</th>
-                  <th>Accepted</th>
-                  {["Tokens", "Cost", "Time", "Started"].map((name) => (
-                    <th key={name} className="number">
-                      {name}
-                    </th>
-                  ))}
-                </tr>
-              </thead>
-              <tbody>
-                {runs.map((summary) => (
-                  <RunRow key={summary.run} summary={summary} />
-                ))}
-              </tbody>
-            </table>
+            <Table columns={["Run", "Status", "Accepted", ...numeric("Tokens", "Cost", "Time", "Started")]}>
+              {runs.map((summary) => (
+                <RunRow key={summary.run} summary={summary} />
+              ))}
+            </Table>
           )
         }
       </Loaded>
       <div className="buttons">
-        {offset > 0 && turn("Newer", offset - PAGE_SIZE)}
-        {query.data?.runs.length === PAGE_SIZE && turn("Older", offset + PAGE_SIZE)}
+        {offset > 0 && <Button onClick={() => setOffset(offset - PAGE_SIZE)}>Newer</Button>}
+        {query.data?.runs.length === PAGE_SIZE && <Button onClick={() => setOffset(offset + PAGE_SIZE)}>Older</Button>}
       </div>
     </Page>
   );

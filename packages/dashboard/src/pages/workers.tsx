@@ -4,15 +4,12 @@ import { usePolled } from "../data/queries.ts";
 import { formatNumber } from "../format.ts";
 import { Bar } from "../parts/badges.tsx";
 import { Loaded } from "../parts/notes.tsx";
+import { numeric, Table } from "../parts/table.tsx";
 import { Page } from "./page.tsx";
 
-function QueueRow({
-  queue,
-  workers,
-}: {
-  queue: ReplyOf<"queues">["queues"][number];
-  workers: Presence[];
-}): ReactElement {
+type Queue = ReplyOf<"queues">["queues"][number];
+
+function QueueRow({ queue, workers }: { queue: Queue; workers: Presence[] }): ReactElement {
   return (
     <tr>
       <th scope="row">{queue.role}</th>
@@ -43,21 +40,11 @@ export function WorkersPage(): ReactElement {
     <Page title="Queues and workers" about="Each role has one queue of tasks, which its workers share across all runs.">
       <Loaded query={usePolled<"queues">("queues")}>
         {({ queues, workers }) => (
-          <table>
-            <thead>
-              <tr>
-                <th>Role</th>
-                <th className="number">Waiting</th>
-                <th className="number">In hand</th>
-                <th>Workers</th>
-              </tr>
-            </thead>
-            <tbody>
-              {queues.map((queue) => (
-                <QueueRow key={queue.role} queue={queue} workers={workers.filter(({ role }) => role === queue.role)} />
-              ))}
-            </tbody>
-          </table>
+          <Table columns={["Role", ...numeric("Waiting", "In hand"), "Workers"]}>
+            {queues.map((queue) => (
+              <QueueRow key={queue.role} queue={queue} workers={workers.filter(({ role }) => role === queue.role)} />
+            ))}
+          </Table>
         )}
       </Loaded>
     </Page>

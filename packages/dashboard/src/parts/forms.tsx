@@ -3,6 +3,7 @@ import { useMutation } from "@tanstack/react-query";
 import type { LucideIcon } from "lucide-react";
 import { type ComponentProps, type ReactElement, type ReactNode, useId, useRef } from "react";
 import { queryClient } from "../data/queries.ts";
+import { Button } from "./buttons.tsx";
 import { Problem } from "./notes.tsx";
 
 /** What was typed, by field. A blank field is undefined. */
@@ -39,9 +40,9 @@ export function Form({ verb, send, children, beside }: FormProps): ReactElement 
       {children}
       <Problem error={error} />
       <div className="buttons">
-        <button type="submit" className="button primary" aria-disabled={isPending}>
+        <Button primary type="submit" aria-disabled={isPending}>
           {verb}
-        </button>
+        </Button>
         {beside}
       </div>
     </form>
@@ -62,25 +63,12 @@ export function Ask({ label, title, Icon, primary, send, ...form }: AskProps): R
   const close = (): void => dialog.current?.close();
   return (
     <>
-      <button
-        type="button"
-        className={primary ? "button primary" : "button"}
-        onClick={() => dialog.current?.showModal()}
-      >
-        {Icon && <Icon aria-hidden />}
+      <Button Icon={Icon} primary={primary} onClick={() => dialog.current?.showModal()}>
         {label}
-      </button>
+      </Button>
       <dialog ref={dialog} aria-labelledby={heading}>
         <h2 id={heading}>{title}</h2>
-        <Form
-          {...form}
-          send={(typed) => send(typed).then(close)}
-          beside={
-            <button type="button" className="button" onClick={close}>
-              Close
-            </button>
-          }
-        />
+        <Form {...form} send={(typed) => send(typed).then(close)} beside={<Button onClick={close}>Close</Button>} />
       </dialog>
     </>
   );
@@ -88,7 +76,7 @@ export function Ask({ label, title, Icon, primary, send, ...form }: AskProps): R
 
 export function Field({ label, ...input }: { label: string } & ComponentProps<"input">): ReactElement {
   return (
-    <label className={input.type === "checkbox" ? "check" : "field"}>
+    <label className={input.type === "checkbox" ? "row check" : "field"}>
       <span>{label}</span>
       <input autoComplete="off" {...input} />
     </label>

@@ -1,4 +1,4 @@
-import type { ReactElement, ReactNode } from "react";
+import type { PropsWithChildren, ReactElement } from "react";
 import { linkWith, useRoute } from "../data/route.ts";
 import { useShownState } from "../data/run-store.ts";
 import { Mark } from "./badges.tsx";
@@ -10,20 +10,12 @@ export function ComponentLink({ id }: { id: string }): ReactElement {
   return (
     <a className="component-link" href={linkWith(route, { component: id })} title={id}>
       {state && <Mark status={state} />}
-      <span>{id}</span>
+      <span className="clip">{id}</span>
     </a>
   );
 }
 
-export function Tab({
-  link,
-  current,
-  children,
-}: {
-  link: string;
-  current: boolean;
-  children: ReactNode;
-}): ReactElement {
+export function Tab({ link, current, children }: PropsWithChildren<{ link: string; current: boolean }>): ReactElement {
   return (
     <a href={link} aria-current={current ? "page" : undefined}>
       {children}

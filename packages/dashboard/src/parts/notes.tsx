@@ -14,7 +14,7 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
 export function Problem({ error }: { error: Error | null }): ReactNode {
   return (
     error && (
-      <p className="problem bad" role="alert">
+      <p className="row problem bad" role="alert">
         <TriangleAlert aria-hidden />
         {error.message}
       </p>
@@ -35,7 +35,7 @@ export function Points({ title, items }: { title: string; items: readonly string
     items.length > 0 && (
       <section>
         <h3>{title}</h3>
-        <ul className="points">
+        <ul className="points prose">
           {[...new Set(items)].map((item) => (
             <li key={item}>{item}</li>
           ))}

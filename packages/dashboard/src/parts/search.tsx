@@ -21,7 +21,7 @@ export function Search({ label, value, onChange, onEnter }: SearchProps): ReactE
     return () => removeEventListener("keydown", focus);
   }, []);
   return (
-    <label className="search">
+    <label className="row search">
       <Glass aria-hidden />
       <input
         ref={input}

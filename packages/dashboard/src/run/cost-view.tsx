@@ -3,7 +3,9 @@ import { type ReactElement, type ReactNode, useState } from "react";
 import { useRun } from "../data/run-store.ts";
 import { counted, formatNumber, formatUsd, tokensOf } from "../format.ts";
 import { Bar } from "../parts/badges.tsx";
+import { Button } from "../parts/buttons.tsx";
 import { ComponentLink } from "../parts/links.tsx";
+import { numeric, Table } from "../parts/table.tsx";
 
 const ROWS_AT_FIRST = 20;
 
@@ -49,37 +51,24 @@ function Breakdown(props: { title: string; rows: [string, Spending][]; name(key:
   const most = rows[0] ? tokensOf(rows[0][1]) : 0;
   return (
     <section>
-      <table className="dense">
-        <thead>
-          <tr>
-            <th colSpan={2}>{props.title}</th>
-            {["Calls", "In", "Out", "Cost"].map((name) => (
-              <th key={name} className="number">
-                {name}
-              </th>
-            ))}
+      <Table
+        className="dense"
+        columns={[{ children: props.title, colSpan: 2 }, ...numeric("Calls", "In", "Out", "Cost")]}
+      >
+        {rows.slice(0, all ? undefined : ROWS_AT_FIRST).map(([key, spending]) => (
+          <tr key={key}>
+            <th scope="row">{props.name(key)}</th>
+            <td className="wide">
+              <Bar parts={[["busy", tokensOf(spending)]]} total={most} />
+            </td>
+            <td className="number">{formatNumber(spending.calls)}</td>
+            <td className="number">{formatNumber(spending.inputTokens)}</td>
+            <td className="number">{formatNumber(spending.outputTokens)}</td>
+            <td className="number">{formatUsd(spending.costUsd)}</td>
           </tr>
-        </thead>
-        <tbody>
-          {rows.slice(0, all ? undefined : ROWS_AT_FIRST).map(([key, spending]) => (
-            <tr key={key}>
-              <th scope="row">{props.name(key)}</th>
-              <td className="wide">
-                <Bar parts={[["busy", tokensOf(spending)]]} total={most} />
-              </td>
-              <td className="number">{formatNumber(spending.calls)}</td>
-              <td className="number">{formatNumber(spending.inputTokens)}</td>
-              <td className="number">{formatNumber(spending.outputTokens)}</td>
-              <td className="number">{formatUsd(spending.costUsd)}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-      {!all && rows.length > ROWS_AT_FIRST && (
-        <button type="button" className="button" onClick={() => setAll(true)}>
-          Show all {rows.length}
-        </button>
-      )}
+        ))}
+      </Table>
+      {!all && rows.length > ROWS_AT_FIRST && <Button onClick={() => setAll(true)}>Show all {rows.length}</Button>}
     </section>
   );
 }

@@ -17,7 +17,7 @@ function Browser({ run, files }: { run: string; files: Manifest }): ReactElement
   const open = paths.find((path) => path === (route.query.get("file") ?? GRAPH_FILE));
   return (
     <div className="files">
-      <div>
+      <div className="column">
         <div className="toolbar">
           <Search label="Find a file" value={search} onChange={setSearch} />
         </div>

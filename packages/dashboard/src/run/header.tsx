@@ -9,6 +9,7 @@ import { useNow } from "../data/use-now.ts";
 import { firstLine, formatDuration, formatTokens, formatUsd } from "../format.ts";
 import { useTitle } from "../pages/page.tsx";
 import { Badge, Bar, LOOKS, STATE_ORDER } from "../parts/badges.tsx";
+import { Button } from "../parts/buttons.tsx";
 import { Ask, Field, TextField, type Typed } from "../parts/forms.tsx";
 import { Figure, Problem } from "../parts/notes.tsx";
 
@@ -33,10 +34,9 @@ function Actions(): ReactElement {
       )}
       {result && (
         <>
-          <button type="button" className="button" aria-disabled={archive.isPending} onClick={() => archive.mutate()}>
-            <Download aria-hidden />
+          <Button Icon={Download} aria-disabled={archive.isPending} onClick={() => archive.mutate()}>
             Download
-          </button>
+          </Button>
           <Ask label="Change" Icon={MessageSquarePlus} title="Ask for a change" verb="Plan the change" send={change}>
             <TextField label="Feedback, a bug report or a new requirement" name="text" rows={6} required />
             <Field label="Go ahead without showing me the plan" name="yes" type="checkbox" />
@@ -71,9 +71,9 @@ export function RunHeader(): ReactElement {
   const end = endedAt ? Date.parse(endedAt) : now;
   useTitle(`${name}: ${status}`);
   return (
-    <header className="run-head">
-      <div className="run-title">
-        <div>
+    <header className="row run-head">
+      <div className="stack run-title">
+        <div className="row">
           <h1 className="clip">{name}</h1>
           <span role="status" aria-label="Status of the run">
             <Badge status={status} />

@@ -5,9 +5,11 @@ import { useStaged } from "../data/queries.ts";
 import { useRun } from "../data/run-store.ts";
 import { counted } from "../format.ts";
 import { Badge, Mark } from "../parts/badges.tsx";
+import { Button } from "../parts/buttons.tsx";
 import { ComponentLink } from "../parts/links.tsx";
 import { Loaded, Points } from "../parts/notes.tsx";
 import { matches, Search } from "../parts/search.tsx";
+import { Table } from "../parts/table.tsx";
 
 /** A report costs work in proportion to the graph, so a running build asks for this many at most. */
 const REPORTS_PER_RUN = 25;
@@ -61,26 +63,14 @@ const Evidence = memo(({ report }: { report: Report }): ReactElement => {
         </h2>
         <Search label="Find a requirement" value={search} onChange={setSearch} />
       </header>
-      <table className="topped">
-        <thead>
-          <tr>
-            <th>Id</th>
-            <th>Requirement</th>
-            <th>Status</th>
-            <th>Evidence</th>
-          </tr>
-        </thead>
-        <tbody>
-          {shown.slice(0, rows).map((requirement) => (
-            <RequirementRow key={requirement.id} requirement={requirement} />
-          ))}
-        </tbody>
-      </table>
+      <Table className="topped" columns={["Id", "Requirement", "Status", "Evidence"]}>
+        {shown.slice(0, rows).map((requirement) => (
+          <RequirementRow key={requirement.id} requirement={requirement} />
+        ))}
+      </Table>
       {shown.length > rows && (
         <p>
-          <button type="button" className="button" onClick={() => setRows(rows * 2)}>
-            Show more of the {shown.length}
-          </button>
+          <Button onClick={() => setRows(rows * 2)}>Show more of the {shown.length}</Button>
         </p>
       )}
       <Points title="Assumptions" items={report.assumptions} />

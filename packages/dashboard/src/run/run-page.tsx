@@ -43,12 +43,12 @@ function Run(): ReactElement {
             {label}
           </Tab>
         ))}
-        <span className={connection === "live" ? "connection good" : "connection warn"} role="status">
+        <span className={`row connection muted small ${connection === "live" ? "good" : "warn"}`} role="status">
           {connection === "live" ? "Connected" : "Reconnecting…"}
         </span>
       </nav>
       <div className="stage">
-        <div className="view">
+        <div className="column view">
           <current.View />
         </div>
         {component && <ComponentPanel key={component} id={component} />}
@@ -65,7 +65,7 @@ export function RunPage({ run }: { run: string }): ReactElement {
     return () => leaving.abort();
   }, [store]);
   return (
-    <main className="run">
+    <main className="column run">
       <RunContext value={store}>
         <Run />
       </RunContext>

@@ -1,8 +1,10 @@
 import { ROLE_OF } from "@planmesh/contracts";
+import { clsx } from "clsx";
 import { type ReactElement, useState } from "react";
 import { useRun } from "../data/run-store.ts";
 import { useNow } from "../data/use-now.ts";
 import { formatDuration, formatNumber } from "../format.ts";
+import { Toggle } from "../parts/buttons.tsx";
 import { ComponentLink } from "../parts/links.tsx";
 import { Rows } from "../parts/rows.tsx";
 import { matches, Search } from "../parts/search.tsx";
@@ -40,12 +42,11 @@ function TaskBar({ span, totalMs, lanePixels }: { span: Span; totalMs: number; l
     top: 4 + lane * lanePixels,
     height: lanePixels - 2,
   });
-  const classes = ["task", ROLE_OF[task.kind], critical && "critical", !task.finishedAt && "open"];
   return (
     <>
-      <span className={critical ? "queued critical" : "queued"} style={between(issuedMs, startedMs)} />
+      <span className={clsx("queued", { critical })} style={between(issuedMs, startedMs)} />
       <span
-        className={classes.filter(Boolean).join(" ")}
+        className={clsx("task", ROLE_OF[task.kind], { critical, open: !task.finishedAt })}
         style={between(startedMs, endedMs)}
         role="img"
         aria-label={description}
@@ -88,25 +89,20 @@ export function TimelineView(): ReactElement {
     <>
       <div className="toolbar">
         <Search label="Find a component" value={search} onChange={setSearch} />
-        <button
-          type="button"
-          className="chip"
-          aria-pressed={onlyCritical}
-          onClick={() => setOnlyCritical(!onlyCritical)}
-        >
+        <Toggle pressed={onlyCritical} onClick={() => setOnlyCritical(!onlyCritical)}>
           <span className="swatch critical" /> Only the critical path
-        </button>
+        </Toggle>
         <span className="muted">
           {formatNumber(spans.length)} tasks · {formatDuration(workMs)} of work in {formatDuration(totalMs)}
           {pausedMs > 1_000 && ` · ${formatDuration(pausedMs)} of pauses left out`}
         </span>
-        <span className="toolbar-end muted small">
+        <span className="row toolbar-end muted small">
           {Object.entries(LEGEND).map(([role, label]) => (
-            <span key={role} className="key">
+            <span key={role} className="row key">
               <span className={`swatch ${role}`} /> {label}
             </span>
           ))}
-          <span className="key">
+          <span className="row key">
             <span className="swatch line" /> queued
           </span>
         </span>
