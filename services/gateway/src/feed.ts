@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events";
 import type { Client } from "@planmesh/client";
 import type { RunEvent } from "@planmesh/contracts";
 
@@ -22,7 +23,8 @@ function frameOf(event: RunEvent): Buffer {
 
 /** Follows one run once, for any number of subscribers. Each holds only its own place in the run. */
 export class Feed {
-  readonly listeners = new Set<() => void>();
+  subscribers = 0;
+  private readonly changes = new EventEmitter().setMaxListeners(0);
   private readonly frames = new Map<number, Buffer>();
   private readonly pages = new Map<number, Promise<Batch>>();
   private readonly closing = new AbortController();
@@ -41,10 +43,10 @@ export class Feed {
     });
   }
 
-  /** What comes after a sequence, or nothing if that is the newest. Listeners are called when there is more. */
-  async read(after: number): Promise<Batch | undefined> {
+  /** What comes after a sequence. If that is the newest, it waits for more. */
+  async read(after: number, signal: AbortSignal): Promise<Batch> {
+    while (!this.failure && after >= this.newest) await once(this.changes, "change", { signal });
     if (this.failure) throw this.failure;
-    if (after >= this.newest) return undefined;
     if (!this.frames.has(after + 1)) return this.history(after);
     const frames: Buffer[] = [];
     for (let bytes = 0; bytes < BATCH_BYTES; ) {
@@ -54,10 +56,6 @@ export class Feed {
       bytes += frame.length;
     }
     return { frames: Buffer.concat(frames), last: after + frames.length };
-  }
-
-  hasMore(after: number): boolean {
-    return after < this.newest;
   }
 
   close(): void {
@@ -90,12 +88,12 @@ export class Feed {
         this.keptBytes -= this.frames.get(oldest)?.length ?? 0;
         this.frames.delete(oldest);
       }
-      this.timer ??= setTimeout(() => this.notify(), batchMs(this.listeners.size));
+      this.timer ??= setTimeout(() => this.notify(), batchMs(this.subscribers));
     }
   }
 
   private notify(): void {
     this.timer = undefined;
-    for (const listener of this.listeners) listener();
+    this.changes.emit("change");
   }
 }

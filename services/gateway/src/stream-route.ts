@@ -24,32 +24,21 @@ function startOf({ headers, query }: FastifyRequest): number {
 /** Writes a batch only when the one before has been taken, so a slow reader holds one batch at most. */
 async function pump(feed: Feed, response: ServerResponse, start: number): Promise<void> {
   const closed = new AbortController();
-  let wake = (): void => {};
-  const listener = (): void => wake();
   const heartbeat = setInterval(() => response.writableNeedDrain || response.write(":\n\n"), HEARTBEAT_MS);
-  response.once("close", () => {
-    closed.abort();
-    wake();
-  });
-  feed.listeners.add(listener);
+  response.once("close", () => closed.abort());
+  feed.subscribers++;
   try {
     for (let after = start; !response.destroyed; ) {
-      const batch = await feed.read(after);
+      const batch = await feed.read(after, closed.signal);
       if (response.destroyed) return;
-      if (batch) {
-        after = batch.last;
-        if (response.write(batch.frames)) continue;
-        const stall = setTimeout(() => response.destroy(), STALL_MS);
-        await once(response, "drain", { signal: closed.signal }).finally(() => clearTimeout(stall));
-      } else if (!feed.hasMore(after)) {
-        await new Promise<void>((resolve) => {
-          wake = resolve;
-        });
-      }
+      after = batch.last;
+      if (response.write(batch.frames)) continue;
+      const stall = setTimeout(() => response.destroy(), STALL_MS);
+      await once(response, "drain", { signal: closed.signal }).finally(() => clearTimeout(stall));
     }
   } finally {
     clearInterval(heartbeat);
-    feed.listeners.delete(listener);
+    feed.subscribers--;
   }
 }
 
@@ -90,7 +79,7 @@ export function streamRoute(app: FastifyInstance, client: Client, logger: Logger
     });
     response.destroy();
     subscribers.delete(response);
-    if (feed.listeners.size > 0) return;
+    if (feed.subscribers > 0) return;
     feed.close();
     if (feeds.get(run) === feed) feeds.delete(run);
   });
