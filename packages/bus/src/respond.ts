@@ -56,7 +56,7 @@ function errorReply(error: unknown): ErrorReply {
 
 /** Answers every route, sharing the requests with other replicas. The function that it returns drains. */
 export function respond(bus: Bus, { responders, logger, admit, store }: RespondOptions): () => Promise<void> {
-  const inHand = new Set<Promise<void>>();
+  const inProgress = new Set<Promise<void>>();
 
   async function answer(message: Msg): Promise<Uint8Array | string> {
     const { name, ...asked } = locate(message.subject);
@@ -85,14 +85,14 @@ export function respond(bus: Bus, { responders, logger, admit, store }: RespondO
       queue: "orchestrator",
       callback: (error, message) => {
         if (error) return logger.error({ error: error.message }, "a subscription failed");
-        const pending: Promise<void> = serve(message).finally(() => inHand.delete(pending));
-        inHand.add(pending);
+        const pending: Promise<void> = serve(message).finally(() => inProgress.delete(pending));
+        inProgress.add(pending);
       },
     }),
   );
 
   return async () => {
     for (const subscription of subscriptions) subscription.unsubscribe();
-    await Promise.all(inHand);
+    await Promise.all(inProgress);
   };
 }

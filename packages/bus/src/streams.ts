@@ -36,7 +36,7 @@ export interface StreamSettings {
   replicas: number;
 }
 
-export interface Occasion {
+export interface EnsureOptions {
   /** Brings what exists in line with the settings. */
   update: boolean;
   /** Replaces the consumers. After a crash one may be ahead of its stream, and would skip new messages. */
@@ -80,7 +80,7 @@ async function ensureConsumer(
   manager: JetStreamManager,
   queue: Queue,
   leaseMs: number,
-  { update, renew }: Occasion,
+  { update, renew }: EnsureOptions,
 ): Promise<void> {
   const existing = await unlessMissing(manager.consumers.info(queue.stream, queue.consumer));
   if (existing && renew) await unlessMissing(manager.consumers.delete(queue.stream, queue.consumer));
@@ -102,7 +102,7 @@ async function ensureConsumer(
  * Creates the streams and consumers that are missing. The result names this generation of the streams:
  * when it differs from the one that a task was issued under, the task or its result may be lost.
  */
-export async function ensureStreams(bus: Bus, settings: StreamSettings, occasion: Occasion): Promise<string> {
+export async function ensureStreams(bus: Bus, settings: StreamSettings, options: EnsureOptions): Promise<string> {
   const manager = await bus.connection.jetstreamManager({ checkAPI: false });
   const work = { retention: RetentionPolicy.Workqueue, discard: DiscardPolicy.New };
   const { submissions, results, letters } = QUEUES;
@@ -118,10 +118,10 @@ export async function ensureStreams(bus: Bus, settings: StreamSettings, occasion
     { ...work, name: letters.stream, subjects: [letters.subject] },
   ];
   const [, , ...generation] = await Promise.all(
-    streams.map((config) => ensureStream(manager, { ...config, num_replicas: settings.replicas }, occasion.update)),
+    streams.map((config) => ensureStream(manager, { ...config, num_replicas: settings.replicas }, options.update)),
   );
   const queues = [submissions, results, letters, ...WorkerRole.options.map(QUEUES.tasks)];
-  await Promise.all(queues.map((queue) => ensureConsumer(manager, queue, settings.leaseMs, occasion)));
+  await Promise.all(queues.map((queue) => ensureConsumer(manager, queue, settings.leaseMs, options)));
   return generation.join();
 }
 

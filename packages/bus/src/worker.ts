@@ -69,7 +69,7 @@ export async function startWorker<Role extends WorkerRole>(options: WorkerOption
     });
   }
 
-  async function bury(delivery: Delivery, error: string, reference?: TaskReference): Promise<Disposition> {
+  async function deadLetter(delivery: Delivery, error: string, reference?: TaskReference): Promise<Disposition> {
     logger.error({ ...reference, error }, "a task became a dead letter");
     await sendDeadLetter(bus, delivery, error, reference);
     metrics?.deadLetters.inc({ role });
@@ -108,7 +108,7 @@ export async function startWorker<Role extends WorkerRole>(options: WorkerOption
       return "done";
     }
     const permanent = fault instanceof PermanentError || fault instanceof InputError;
-    if (permanent || delivery.count >= maxDeliveries) return bury(delivery, error, reference);
+    if (permanent || delivery.count >= maxDeliveries) return deadLetter(delivery, error, reference);
     const backOffMs = Math.min(retryMs * 2 ** (delivery.count - 1), 30 * retryMs) * (1 + Math.random() / 4);
     const delayMs = Math.round(Math.max(askedMs, backOffMs));
     logger.warn({ ...reference, component: task.component, error, delayMs }, "a task will be retried");
@@ -122,7 +122,7 @@ export async function startWorker<Role extends WorkerRole>(options: WorkerOption
     try {
       task = open(Task, delivery.bytes).data;
     } catch (error) {
-      return bury(delivery, messageOf(error));
+      return deadLetter(delivery, messageOf(error));
     }
     try {
       if (delivery.count > maxDeliveries) throw new PermanentError("Every worker that took this task was lost.");

@@ -61,7 +61,7 @@ async function askBriefly(settings: ModelSettings, model: string, environment: E
   const endpoint = openEndpoint({ ...settings, totalSeconds }, environment);
   try {
     for (;;) {
-      const outcome = await endpoint.send({
+      const result = await endpoint.send({
         key: { run: "doctor", task: "doctor" },
         model,
         prompt: fitPrompt("Answer in one word.", [{ title: "Task", text: "Say OK." }], settings.contextTokens),
@@ -69,9 +69,9 @@ async function askBriefly(settings: ModelSettings, model: string, environment: E
         outputTokens: 16,
         signal: new AbortController().signal,
       });
-      if ("reply" in outcome) return;
-      if ("fault" in outcome) throw outcome.fault;
-      if ("overflow" in outcome) throw new InputError(`${model} refused even a tiny prompt: ${outcome.overflow}`);
+      if ("reply" in result) return;
+      if ("fault" in result) throw result.fault;
+      if ("overflow" in result) throw new InputError(`${model} refused even a tiny prompt: ${result.overflow}`);
     }
   } finally {
     await endpoint.close();

@@ -1,4 +1,4 @@
 export * from "./free-port.ts";
 export * from "./processes.ts";
 export * from "./programs.ts";
-export * from "./tether.ts";
+export * from "./watchdog.ts";

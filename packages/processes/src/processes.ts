@@ -17,10 +17,10 @@ export function isAlive(record: Partial<ProcessRecord> | undefined): record is P
   return identityOf(record.pid) === record.identity;
 }
 
-/** Kills a process, or with a negative id a group, unless it is gone already. */
-export function killIfAlive(pid: number): void {
+/** Signals a process, or with a negative id a group, unless it is gone already. */
+export function killIfAlive(pid: number, signal: NodeJS.Signals = "SIGKILL"): void {
   try {
-    process.kill(pid, "SIGKILL");
+    process.kill(pid, signal);
   } catch {
     // It ended by itself.
   }

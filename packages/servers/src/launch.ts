@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
 import { InputError, messageOf } from "@planmesh/contracts";
-import { findProgram, freePort, installCommand, spawnTethered, type Tethered } from "@planmesh/processes";
+import { findProgram, freePort, installCommand, spawnWithWatchdog, type WatchedProcess } from "@planmesh/processes";
 import type { Environment } from "@planmesh/settings";
 import { endLeftover, recordServer } from "./leftovers.ts";
 import { makePrivateFolder } from "./private-files.ts";
@@ -29,7 +29,7 @@ export interface ServerOptions {
 }
 
 /** How to run one kind of server. Its files in the folder start with `name`. */
-interface Recipe {
+interface ServerKind {
   name: string;
   program: string;
   oldestVersion: string;
@@ -41,35 +41,35 @@ interface Recipe {
   url(port: number): string;
 }
 
-export async function launch(recipe: Recipe, options: ServerOptions): Promise<Server> {
+export async function launch(kind: ServerKind, options: ServerOptions): Promise<Server> {
   const environment = options.environment ?? process.env;
-  const program = await findRecentProgram(recipe, environment);
-  const data = join(resolve(options.folder), recipe.name);
+  const program = await findRecentProgram(kind, environment);
+  const data = join(resolve(options.folder), kind.name);
   const [configurationFile, logFile, recordFile] = [`${data}.conf`, `${data}.log`, `${data}.process.json`];
   await makePrivateFolder(options.folder);
   await endLeftover(recordFile);
-  await recipe.prepareData(data);
+  await kind.prepareData(data);
 
   for (let attempt = 1; ; attempt++) {
     const port = options.port ?? (await freePort());
     await rename(logFile, `${data}.previous.log`).catch(() => undefined);
-    await writeFile(configurationFile, recipe.configuration(data, port), { mode: 0o600 });
-    const child = spawnTethered(program, recipe.args(configurationFile), {
+    await writeFile(configurationFile, kind.configuration(data, port), { mode: 0o600 });
+    const child = spawnWithWatchdog(program, kind.args(configurationFile), {
       logFile,
       environment: { PATH: `${environment.PATH ?? ""}:/usr/bin:/bin` },
     });
     recordServer(recordFile, child.pid);
-    const log = await logOnceSettled(child, logFile, recipe.readyLine);
-    if (log.includes(recipe.readyLine)) return { url: recipe.url(port), port, pid: child.pid, stop: child.stop };
+    const log = await logOnceReadyOrEnded(child, logFile, kind.readyLine);
+    if (log.includes(kind.readyLine)) return { url: kind.url(port), port, pid: child.pid, stop: child.stop };
     await child.stop();
     if (options.port === undefined && attempt < PORT_ATTEMPTS && /address (already )?in use/i.test(log)) continue;
     const lastLines = log.trim().split("\n").slice(-5).join("\n");
-    throw new InputError(`${recipe.program} did not start. The end of ${logFile}:\n${lastLines}`);
+    throw new InputError(`${kind.program} did not start. The end of ${logFile}:\n${lastLines}`);
   }
 }
 
 /** Readiness is read from the log, because an answer on the port could come from whoever took that port first. */
-async function logOnceSettled(child: Tethered, logFile: string, readyLine: string): Promise<string> {
+async function logOnceReadyOrEnded(child: WatchedProcess, logFile: string, readyLine: string): Promise<string> {
   const deadline = Date.now() + START_DEADLINE_MS;
   for (;;) {
     const ended = await Promise.race([child.exited.then(() => true), delay(5, false)]);
@@ -78,7 +78,7 @@ async function logOnceSettled(child: Tethered, logFile: string, readyLine: strin
   }
 }
 
-async function findRecentProgram({ program, oldestVersion }: Recipe, environment: Environment): Promise<string> {
+async function findRecentProgram({ program, oldestVersion }: ServerKind, environment: Environment): Promise<string> {
   const path = findProgram(program, environment);
   const refuse = (fault: string): InputError =>
     new InputError(

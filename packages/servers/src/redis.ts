@@ -1,10 +1,8 @@
 import { mkdir } from "node:fs/promises";
 import { launch, type Server, type ServerOptions } from "./launch.ts";
 
-export type RedisOptions = ServerOptions;
-
 /** A redis-server that syncs every write, on loopback, with its earlier data loaded when this returns. */
-export function startRedis(options: RedisOptions): Promise<Server> {
+export function startRedis(options: ServerOptions): Promise<Server> {
   const { password } = options;
   return launch(
     {

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "no
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { InputError } from "@planmesh/contracts";
-import { findProgram, installCommand, isAlive, killIfAlive, recordOf, spawnTethered } from "@planmesh/processes";
+import { findProgram, installCommand, isAlive, killIfAlive, recordOf, spawnWithWatchdog } from "@planmesh/processes";
 import { startNats, startRedis, startServers } from "@planmesh/servers";
 import { expect, onTestFinished, test } from "vitest";
 import { bundleProgram, startProgram, talk, temporaryFolder } from "./support.ts";
@@ -92,7 +92,7 @@ test("servers that a killed owner left stuck are gone before new ones start", as
 
 test("a process that only has a leftover's id is left alone", async () => {
   const folder = temporaryFolder();
-  const bystander = spawnTethered("sleep", ["600"], { logFile: join(folder, "log") });
+  const bystander = spawnWithWatchdog("sleep", ["600"], { logFile: join(folder, "log") });
   const record = recordOf(bystander.pid);
   writeFileSync(join(folder, "redis.process.json"), JSON.stringify({ server: { ...record, identity: "earlier" } }));
   await (await startRedis({ folder })).stop();
@@ -101,9 +101,9 @@ test("a process that only has a leftover's id is left alone", async () => {
   expect(await bystander.exited).toBeNull();
 });
 
-test("a tethered child's output and status come back", async () => {
+test("a watched child's output and status come back", async () => {
   const logFile = join(temporaryFolder(), "log");
-  const child = spawnTethered("/bin/sh", ["-c", "echo $WORD; exit 7"], { logFile, environment: { WORD: "hello" } });
+  const child = spawnWithWatchdog("/bin/sh", ["-c", "echo $WORD; exit 7"], { logFile, environment: { WORD: "hello" } });
   expect(await child.exited).toBe(7);
   expect(readFileSync(logFile, "utf8")).toBe("hello\n");
 });

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hashOf } from "@planmesh/contracts/hash";
 import type { Files } from "@planmesh/sandbox";
 
 export function bytesOf(text: string): Uint8Array {
@@ -13,5 +13,5 @@ export function textOf(files: Files, path: string): string | undefined {
 
 /** A short key for a toolchain with these contents. */
 export function keyOf(prefix: string, contents: string): string {
-  return `${prefix}-${createHash("sha256").update(contents).digest("hex").slice(0, 24)}`;
+  return `${prefix}-${hashOf(contents).slice(0, 24)}`;
 }

@@ -73,7 +73,7 @@ async function byKeyword(passages: readonly Passage[], about: string): Promise<P
     .flatMap((match) => passages[match.id] ?? []);
 }
 
-/** The passages that bear on `about`, those that it names first, as text for a prompt. Empty when none does. */
+/** The passages that are relevant to `about`, those that it names first, as text for a prompt. Empty when none does. */
 export async function rankPassages(passages: readonly Passage[], about: string, budgetTokens: number): Promise<string> {
   if (passages.length === 0) return "";
   let roomCharacters = budgetTokens * CHARACTERS_PER_TOKEN;

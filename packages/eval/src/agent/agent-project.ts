@@ -24,7 +24,7 @@ export function visibleTexts({ project, files }: AgentProject): Map<string, stri
   );
 }
 
-interface Checked {
+export interface Checked {
   current: AgentProject;
   /** Undefined when the static checks and all of the agent's tests pass. */
   failure: string | undefined;

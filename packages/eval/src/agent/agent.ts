@@ -1,6 +1,7 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { appendFile } from "node:fs/promises";
 import { join } from "node:path";
+import { fingerprint } from "@planmesh/contracts/hash";
 import { type Model, modelSettings, openModel, type Section } from "@planmesh/model";
 import type { Sandbox } from "@planmesh/sandbox";
 import { profileOf } from "@planmesh/targets";
@@ -10,7 +11,7 @@ import { entryProblem } from "../hidden/score.ts";
 import { withRetries } from "../retries.ts";
 import type { Contestant, StepRequest } from "../sides/side.ts";
 import { projectOf } from "../task.ts";
-import { type AgentProject, applyTurn, visibleTexts } from "./agent-project.ts";
+import { applyTurn, type Checked, visibleTexts } from "./agent-project.ts";
 import { BudgetSpent, openBudget } from "./budget.ts";
 import instructions from "./instructions.md?raw";
 import { type Turn, turnReply } from "./reply.ts";
@@ -22,11 +23,9 @@ const MAX_UNUSABLE_TURNS = 2;
 const USUAL_REPLY_TOKENS = 16_000;
 const NOTE_CHARACTERS = 600;
 
-interface Progress {
-  current: AgentProject;
+interface Progress extends Checked {
   /** A paragraph for each earlier turn. */
   history: string[];
-  failure: string | undefined;
   docs: string;
 }
 
@@ -39,7 +38,7 @@ function sectionsOf({ requests, target, environment }: StepRequest, progress: Pr
     expendable: profileOf(target).isTest(path) ? 2 : 1,
   }));
   const [requirement = "", ...changes] = requests;
-  const job = changes.length === 0 ? "Build what the request asks for." : `Make change ${changes.length}.`;
+  const goal = changes.length === 0 ? "Build what the request asks for." : `Make change ${changes.length}.`;
   const entry = `The entry is ${current.project.entry ?? "not declared"}.`;
   return [
     { title: "Request", text: requirement },
@@ -49,11 +48,11 @@ function sectionsOf({ requests, target, environment }: StepRequest, progress: Pr
     { title: "Documentation of the installed packages", text: docs, expendable: 4 },
     { title: "Your earlier turns", text: history.join("\n\n"), expendable: 3 },
     { title: "What fails now", text: failure ?? "" },
-    { title: "Now", text: `${job} ${entry} A reply has room for about ${replyTokens} tokens.` },
+    { title: "Now", text: `${goal} ${entry} A reply has room for about ${replyTokens} tokens.` },
   ];
 }
 
-function recount(number: number, turn: Turn, failure: string | undefined, visits: number): string {
+function describeTurn(number: number, turn: Turn, failure: string | undefined, visits: number): string {
   return [
     `Turn ${number} changed ${[...turn.written.keys(), ...turn.deleted].join(", ") || "no file"}.`,
     turn.note && `Your note: ${turn.note.slice(0, NOTE_CHARACTERS)}`,
@@ -62,12 +61,6 @@ function recount(number: number, turn: Turn, failure: string | undefined, visits
   ]
     .filter(Boolean)
     .join("\n");
-}
-
-function fingerprintOf(current: AgentProject): string {
-  return createHash("sha256")
-    .update(JSON.stringify([current.project, ...visibleTexts(current)]))
-    .digest("hex");
 }
 
 /** One agent with the coder's model. `needsEntry` is whether the task is a program, which its request makes plain. */
@@ -101,10 +94,10 @@ export function agentSide(sandbox: Sandbox, needsEntry: boolean): Contestant {
         if (turn.done && needsEntry) progress.failure ??= entryProblem(target, project.entry, [...files.keys()]);
 
         const { failure } = progress;
-        const fingerprint = fingerprintOf(progress.current);
-        visited.push(fingerprint);
-        const visits = visited.filter((each) => each === fingerprint).length;
-        progress.history.push(recount(round, turn, failure, visits));
+        const state = fingerprint([project, ...visibleTexts(progress.current)]);
+        visited.push(state);
+        const visits = visited.filter((each) => each === state).length;
+        progress.history.push(describeTurn(round, turn, failure, visits));
         await log([progress.history.at(-1), failure].filter(Boolean).join("\n"));
         if (turn.done && failure === undefined) return undefined;
         if (visits === MAX_VISITS) return `It repeats itself. ${failure ?? ""}`;

@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { open } from "node:fs/promises";
+import { closeSync, openSync } from "node:fs";
 import { InputError, messageOf } from "@planmesh/contracts";
+import { killIfAlive } from "@planmesh/processes";
 import type { Environment } from "@planmesh/settings";
 
 const GRACE_MS = 15_000;
@@ -17,35 +18,23 @@ interface Child {
 
 /** Runs a program to its end and gives its status. On `signal`, it interrupts the program's whole group and throws. */
 export async function runChild({ argv, cwd, environment, streams, signal }: Child): Promise<number | null> {
-  const files = await Promise.all([open(streams.input, "r"), open(streams.output, "w"), open(streams.error, "w")]);
+  signal.throwIfAborted();
   const [program = "", ...words] = argv;
+  const stdio = [openSync(streams.input, "r"), openSync(streams.output, "w"), openSync(streams.error, "w")];
+  const child = spawn(program, words, { cwd, env: environment, stdio, detached: true });
+  for (const file of stdio) closeSync(file);
   let deadline: NodeJS.Timeout | undefined;
-  let group: number | undefined;
-  const send = (name: NodeJS.Signals): void => {
-    try {
-      if (group !== undefined) process.kill(-group, name);
-    } catch {
-      // Every process of the group has ended.
-    }
-  };
+  const signalGroup = (name: NodeJS.Signals): void => void (child.pid && killIfAlive(-child.pid, name));
   const interrupt = (): void => {
-    send("SIGINT");
-    deadline = setTimeout(() => send("SIGKILL"), GRACE_MS);
+    signalGroup("SIGINT");
+    deadline = setTimeout(signalGroup, GRACE_MS, "SIGKILL");
   };
-  try {
-    signal.throwIfAborted();
-    const child = spawn(program, words, { cwd, env: environment, stdio: files.map(({ fd }) => fd), detached: true });
-    group = child.pid;
-    signal.addEventListener("abort", interrupt, { once: true });
-    const [status] = (await once(child, "exit").catch((error: unknown) => {
-      throw new InputError(`${program} could not be started: ${messageOf(error)}`);
-    })) as [number | null];
-    signal.throwIfAborted();
-    return status;
-  } finally {
-    signal.removeEventListener("abort", interrupt);
-    clearTimeout(deadline);
-    send("SIGKILL");
-    await Promise.all(files.map((file) => file.close()));
-  }
+  signal.addEventListener("abort", interrupt);
+  const ended = await once(child, "exit").catch((error: Error) => error);
+  signal.removeEventListener("abort", interrupt);
+  clearTimeout(deadline);
+  signalGroup("SIGKILL");
+  if (ended instanceof Error) throw new InputError(`${program} could not be started: ${messageOf(ended)}`);
+  signal.throwIfAborted();
+  return child.exitCode;
 }

@@ -4,7 +4,7 @@ import { availableParallelism, homedir, tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError, MODEL_ROLES } from "@planmesh/contracts";
-import { findProgram, freePort, spawnTethered } from "@planmesh/processes";
+import { findProgram, freePort, spawnWithWatchdog } from "@planmesh/processes";
 import { type Environment, numberSetting, roleKey, textSetting } from "@planmesh/settings";
 import { z } from "zod";
 import { openHttp } from "../http.ts";
@@ -47,7 +47,7 @@ export async function startLocalModel(spec: string, options: LocalOptions): Prom
     "--parallel": slots,
     "--ctx-size": (askedTokens ?? USUAL_WINDOW_TOKENS) * slots,
   };
-  const server = spawnTethered(command, Object.entries(flags).flat().map(String), {
+  const server = spawnWithWatchdog(command, Object.entries(flags).flat().map(String), {
     logFile,
     // Any user of the machine can read a process's arguments.
     environment: { ...serverEnvironment(environment), LLAMA_API_KEY: key },

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { TestResult } from "@planmesh/contracts";
+import { hashOf } from "@planmesh/contracts/hash";
 import type { CommandResult } from "@planmesh/sandbox";
 import { z } from "zod";
 import { textOf } from "../files.ts";
@@ -27,25 +27,21 @@ function eventIn(line: string): Event {
   }
 }
 
-function sha256(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
-}
-
 /** Reads what `run.py` wrote. Only a report that is sealed with the run's secret counts as one. */
-export function readReport(outcome: CommandResult, secret: string): TestRun {
-  const lines = (textOf(outcome.collected, REPORT) ?? "").split(/(?<=\n)/);
+export function readReport(result: CommandResult, secret: string): TestRun {
+  const lines = (textOf(result.collected, REPORT) ?? "").split(/(?<=\n)/);
   const events = lines.map(eventIn);
-  const isSealed = events.at(-1)?.seal === sha256(secret + sha256(lines.slice(0, -1).join("")));
+  const isSealed = events.at(-1)?.seal === hashOf(secret + hashOf(lines.slice(0, -1).join("")));
   const end = isSealed ? events.at(-2)?.end : undefined;
   return {
-    exitCode: end?.exitCode || outcome.exitCode,
-    stoppedBy: end?.timedOut ? "time" : outcome.stoppedBy,
+    exitCode: end?.exitCode || result.exitCode,
+    stoppedBy: end?.timedOut ? "time" : result.stoppedBy,
     reported: end?.finished ?? false,
     tests: events.flatMap((event) => event.test ?? []),
     errors: events.flatMap((event) => event.error ?? []),
     hollowFault: events.find((event) => event.hollowFault)?.hollowFault,
     running: events.findLast((event) => event.running ?? event.test)?.running,
     entryStarted: end?.entryStarted ?? false,
-    output: `${outcome.stdout}\n${outcome.stderr}`,
+    output: `${result.stdout}\n${result.stderr}`,
   };
 }

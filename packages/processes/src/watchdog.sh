@@ -1,5 +1,5 @@
-# Becomes the command, and leaves a watcher in its process group. Descriptor 3 closes when the parent asks for a
-# stop or dies. The watcher then asks the group to end, and after five seconds makes it.
+# Becomes the command, and leaves a watchdog in its process group. Descriptor 3 closes when the parent asks for a
+# stop or dies. The watchdog then asks the group to end, and after five seconds makes it.
 (
   trap '' TERM
   read -r _

@@ -3,9 +3,9 @@ import { closeSync, openSync } from "node:fs";
 import { TransientError } from "@planmesh/contracts";
 import type { Environment } from "@planmesh/settings";
 import { killIfAlive } from "./processes.ts";
-import tether from "./tether.sh?raw";
+import watchdog from "./watchdog.sh?raw";
 
-export interface Tethered {
+export interface WatchedProcess {
   /** The command's own id. */
   pid: number;
   /** Its exit status, or null if a signal ended it. */
@@ -18,13 +18,13 @@ export interface Tethered {
  * Starts a child that Ctrl-C does not reach, and that ends with this process however that ends.
  * Its output is appended to `logFile`. `environment` replaces this process's own.
  */
-export function spawnTethered(
+export function spawnWithWatchdog(
   command: string,
   args: readonly string[],
   { logFile, environment }: { logFile: string; environment?: Environment | undefined },
-): Tethered {
+): WatchedProcess {
   const log = openSync(logFile, "a", 0o600);
-  const child = spawn("/bin/sh", ["-c", tether, "tether", command, ...args], {
+  const child = spawn("/bin/sh", ["-c", watchdog, "watchdog", command, ...args], {
     env: environment,
     detached: true,
     stdio: ["ignore", log, log, "pipe"],
