@@ -1,1 +1,2 @@
+export { findSetup } from "./find-setup.ts";
 export * from "./setup.ts";

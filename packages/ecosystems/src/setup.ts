@@ -6,6 +6,8 @@ export interface Checkout {
   sandbox: Sandbox;
   files: Files;
   signal?: AbortSignal | undefined;
+  /** For each run of tests, a check or a command; 15 minutes unless given. Installs have a limit of their own. */
+  timeMs?: number | undefined;
 }
 
 /** The tree's packages can't be installed, and the fault is the tree's. A registry that is down is a `TransientError`. */
@@ -43,7 +45,10 @@ export interface Setup {
   missingTools(checkout: Checkout): Promise<string[]>;
   /** The repository's lock files, as they must be once its manifests have changed from `before`. Only those that differ. */
   relock(checkout: Checkout, before: Files): Promise<Files>;
-  /** The new code with the tests as they were written and configured `before`, wherever the ecosystem keeps either. */
+  /**
+   * The new code with the tests as they were written and configured `before`, wherever the ecosystem keeps either.
+   * With the trees exchanged, it gives the old code with the new tests.
+   */
   withOldTests(after: Files, before: Files): Files;
   /** The whole suite, or at least the test files in `only`. */
   runTests(checkout: Checkout, only?: readonly string[]): Promise<SuiteRun>;
