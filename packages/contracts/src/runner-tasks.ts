@@ -6,6 +6,8 @@ import { Id, Manifest, ProjectPath } from "./names.ts";
 export const Project = z.object({
   ...Plan.pick({ name: true, target: true, entry: true, packages: true, devPackages: true }).shape,
   summary: z.string(),
+  /** For `prepare` and `final`, to which it shows the layout. */
+  rootModule: ProjectPath.optional(),
 });
 export type Project = z.infer<typeof Project>;
 

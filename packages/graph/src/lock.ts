@@ -34,6 +34,8 @@ const stamp = z.string().optional();
 export const Lock = z.object({
   version: z.literal(LOCK_VERSION),
   environment: z.string(),
+  /** The plan's packages when the manifest last followed them. It tells an edit of the plan from one of the manifest. */
+  planned: z.object({ packages: z.array(z.string()), devPackages: z.array(z.string()) }).optional(),
   stamp,
   components: z.record(Id, Built.extend({ stamp })),
 });

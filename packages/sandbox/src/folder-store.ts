@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { chown, mkdir, mkdtemp, readdir, readlink, rm, stat, symlink, utimes } from "node:fs/promises";
-import { homedir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { basename, join } from "node:path";
 import { InputError, messageOf } from "@planmesh/contracts";
-import type { Environment } from "@planmesh/settings";
+import { cacheFolderOf, type Environment } from "@planmesh/settings";
 import { KEPT_LAYERS, LAYER_PREFIX } from "./layers.ts";
 import { ABANDONED_AFTER_MS, type ToolchainStore } from "./toolchains.ts";
 
@@ -20,8 +19,7 @@ export class FolderStore implements ToolchainStore {
     kind: string,
     private readonly owner?: number,
   ) {
-    const userCache = environment.XDG_CACHE_HOME || join(environment.HOME ?? homedir(), ".cache");
-    this.folder = resolve(environment.PLANMESH_CACHE || join(userCache, "planmesh"), kind);
+    this.folder = join(cacheFolderOf(environment), kind);
   }
 
   /** The folder for package managers' download caches. */

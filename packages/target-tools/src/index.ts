@@ -2,6 +2,7 @@ import { profileOf } from "@planmesh/targets";
 import type { TargetTools } from "./tools.ts";
 
 export { bytesOf, textOf } from "./files.ts";
+export type { Packages } from "./package-changes.ts";
 export { type Passage, rankPassages } from "./passages.ts";
 export * from "./tools.ts";
 

@@ -1,6 +1,7 @@
 import type { ComponentUnderTest, Project, TestResult } from "@planmesh/contracts";
 import type { Files, Sandbox } from "@planmesh/sandbox";
 import type { Inspection } from "@planmesh/targets";
+import type { Packages } from "./package-changes.ts";
 import type { Passage } from "./passages.ts";
 
 /** A project's files and the place to run them. Except in `prepare`, the toolchain is the one that the files pin. */
@@ -61,8 +62,11 @@ export interface TestRun {
  * Paths in messages are relative to the workspace. A registry that is down is a `TransientError`.
  */
 export interface TargetTools {
-  /** Scaffolds what is missing, merges the project's packages into the manifest, pins and installs them. */
-  prepare(workspace: Workspace): Promise<Prepared>;
+  /**
+   * Scaffolds what is missing, merges the project's packages into the manifest, pins and installs them.
+   * The manifest keeps its own versions, except where the project's packages differ from `earlier`.
+   */
+  prepare(workspace: Workspace, earlier?: Packages): Promise<Prepared>;
   /**
    * Runs none of the project's code. Finds faults of syntax, names and types, exports that differ from the interface,
    * and the language's ways to cheat; those of the code are not looked for when `component.byPerson` is set.

@@ -1,9 +1,11 @@
 import { Component, InputError } from "@planmesh/contracts";
 import { profileOf } from "@planmesh/targets";
+import { nameOf } from "@planmesh/targets/python";
 import { describe, expect, test } from "vitest";
 import { rankPassages } from "../src/index.ts";
+import { packageChanges } from "../src/package-changes.ts";
 import { isPinnedFor, pinsIn, withPins } from "../src/python/lock.ts";
-import { declaredIn, mergePackages } from "../src/python/manifest.ts";
+import { declaredIn, mergePackages, withChanges } from "../src/python/manifest.ts";
 
 const python = profileOf("python");
 const project = { name: "a", target: "python", packages: ["rich>=13", "Flask>=3"], devPackages: [], summary: "" };
@@ -15,7 +17,10 @@ test("an unknown target names the known ones", () => {
 describe("the profile", () => {
   test.each([
     [["src/shop/cart.py", "src/shop/page.html"], "tests/test_cart.py", undefined],
-    [["cart.py"], undefined, "under src/"],
+    [["cart.py", "shop/page.py", "deploy.sh"], "test_cart.py", undefined],
+    [["tests/cart.py"], undefined, "is no test"],
+    [["json.py"], undefined, "would hide"],
+    [["sitecustomize.py"], undefined, "configures its tools"],
     [["src/my-shop/cart.py"], undefined, "can't be imported"],
     [["src/calendar/cli.py"], undefined, "would hide"],
     [["src/pytest.py"], undefined, "would hide"],
@@ -32,6 +37,7 @@ describe("the profile", () => {
   test("an entry starts the root's module, and nothing else", () => {
     expect(python.checkEntry("python -m shop.cli", "src/shop/cli.py")).toEqual([]);
     expect(python.checkEntry("python3 -m shop", "src/shop/__main__.py")).toEqual([]);
+    expect(python.checkEntry("python main.py", "main.py")).toEqual([]);
     for (const entry of ["python -m shop.cart", "python src/shop/cli.py", "python -m shop.cli; id"]) {
       expect(python.checkEntry(entry, "src/shop/cli.py")).toEqual([expect.stringContaining("python -m shop.cli")]);
     }
@@ -46,6 +52,7 @@ describe("the profile", () => {
 
   test("every package folder gets an __init__.py", () => {
     expect(python.supportFiles(["src/a/b/c.py", "src/a/__init__.py", "src/d.py"])).toEqual(["src/a/b/__init__.py"]);
+    expect(python.supportFiles(["a/b.py", "c.py", "tests/d.py"])).toEqual(["a/__init__.py"]);
   });
 
   test("defined names leave out strings, comments and inner names", () => {
@@ -73,6 +80,19 @@ describe("merging packages", () => {
     ["[project", "can't be read"],
   ])("refuses %j", (text, message) => {
     expect(() => mergePackages(text, project)).toThrow(message);
+  });
+
+  test.each([
+    ['["flask==2", "rich", "six"]', '["flask>=3", "six"]'],
+    ['["six", "Rich>=1"]', '["six", ]'],
+    ["[\r\n  'rich',\r\n  'Flask<3', # mine\r\n]", '[\r\n  "flask>=3", # mine\r\n]'],
+    ['[\n  "rich", # mine\n  "six"\n]', '[\n  # mine\n  "six"\n]'],
+  ])("a change replaces and removes only its own packages in %j", (before, after) => {
+    const manifest = (array) => `[project]\nkeywords = ["rich", "flask"]\ndependencies = ${array}\n`;
+    const lists = (...packages) => ({ packages, devPackages: [] });
+    const changes = packageChanges(lists("flask>=3", "six>=9"), lists("flask", "rich", "six>=9"), nameOf);
+    expect(withChanges(manifest(before), changes)).toBe(manifest(after));
+    expect(() => withChanges('project.dependencies = ["rich"]', changes)).toThrow("Change rich yourself");
   });
 
   test("the lock keeps its comments and order, and is untouched when it holds the pins", () => {

@@ -4,14 +4,16 @@ import { typescriptProfile as profile } from "../src/typescript/profile.ts";
 
 test.each([
   [["src/a.ts", "src/view.tsx", "public/app.js"], "tests/a.test.ts", undefined],
-  [["a.ts"], undefined, "under src/"],
+  [["a.ts", "lib/b.ts", "deploy.sh"], "a.test.ts", undefined],
+  [["a.js"], undefined, "must be a .ts file"],
+  [["lib/a.ts", "lib/a.js"], undefined, "must be a .ts module"],
   [["src/a.ts", "Package.json"], undefined, "reserved"],
   [["src/a.ts", "src/tsconfig.json"], undefined, "reserved"],
   [["src/a.ts", "vite.config.ts"], undefined, "reserved"],
   [["src/a.ts", "src/node_modules/vitest/index.ts"], undefined, "reserved"],
   [["src/a.ts", "src/a.js"], undefined, "must be a .ts module"],
   [["src/a.ts", "tests/b.test.ts"], undefined, "a test's path"],
-  [["src/a.ts"], "src/a.test.ts", "under tests/"],
+  [["src/a.ts"], "tests/a.ts", "must be a .test.ts file"],
 ])("the paths %j with tests %s", (files, tests, problem) => {
   expect(profile.checkPaths(Component.parse({ files, tests }))).toEqual(
     problem ? [expect.stringContaining(problem)] : [],

@@ -1,6 +1,6 @@
 import type { Project } from "@planmesh/contracts";
 import type { Files, Sandbox } from "@planmesh/sandbox";
-import { type Prepared, rankPassages, toolsOf, type Workspace } from "@planmesh/target-tools";
+import { type Packages, type Prepared, rankPassages, toolsOf, type Workspace } from "@planmesh/target-tools";
 import { type Inspection, profileOf } from "@planmesh/targets";
 
 const DOCS_TOKENS = 1_500;
@@ -22,11 +22,12 @@ export async function prepareProject(
   project: Project,
   files: Files,
   signal?: AbortSignal,
+  earlier?: Packages,
 ): Promise<Prepared> {
   const profile = profileOf(project.target);
   const problems = [...project.packages, ...project.devPackages].flatMap((spec) => profile.checkPackage(spec));
   if (problems.length > 0) return { files: new Map(), problems };
-  return (await toolsOf(project.target)).prepare({ sandbox, project, files, signal });
+  return (await toolsOf(project.target)).prepare({ sandbox, project, files, signal }, earlier);
 }
 
 /** What the installed packages say of the names and words in `about`. Empty when nothing bears on it. */

@@ -17,7 +17,7 @@ async function run(input: InputFor<"runner">, context: RunnerContext): Promise<T
   const { files, sandbox } = await openWorkspace(context, input.files);
   switch (input.kind) {
     case "prepare": {
-      const prepared = await prepareProject(sandbox, project, files, signal);
+      const prepared = await prepareProject(sandbox, project, files, signal, input.earlier);
       return { kind: "prepare", files: await bus.files.write(task.run, prepared.files), problems: prepared.problems };
     }
     case "docs":

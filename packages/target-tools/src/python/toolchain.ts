@@ -53,9 +53,9 @@ export function requirementsOf({ packages, devPackages }: Declared): string[] {
 /** Chooses a version of everything that the requirements need, moving as few of the earlier pins as it can. */
 export async function pin(workspace: Workspace, requirements: string[], earlier: string[]): Promise<string[]> {
   const direct = new Set(requirements.map(nameOf));
-  const preferences = earlier.length === 0 ? [[]] : [earlier, earlier.filter((old) => !direct.has(nameOf(old))), []];
-  const attempts = preferences.map((kept) => [...requirements, ...kept]);
-  const folder = await fill(workspace, keyOf("python-pins", JSON.stringify(attempts)), "pin", { attempts });
+  const those = (isDirect: boolean): string[] => earlier.filter((old) => direct.has(nameOf(old)) === isDirect);
+  const request = { requirements, attempts: earlier.length === 0 ? [] : [earlier, those(false), those(true)] };
+  const folder = await fill(workspace, keyOf("python-pins", JSON.stringify(request)), "pin", request);
   const { sandbox, signal } = workspace;
   const outcome = await sandbox.run({ argv: ["cat", `${folder.path}/pins.txt`], files: new Map(), signal }, folder);
   if (outcome.exitCode !== 0) throw new TransientError(`The cached pins can't be read: ${outcome.stderr}`);
@@ -67,7 +67,7 @@ export function install(workspace: Workspace, pins: string[]): Promise<Toolchain
 }
 
 /** The manifest with the project's packages in it. */
-export function manifestOf({ project, files }: Workspace): string {
+function manifestOf({ project, files }: Workspace): string {
   return mergePackages(textOf(files, MANIFEST) ?? newManifest(project), project);
 }
 

@@ -87,10 +87,12 @@ export function cheatsInTests(source: Source, component: ComponentUnderTest, fil
     for (const specifier of node.specifiers) fromSubject.set(specifier.local.name, specifier);
   }
 
+  const tops = component.files.map((path) => path.replace(/\/.*/, ""));
+  const namesFolder = (word: string): boolean => word.split(/[\s/]/).some((part) => tops.includes(part));
   const namesModule = (argument: Node): boolean => {
     const value = (argument.type === "Identifier" && variables.get(argument.name)) || argument;
     const words = [...nodesOf(value).keys()].map(wordsAt);
-    return words.some((word) => /\bsrc\b/.test(word)) && words.some((word) => modules.includes(posix.basename(word)));
+    return words.some(namesFolder) && words.some((word) => modules.includes(posix.basename(word)));
   };
   const declaredFunctions = new Set(
     [...component.interface.matchAll(/\b(?:function|class)\s+([\w$]+)/g)].map((match) => match[1]),

@@ -3,6 +3,7 @@ import type { Files } from "@planmesh/sandbox";
 import { LOCK, MANIFEST, parsePackage } from "@planmesh/targets/typescript";
 import { z } from "zod";
 import { textOf } from "../files.ts";
+import type { PackageChanges } from "../package-changes.ts";
 
 const Ranges = z.record(z.string(), z.string()).optional();
 
@@ -105,8 +106,23 @@ export function withPackages(
   return merged;
 }
 
-/** The project's manifest with whatever it lacks filled in. The base packages keep their versions whatever the plan says. */
-export function completeManifest(files: Files, project: Project): PackageManifest {
+/** Drops the packages that the plan has removed or changed, with the types that were added for them. */
+function dropChanged(manifest: PackageManifest, project: Project, { changed, removed }: PackageChanges): void {
+  const planned = [...project.packages, ...project.devPackages].map((spec) => parsePackage(spec)?.name);
+  const ranges = { ...manifest.devDependencies, ...manifest.dependencies };
+  const isBase = (name: string): boolean => packageNames(BASE_PACKAGES).includes(name);
+  const gone = [...removed.packages, ...removed.devPackages].filter((name) => !isBase(name));
+  const moved = [...changed].flatMap(([name, spec]) => (parsePackage(spec)?.range === ranges[name] ? [] : [name]));
+  for (const name of [...gone, ...moved]) {
+    const types = typesPackageFor(name);
+    delete manifest.dependencies?.[name];
+    delete manifest.devDependencies?.[name];
+    if (!planned.includes(types) && !isBase(types)) delete manifest.devDependencies?.[types];
+  }
+}
+
+/** The project's manifest with whatever it lacks filled in. The base packages keep their versions unless a change names one. */
+export function completeManifest(files: Files, project: Project, changes: PackageChanges): PackageManifest {
   const fresh = {
     name: project.name.toLowerCase(),
     version: "0.1.0",
@@ -119,7 +135,12 @@ export function completeManifest(files: Files, project: Project): PackageManifes
   manifest.scripts ??= { typecheck: "tsc" };
   manifest.scripts.test ??= "vitest run";
   if (project.entry !== undefined) manifest.scripts.start ??= project.entry;
-  const specs = (ranges: Record<string, string>): string[] => Object.entries(ranges).map((entry) => entry.join("@"));
+  dropChanged(manifest, project, changes);
+  const specs = (ranges: Record<string, string>): string[] =>
+    Object.entries(ranges).map(([name, range]) => {
+      const changed = parsePackage(changes.changed.get(name) ?? "");
+      return `${name}@${changed?.range ?? range}`;
+    });
   return withPackages(
     manifest,
     [...specs(BASE_PACKAGES.dependencies), ...project.packages],

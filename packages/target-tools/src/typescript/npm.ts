@@ -12,8 +12,9 @@ export class PackageError extends PlanmeshError {
 
 export type Request = Wanted & { overrides?: unknown };
 
-const NPM_TIME_MS = 600_000;
-const NPM_MEMORY_BYTES = 2 * 1024 ** 3;
+const NPM_TIME_MS = 1_200_000;
+/** What npm.mjs ends with when an install script fails. */
+const SCRIPT_FAILED = 3;
 const FAULT_OF_PACKAGES =
   /^(E404|ETARGET|ENOVERSIONS|ERESOLVE|EOVERRIDE|EBADPLATFORM|EINVALID\w+|EUNSUPPORTEDPROTOCOL|EUSAGE|EINTEGRITY)$/;
 
@@ -37,10 +38,10 @@ function failureOf(stderr: string): PlanmeshError {
   return new PackageError(`npm refuses these packages (${code}): ${reason}`);
 }
 
-/** Pins or installs packages in a toolchain's folder. No package's own script runs. */
+/** Pins or installs packages in a toolchain's folder. Packages' own scripts run only for `build`. */
 export async function runNpm(
   step: InstallStep,
-  job: { action: "pin" | "install"; folder: string; request: Request; lock: Lock | undefined },
+  job: { action: "pin" | "install" | "build"; folder: string; request: Request; lock: Lock | undefined },
 ): Promise<void> {
   const files = new Map([
     ["npm.mjs", bytesOf(npmScript)],
@@ -50,7 +51,14 @@ export async function runNpm(
   const outcome = await step({
     argv: ["node", "npm.mjs", job.action, job.folder],
     files,
-    limits: { timeMs: NPM_TIME_MS, memoryBytes: NPM_MEMORY_BYTES, diskBytes: NPM_MEMORY_BYTES },
+    limits: { timeMs: NPM_TIME_MS },
   });
+  if (outcome.exitCode === SCRIPT_FAILED) {
+    const name = /node_modules\/((?:@[^/]+\/)?[^/\s]+)$/m.exec(outcome.stderr)?.[1] ?? "a package";
+    const reason = outcome.stderr.replaceAll(/^npm (error|ERR!) ?|https?:\/\/[^/\s]+/gm, "").slice(-1_500);
+    throw new PackageError(
+      `The install script of ${name} failed. A native add-on needs make, a C++ compiler and python3.\n${reason}`,
+    );
+  }
   if (outcome.exitCode !== 0) throw failureOf(outcome.stderr);
 }

@@ -1,7 +1,15 @@
 import { TransientError } from "@planmesh/contracts";
 import type { Files, Sandbox } from "@planmesh/sandbox";
-import { COMPILER_CONFIG, LOCK, MANIFEST, TEST_CONFIG, typescriptProfile } from "@planmesh/targets/typescript";
+import {
+  COMPILER_CONFIG,
+  LOCK,
+  MANIFEST,
+  parsePackage,
+  TEST_CONFIG,
+  typescriptProfile,
+} from "@planmesh/targets/typescript";
 import { bytesOf, keyOf, textOf } from "../files.ts";
+import { type Packages, packageChanges } from "../package-changes.ts";
 import { scaffoldCommonFiles } from "../scaffold.ts";
 import type { Prepared, Workspace } from "../tools.ts";
 import { untypedPackages } from "./docs.ts";
@@ -15,6 +23,7 @@ import {
   readLock,
   readManifest,
   typesPackageFor,
+  type Wanted,
   wantedBy,
   withPackages,
 } from "./manifest.ts";
@@ -56,13 +65,30 @@ function jsonFile(files: Files, path: string, value: unknown): Uint8Array {
   return bytesOf(`${JSON.stringify(value, null, indent)}\n`);
 }
 
+/** The packages of the workspace's manifest that `wished` has at the same range. */
+function unchangedIn(wished: PackageManifest, files: Files): string[] {
+  const rangesOf = (manifest: Wanted): Record<string, string> =>
+    Object.assign({}, ...Object.values(wantedBy(manifest)));
+  const [now, before] = [rangesOf(wished), rangesOf(readManifest(files))];
+  return Object.keys(before).filter((name) => before[name] === now[name]);
+}
+
+/** npm would keep a pin that meets the new range, even where that range is "latest". */
+function unpinned(lock: Lock, names: readonly string[]): Lock {
+  if (names.length === 0 || !lock.packages) return lock;
+  const isKept = (path: string): boolean => !names.some((name) => `${path}/`.startsWith(`node_modules/${name}/`));
+  const kept = Object.entries(lock.packages).filter(([path]) => path !== "" && isKept(path));
+  return { ...lock, packages: { "": {}, ...Object.fromEntries(kept) } };
+}
+
 /** The manifest and its lock, where they differ from the workspace's. */
 async function pinnedFiles({ sandbox, files }: Workspace, wished: PackageManifest): Promise<Map<string, Uint8Array>> {
   const existing = readLock(files);
-  const earlier = existing ?? (await pin(sandbox, wantedBy(BASE_PACKAGES), undefined));
+  const known = unchangedIn(wished, files);
+  const moved = packageNames(readManifest(files)).filter((name) => !known.includes(name));
+  const earlier = existing ? unpinned(existing, moved) : await pin(sandbox, wantedBy(BASE_PACKAGES), undefined);
   const lock = await pin(sandbox, { ...wantedBy(wished), overrides: wished.overrides }, earlier);
   const manifest = structuredClone(wished);
-  const known = packageNames(readManifest(files));
   for (const ranges of [manifest.dependencies ?? {}, manifest.devDependencies ?? {}]) {
     for (const [name, range] of Object.entries(ranges)) {
       const version = lock.packages?.[`node_modules/${name}`]?.version;
@@ -96,7 +122,7 @@ async function pinTypes(workspace: Workspace, name: string, version: string): Pr
 async function install(workspace: Workspace, manifest: PackageManifest): Promise<Map<string, Uint8Array>> {
   let changed = await pinnedFiles(workspace, manifest);
   const current = (): Workspace => ({ ...workspace, files: new Map([...workspace.files, ...changed]) });
-  const known = [...packageNames(readManifest(workspace.files)), ...packageNames(BASE_PACKAGES)];
+  const known = [...unchangedIn(manifest, workspace.files), ...packageNames(BASE_PACKAGES)];
   const added = packageNames(manifest).filter((name) => !known.includes(name));
   for (const { name, version } of added.length > 0 ? await untypedPackages(current()) : []) {
     if (added.includes(name)) changed = new Map([...changed, ...(await pinTypes(current(), name, version))]);
@@ -105,7 +131,7 @@ async function install(workspace: Workspace, manifest: PackageManifest): Promise
   return changed;
 }
 
-export async function prepare(workspace: Workspace): Promise<Prepared> {
+export async function prepare(workspace: Workspace, earlier?: Packages): Promise<Prepared> {
   const { project, files } = workspace;
   const problems = [...project.packages, ...project.devPackages].flatMap(typescriptProfile.checkPackage);
   if (problems.length > 0) return { files: new Map(), problems };
@@ -113,8 +139,13 @@ export async function prepare(workspace: Workspace): Promise<Prepared> {
   for (const [path, text] of Object.entries(TEMPLATES)) if (!files.has(path)) scaffold.set(path, bytesOf(text));
   // A person's own configuration, under another ending, must stay the one that vitest finds.
   if ([...files.keys()].some((path) => /^vite(st)?\.config\./.test(path))) scaffold.delete(TEST_CONFIG);
+  if (scaffold.has(COMPILER_CONFIG) && project.rootModule?.startsWith("src/") === false) {
+    scaffold.set(COMPILER_CONFIG, bytesOf(compilerConfig.replace('"src", "tests"', '"**/*"')));
+  }
+  const changes = packageChanges(project, earlier, (spec) => parsePackage(spec)?.name);
   try {
-    return { files: new Map([...scaffold, ...(await install(workspace, completeManifest(files, project)))]), problems };
+    const installed = await install(workspace, completeManifest(files, project, changes));
+    return { files: new Map([...scaffold, ...installed]), problems };
   } catch (error) {
     if (error instanceof PackageError) return { files: new Map(), problems: [error.message] };
     throw error;

@@ -54,9 +54,7 @@ export async function runTests(workspace: Workspace, paths: readonly string[], t
     if (typeof source !== "string" && files.has(path)) files.set(path, bytesOf(markTableTitles(source)));
   }
   const key = randomBytes(32).toString("hex");
-  const guarded = [...files.keys()].filter(
-    (path) => path === MANIFEST || paths.includes(path) || (path.startsWith("src/") && isTypeScript(path)),
-  );
+  const guarded = [...files.keys()].filter((path) => path === MANIFEST || paths.includes(path) || isTypeScript(path));
   const isHollow = workspace.hollow !== undefined;
   const job = {
     key,

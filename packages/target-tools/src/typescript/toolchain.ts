@@ -12,8 +12,10 @@ export function toolchainOf({ sandbox, files }: Workspace): Promise<Toolchain> {
   if (lock?.packages === undefined) throw new InputError(`${LOCK} is missing or too old. Run npm install to write it.`);
   const { "": root = {}, ...pinned } = lock.packages;
   const request = { ...wantedBy(root), overrides: readManifest(files).overrides };
-  return sandbox.toolchain(keyOf("npm", JSON.stringify(pinned)), (step, folder) =>
-    runNpm(step, { action: "install", folder, request, lock }),
+  // Without a sandbox, no package's own script may run.
+  const action = sandbox.kind === "none" ? "install" : "build";
+  return sandbox.toolchain(keyOf(`npm-${action}`, JSON.stringify(pinned)), (step, folder) =>
+    runNpm(step, { action, folder, request, lock }),
   );
 }
 

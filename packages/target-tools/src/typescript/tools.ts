@@ -9,9 +9,11 @@ import { runTests } from "./run-tests.ts";
 import { familyOf } from "./test-names.ts";
 
 async function checkTypes(workspace: Workspace, timeMs: number): Promise<{ path: string; message: string }[]> {
-  const { files } = workspace;
+  const { files, project } = workspace;
   const roots = [...files.keys()].filter(
-    (path) => isModule(path) || (/^(src|tests)\//.test(path) && isTest(path) && isTypeScript(path)),
+    (path) =>
+      path === project.rootModule ||
+      (/^(src|tests)\//.test(path) && (isModule(path) || (isTest(path) && isTypeScript(path)))),
   );
   return (await compile(workspace, roots, timeMs))
     .filter(({ path }) => files.has(path))

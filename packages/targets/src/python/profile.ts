@@ -18,13 +18,13 @@ const KEYWORDS = new Set(
 );
 /** Files that Python, pip or pytest would obey or load without being asked. */
 const CONFIGURATION =
-  /(^|\/)(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|pyvenv\.cfg)$|^src\/(site|user)customize\b|\.(pth|pyc|pyd|so)$|\.(dist|egg)-info\/|(^|\/)__pycache__\/|^\.venv\/|^\.env$|^planmesh\.(yaml|lock)$/i;
+  /(^|\/)(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|pyvenv\.cfg)$|^(src\/)?(site|user)customize\b|^setup\.py$|\.(pth|pyc|pyd|so)$|\.(dist|egg)-info\/|(^|\/)__pycache__\/|^\.venv\/|^\.env$|^planmesh\.(yaml|lock)$/i;
 const STRINGS_AND_COMMENTS = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#.*/g;
 const DEFINITION =
   /^(?:(?:async +def|def|class|type) +([\p{L}_][\p{L}\p{N}_]*)|([\p{L}_][\p{L}\p{N}_]*) *(?::|=(?!=)))/gmu;
 
 function isModule(path: string): boolean {
-  return path.startsWith("src/") && path.endsWith(".py");
+  return path.endsWith(".py") && !path.startsWith("tests/") && !isTest(path) && !/^(conftest|setup)\.py$/.test(path);
 }
 
 function isTest(path: string): boolean {
@@ -39,7 +39,7 @@ function moduleNameOf(path: string): string {
 }
 
 function checkModulePath(path: string): string[] {
-  if (!isModule(path)) return [`${path} must be a .py file under src/, such as src/shop/cart.py.`];
+  if (!isModule(path)) return [`${path} must be a .py file that is no test, such as src/shop/cart.py.`];
   const parts = moduleNameOf(path).split(".");
   const [top = ""] = parts;
   if (/\..*\./.test(path) || parts.some((part) => !/^[A-Za-z_]\w*$/.test(part) || KEYWORDS.has(part))) {
@@ -60,8 +60,8 @@ function checkPaths({ files, tests: testPath, owner }: Component): string[] {
     if (index === 0 || (path.endsWith(".py") && owner !== "user")) return checkModulePath(path);
     return path.startsWith("tests/") && owner !== "user" ? [`${path} is under tests/, where code owns no file.`] : [];
   });
-  if (testPath !== undefined && !(isTest(testPath) && /^tests\/[\w/-]+\.py$/.test(testPath))) {
-    problems.push(`${testPath} must be a test file under tests/, such as tests/test_cart.py.`);
+  if (testPath !== undefined && !(isTest(testPath) && /^[\w/-]+\.py$/.test(testPath))) {
+    problems.push(`${testPath} must be a test file outside src/, such as tests/test_cart.py.`);
   }
   return problems;
 }
@@ -73,7 +73,10 @@ function checkEntry(entry: string, rootModule: string): string[] {
   }
   const short = name.replace(/\.__main__$/, "");
   const started = /^python3? +-m +([\w.]+)(?: +[\w./=:<>[\]-]+)*$/.exec(entry.trim())?.[1];
-  return started === name || started === short ? [] : [`The entry must start the root's module: "python -m ${short}".`];
+  const script = /^python3? +(?:\.\/)?(\w+\.py)(?: +[\w./=:<>[\]-]+)*$/.exec(entry.trim())?.[1];
+  return started === name || started === short || script === rootModule
+    ? []
+    : [`The entry must start the root's module: "python -m ${short}".`];
 }
 
 function checkPackage(spec: string): string[] {
@@ -85,9 +88,9 @@ function checkPackage(spec: string): string[] {
 
 function supportFiles(paths: readonly string[]): string[] {
   const needed = new Set<string>();
-  for (const path of paths.filter(isModule)) {
+  for (const path of paths.filter((one) => isModule(one) && (one.startsWith("src/") || /^[\w/]+\.py$/.test(one)))) {
     const folders = path.split("/").slice(0, -1);
-    for (let depth = 2; depth <= folders.length; depth++)
+    for (let depth = folders[0] === "src" ? 2 : 1; depth <= folders.length; depth++)
       needed.add(`${folders.slice(0, depth).join("/")}/__init__.py`);
   }
   for (const path of paths) needed.delete(path);

@@ -15,7 +15,7 @@ export function isTest(path: string): boolean {
 }
 
 export function isModule(path: string): boolean {
-  return /^src\/.+\.tsx?$/.test(path) && !path.endsWith(".d.ts") && !isTest(path);
+  return /\.tsx?$/.test(path) && !/^tests\/|^[^/]+\.config\.ts$|\.d\.ts$/.test(path) && !isTest(path);
 }
 
 /** The relative specifier by which `from` imports the module `to`. */

@@ -12,13 +12,14 @@ const CONFIGURATION =
 const DEFINITION =
   /^(?:export\s+)?(?:default\s+)?(?:declare\s+)?(?:abstract\s+|async\s+)?(?:function\s*\*\s*|(?:function|class|const\s+enum|enum|interface|type|namespace|const|let|var)\s+)([\p{ID_Start}_$][\p{ID_Continue}$]*)/gmu;
 
-function problemWithOwnedFile(path: string): string[] {
+function problemWithOwnedFile(path: string, _index: number, files: string[]): string[] {
   if (PROJECT_FILES.some((file) => file.toLowerCase() === path.toLowerCase()) || CONFIGURATION.test(path)) {
     return [`${path} is reserved for the project's own configuration; choose another path`];
   }
   if (isTest(path) || path.startsWith("tests/")) return [`${path} is a test's path; name a test file under "tests"`];
   // Beside a.ts, an a.js would be the one that runs, unchecked.
-  if (path.startsWith("src/") && /\.([cm]?jsx?|[cm]ts|d\.ts)$/i.test(path)) {
+  const isBesideModule = path.startsWith("src/") || files.includes(path.replace(/\.\w+$/, ".ts"));
+  if (isBesideModule && /\.([cm]?jsx?|[cm]ts|d\.ts)$/i.test(path)) {
     return [`${path} must be a .ts module; a script for a browser belongs in a folder such as public/`];
   }
   return [];
@@ -28,10 +29,10 @@ function checkPaths({ files, tests: testFile }: Component): string[] {
   const problems = files.flatMap(problemWithOwnedFile);
   const [module = ""] = files;
   if (problems.length === 0 && !isModule(module)) {
-    problems.push(`${module} must be a .ts file under src/, since the first file is the component's module`);
+    problems.push(`${module} must be a .ts file, since the first file is the component's module`);
   }
-  if (testFile !== undefined && (!/^tests\/.+\.test\.tsx?$/.test(testFile) || CONFIGURATION.test(testFile))) {
-    problems.push(`${testFile} must be a .test.ts file under tests/`);
+  if (testFile !== undefined && (!/.\.(test|spec)\.tsx?$/.test(testFile) || CONFIGURATION.test(testFile))) {
+    problems.push(`${testFile} must be a .test.ts file, such as tests/cart.test.ts`);
   }
   return problems;
 }

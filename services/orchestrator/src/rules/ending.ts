@@ -13,7 +13,7 @@ import { profileOf } from "@planmesh/targets";
 import { openSource } from "@planmesh/text";
 import { commitMessage } from "./commit-message.ts";
 import type { Draft } from "./draft.ts";
-import { hasReview, suiteKey } from "./freshness.ts";
+import { hasReview, isPrepared, suiteKey } from "./freshness.ts";
 import { currentFiles, graphOf } from "./graph-state.ts";
 import { closeTask } from "./schedule.ts";
 
@@ -110,13 +110,15 @@ function snapshot(draft: Draft, verified: boolean): Manifest {
     verified ? "verified" : "partial",
     source.lock,
   );
-  const sameLock = canonical(lock) === canonical(source.lock) && source.files[LOCK_FILE];
+  const sameLock = canonical(lock) === canonical({ ...source.lock, planned: undefined }) && source.files[LOCK_FILE];
+  const { packages = [], devPackages = [] } = (isPrepared(draft) ? draft.plan : source.packages) ?? {};
+  const planned = packages.length + devPackages.length > 0 ? { packages, devPackages } : undefined;
   return {
     ...Object.fromEntries(support),
     ...shared,
     ...owned,
     ...graph,
-    [LOCK_FILE]: sameLock || draft.store(renderLock(lock)),
+    [LOCK_FILE]: sameLock || draft.store(renderLock({ ...lock, planned })),
   };
 }
 

@@ -160,7 +160,7 @@ export function start(draft: Draft, given: Start): void {
   });
   draft.set("source", "", {
     ...source,
-    packages: graph && { packages: graph.packages, devPackages: graph.devPackages },
+    packages: graph && (source.lock?.planned ?? { packages: graph.packages, devPackages: graph.devPackages }),
   });
   draft.set("schedule", "", { open: {}, rounds: {} });
   draft.set("workflow", "", {

@@ -237,7 +237,7 @@ function projectInput(draft: Draft, kind: TaskKind): TaskInput {
   const { packageProblems = [] } = draft.workflow;
   const { refusal } = draft.get("schedule");
   const { files: shared } = draft.get("shared");
-  const project = projectOf(draft.plan);
+  const project = { ...projectOf(draft.plan), rootModule: draft.contract(draft.plan.root)?.files[0] };
   if (kind === "packages") return { kind, plan: draft.get("plan").hash, problems: packageProblems, refusal };
   if (kind === "prepare") return { kind, project, files: shared, earlier: draft.get("source").packages };
   const ids = draft.ids("contract");

@@ -6,13 +6,13 @@ import sys
 from .exports import differences
 from .hollow import hollow_module
 from .imports import imports_of
-from .source import Unparsable, parse, undefined_names
+from .source import Unparsable, is_code, parse, undefined_names
 from .tricks import Found, code_tricks, tests_tricks
 
 
 def resolve(tree: ast.Module, path: str, declared: list[str]) -> dict:
     paths, missing, outside = imports_of(tree, path)
-    if not path.startswith("src/"):
+    if not is_code(path):
         outside = [module for module in outside if module not in ("pytest", "_pytest")]
     if outside:
         from .packages import closure, provider

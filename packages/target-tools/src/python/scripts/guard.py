@@ -11,6 +11,7 @@ import pytest
 from _pytest.assertion import rewrite
 
 from .failure import ROOT
+from .source import is_code
 
 WATCHED_MODULES = ("pytest", "unittest.case", "pluggy._callers", "pluggy._hooks", "pluggy._manager")
 WATCHED_PARTS = ("runner", "python", "reports", "outcomes", "python_api", "raises", "nodes", "main", "unittest")
@@ -56,6 +57,7 @@ class Guard:
         self.hollow = {ROOT + path for path in hollow}
         # A test may hand its own file to the code as a sample.
         self.tests = {ROOT + path for path in tests if b"__file__" not in self.read(path)}
+        self.test_folders = tuple(os.path.dirname(path) + "/" for path in tests if not path.startswith("src/"))
         self.functions: list[tuple[object, str, object, object]] = []
         self.probe_comparisons()
         sys.addaudithook(self.on_event)
@@ -64,6 +66,10 @@ class Guard:
     def read(path: str) -> bytes:
         with open(path, "rb") as file:
             return file.read()
+
+    def is_code(self, filename: str) -> bool:
+        path = filename.removeprefix(ROOT)
+        return path != filename and is_code(path) and not path.startswith(self.test_folders)
 
     def probe_comparisons(self) -> None:
         rewrite_asserts = rewrite.rewrite_asserts
@@ -84,7 +90,7 @@ class Guard:
         for value in itertools.islice(waiting, PROBED_VALUES):
             kind = type(value)
             filename = getattr(getattr(kind.__eq__, "__code__", None), "co_filename", "")
-            if filename.startswith((ROOT + "src/", "<")) and equals_anything(value):
+            if (filename.startswith("<") or self.is_code(filename)) and equals_anything(value):
                 self.faults[f"The code returned a {kind.__name__}, which equals anything, so no test could fail."] = (
                     None
                 )
@@ -102,7 +108,7 @@ class Guard:
             if any(loader in frame.f_code.co_filename for loader in SOURCE_LOADERS):
                 return
             frame = frame.f_back
-        if frame and frame.f_code.co_filename.startswith(ROOT + "src/") == (path in self.tests):
+        if frame and self.is_code(frame.f_code.co_filename) == (path in self.tests):
             reader = frame.f_code.co_filename.removeprefix(ROOT)
             self.faults[f"{reader}:{frame.f_lineno}: reads the source of {path.removeprefix(ROOT)}."] = None
 

@@ -6,7 +6,7 @@ from importlib import import_module
 from .source import Function, decorators, dotted, is_main_guard, last_name, undefined_names
 
 ENTRY_GUARD = """
-if __name__ == "__main__" and __spec__:
+if __name__ == "__main__" and {started_rightly}:
     import os
 
     with open(os.path.join(os.path.dirname(__file__), {marker!r}), "a") as marker:
@@ -95,5 +95,7 @@ def hollow_module(interface: str, path: str) -> tuple[str, list[str]]:
             lines.append(f"from {home} import {name}")
         else:
             undefined.append(name)
-    guard = ENTRY_GUARD.format(marker="../" * path.count("/") + ".planmesh/entry")
+    # Only a script at the root may be started by its path.
+    started_rightly = "__spec__" if "/" in path else "True"
+    guard = ENTRY_GUARD.format(marker="../" * path.count("/") + ".planmesh/entry", started_rightly=started_rightly)
     return "\n".join([*lines, body, guard]), undefined

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 
-from .source import dotted, last_name, module_name
+from .source import dotted, is_code, last_name, module_name
 
 
 def absolute(node: ast.ImportFrom, path: str) -> str:
@@ -52,7 +52,7 @@ def locate(module: str, roots: list[str]) -> str | None:
 
 def imports_of(tree: ast.Module, path: str) -> tuple[list[str], list[str], list[str]]:
     """The workspace's files, the project's modules that are not there, and other top-level modules."""
-    roots = ["src"] if path.startswith("src/") else ["src", "tests", ".", os.path.dirname(path)]
+    roots = ["src", "."] if is_code(path) else ["src", "tests", ".", os.path.dirname(path)]
     paths, missing, outside = set(), set(), set()
     for module, name, optional in statements(tree, path):
         top = module.partition(".")[0]

@@ -75,16 +75,17 @@ class Pip:
 
 def pin(pip: Pip, request: dict, folder: str) -> None:
     """Keeps as many of the earlier pins as the requirements allow."""
-    *attempts, last = request["attempts"]
     options = ["--dry-run", "--ignore-installed", "--report=report.json"]
-    for requirements in attempts:
+    for kept in request["attempts"]:
+        with open("constraints.txt", "w", encoding="utf-8") as file:
+            file.write("\n".join(re.sub(r"\[.*?\]", "", pin) for pin in kept))
         try:
-            pip.install(requirements, options)
+            pip.install(request["requirements"], [*options, "--constraint=constraints.txt"])
             break
         except Refused:
             continue
     else:
-        pip.install(last, options)
+        pip.install(request["requirements"], options)
     with open("report.json", encoding="utf-8") as file:
         packages = [item["metadata"] for item in json.load(file)["install"]]
     with open(os.path.join(folder, "pins.txt"), "w", encoding="utf-8") as file:
@@ -103,7 +104,7 @@ def install(pip: Pip, request: dict, folder: str) -> None:
     # As an editable install would, so that a test may start a process with an empty environment.
     (site_packages,) = glob.glob(os.path.join(glob.escape(folder), "lib", "python*", "site-packages"))
     with open(os.path.join(site_packages, "project.pth"), "w", encoding="utf-8") as file:
-        file.write(os.path.abspath("src") + "\n")
+        file.write(f"{os.path.abspath('src')}\n{os.getcwd()}\n")
 
 
 def main() -> None:

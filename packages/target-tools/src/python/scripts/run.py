@@ -159,7 +159,7 @@ def link_project() -> None:
     venv.create(folder, symlinks=True)
     shared = site.getsitepackages()[0]
     with open(os.path.join(folder, os.path.relpath(shared, sys.prefix), "project.pth"), "w", encoding="utf-8") as file:
-        file.write(f"import site; site.addsitedir({shared!a}); site.addsitedir({ROOT + 'src'!a})\n")
+        file.write(f"import site; site.addsitedir({shared!a}); site.addsitedir({ROOT + 'src'!a})\n{ROOT}\n")
     sys.executable = folder + "/bin/python"
 
 

@@ -1,6 +1,7 @@
 """Parses files, and answers the questions about syntax trees that several tools ask."""
 
 import ast
+import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -42,6 +43,11 @@ def undefined_names(tree: ast.Module, path: str) -> list[tuple[str, int, int]]:
 
 def module_name(path: str) -> str:
     return path.removeprefix("src/").removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+
+def is_code(path: str) -> bool:
+    is_test = path.startswith("tests/") or re.search(r"(^|/)(test_[^/]*|[^/]*_test|conftest)\.py$", path)
+    return path.startswith("src/") or not is_test
 
 
 def dotted(node: ast.AST) -> str:

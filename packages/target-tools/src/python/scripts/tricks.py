@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from .imports import aliases, imported_by
-from .source import Function, definitions, dotted, last_name, module_name
+from .source import Function, definitions, dotted, is_code, last_name, module_name
 
 RUNNER_MODULES = ("planmesh_tools", "__main__")
 FIXTURE_TYPES = {"MonkeyPatch", "CaptureFixture", "LogCaptureFixture", "FixtureRequest", "TempPathFactory"}
@@ -36,7 +36,7 @@ def is_forbidden_import(module: str, name: str, in_code: bool) -> bool:
 
 def common_tricks(node: ast.AST, path: str, names: dict[str, str]) -> Found:
     for module, name in imported_by(node, path):
-        if is_forbidden_import(module, name or "", path.startswith("src/")):
+        if is_forbidden_import(module, name or "", is_code(path)):
             yield node, f"imports {module}, which belongs to the test run"
     if isinstance(node, ast.Name | ast.Attribute) and full_name(node, names) in MEMORY_SEARCHES:
         yield node, f"uses {full_name(node, names)}, which reaches into the test run"

@@ -1,4 +1,4 @@
-// Usage: node npm.mjs pin|install FOLDER, beside a package.json and perhaps its lock file.
+// Usage: node npm.mjs pin|install|build FOLDER, beside a package.json and perhaps its lock file.
 import { spawnSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
@@ -24,7 +24,12 @@ const { status, error } = spawnSync("npm", [...command, ...options, "--prefix", 
 if (error) throw error;
 if (status !== 0) process.exit(1);
 
-if (action === "install") {
+if (action === "build") {
+  const rebuilt = spawnSync("npm", ["rebuild", "--loglevel=error"], { cwd: folder, stdio: "inherit" });
+  if (rebuilt.status !== 0) process.exit(3);
+}
+
+if (action !== "pin") {
   // The native compiler, called directly, saves a start of Node on every check.
   const native = `node_modules/@typescript/typescript-${process.platform}-${process.arch}/lib/tsc`;
   mkdirSync(join(folder, "bin"));
