@@ -8,7 +8,9 @@ import { CONTAINER_LAYOUT } from "./launch.ts";
 
 /** Programs that were installed together, with the files and folders that they need. */
 export interface Installation {
-  programs: Record<string, string>;
+  programs?: Record<string, string>;
+  /** For the PATH. A shell script in front of `rustc` would drop variables such as `CARGO_BIN_EXE_my-tool`. */
+  folder?: string;
   paths: string[];
   version?: string;
 }
@@ -25,7 +27,7 @@ export async function findCompilers(environment: Environment): Promise<Installat
 async function findGo(environment: Environment): Promise<Installation | undefined> {
   const go = findProgram("go", environment);
   const [root, version = ""] = await ask(go, ["env", "GOROOT", "GOVERSION"], { ...environment, GOTOOLCHAIN: "local" });
-  return root ? { programs: programsIn(root, ["go", "gofmt"]), paths: [root], version } : undefined;
+  return root ? { folder: join(root, "bin"), paths: [root], version } : undefined;
 }
 
 async function findRust(environment: Environment): Promise<Installation | undefined> {
@@ -38,8 +40,8 @@ async function findRust(environment: Environment): Promise<Installation | undefi
     ask(rustc, ["--version"], settings),
   ]);
   if (!root) return undefined;
-  const programs = programsIn(root, RUST_PROGRAMS);
-  return { programs, paths: [...Object.values(programs), ...librariesIn(root)], version };
+  const folder = join(root, "bin");
+  return { folder, paths: [...RUST_PROGRAMS.map((name) => join(folder, name)), ...librariesIn(root)], version };
 }
 
 /** Only one that the system's own folders lack, since every sandbox shows those. */
@@ -48,11 +50,6 @@ function findBuildTool(name: string, environment: Environment): Installation | u
   if (!found || CONTAINER_LAYOUT.systemPath.split(":").some((at) => existsSync(join(at, name)))) return undefined;
   const real = realpathSync(found);
   return { programs: { [name]: real }, paths: [real, ...librariesIn(resolve(real, "../.."))] };
-}
-
-function programsIn(prefix: string, names: readonly string[]): Record<string, string> {
-  const paths = names.map((name) => [name, join(prefix, "bin", name)] as const);
-  return Object.fromEntries(paths.filter(([, path]) => existsSync(path)));
 }
 
 export function librariesIn(prefix: string): string[] {

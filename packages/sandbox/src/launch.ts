@@ -36,19 +36,20 @@ interface Surroundings {
   layout: Layout;
   /** Real paths by the names that commands use. */
   programs?: Readonly<Record<string, string>>;
+  programFolders?: readonly string[];
   nodePrefix?: string | undefined;
   /** Given only to a command that has the network. */
   registry?: RegistrySettings | undefined;
 }
 
 export function prepareLaunch(command: Command, surroundings: Surroundings): Launch {
-  const { layout, programs = {}, nodePrefix, registry } = surroundings;
+  const { layout, programs = {}, programFolders = [], nodePrefix, registry } = surroundings;
   command.signal?.throwIfAborted();
   const limits = limitsOf(command, registry !== undefined);
   checkCommand(command, limits);
   const homeFiles = new Map<string, string>();
   const variables: Record<string, string> = {
-    PATH: [...(command.pathPrefix ?? []), `${layout.home}/bin`, layout.systemPath].join(":"),
+    PATH: [...(command.pathPrefix ?? []), `${layout.home}/bin`, ...programFolders, layout.systemPath].join(":"),
     HOME: layout.home,
     TMPDIR: layout.temporary,
     LANG: "C.UTF-8",

@@ -12,6 +12,7 @@ import type { Command, Sandbox } from "./sandbox.ts";
 /** The machine's real Node, Python and compilers, behind whatever shims and links a version manager puts on the PATH. */
 export interface Runtimes {
   programs: Record<string, string>;
+  programFolders: string[];
   /** The files and folders that those programs need. */
   paths: string[];
   /** The folder whose `include` has Node's headers, which native add-ons are built against. */
@@ -61,6 +62,7 @@ export async function findRuntimes(environment: Environment): Promise<Runtimes> 
   const versions = [process.versions.modules, python?.version, ...compilers.flatMap(({ version }) => version ?? [])];
   return {
     programs,
+    programFolders: compilers.flatMap(({ folder }) => folder ?? []),
     paths: [...new Set(paths)].filter(existsSync),
     nodePrefix: existsSync(headers) ? resolve(node, "../..") : undefined,
     identity: JSON.stringify([process.arch, python?.executable, ...versions]),
