@@ -7,7 +7,7 @@ import { openTestSandbox } from "../support/sandbox.ts";
 
 afterAll(removeTemporaryFolders);
 
-const bytes = (texts) => new Map(Object.entries(texts).map(([path, text]) => [path, text && Buffer.from(text)]));
+const bytes = (texts) => new Map(Object.entries(texts).map(([path, text]) => [path, Buffer.from(text)]));
 
 describe.each(Object.keys(REPOSITORIES))("in a %s repository", (ecosystem) => {
   const { paths, code, tests, formulas, skip, deselect } = REPOSITORIES[ecosystem];
