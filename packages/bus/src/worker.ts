@@ -36,6 +36,8 @@ export interface TaskContext {
   bus: Bus;
   signal: AbortSignal;
   warn(message: string): void;
+  /** Says that a reply came from a recording that is older than some of the checks. */
+  onOldRecording(): void;
 }
 
 export interface WorkerOptions<Role extends WorkerRole> extends ServiceOptions {
@@ -88,10 +90,15 @@ export async function startWorker<Role extends WorkerRole>(options: WorkerOption
     const input = task.input.kind === "stored" ? await bus.files.readJson(run, task.input.hash, TaskInput) : task.input;
     if (ROLE_OF[input.kind] !== role) throw new PermanentError(`A ${input.kind} task is not for the ${role}.`);
     const warn = (message: string): void => void warnings.push(message);
-    const result = await options.handle(input as InputFor<Role>, { task, bus, signal, warn });
+    const origin: { fromOldRecording?: boolean } = {};
+    const onOldRecording = (): void => void Object.assign(origin, { fromOldRecording: true });
+    const result = await options.handle(input as InputFor<Role>, { task, bus, signal, warn, onOldRecording });
     signal.throwIfAborted();
     const startedAt = started.toISOString();
-    await report({ status: "finished", run, task: task.task, attempt, result, warnings, worker, startedAt }, delivery);
+    await report(
+      { status: "finished", run, task: task.task, attempt, result, warnings, ...origin, worker, startedAt },
+      delivery,
+    );
     const seconds = (Date.now() - started.getTime()) / 1_000;
     metrics?.taskSeconds.observe({ role, kind: input.kind }, seconds);
     logger.info({ run, component, task: task.task, kind: input.kind, seconds }, "task finished");

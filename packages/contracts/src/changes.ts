@@ -64,6 +64,10 @@ export const StepPlan = z.object({
 });
 export type StepPlan = z.infer<typeof StepPlan>;
 
+/** Faults that were planted in written code, to see whether its tests notice. Those that only crash it are not counted. */
+export const PlantedFaults = z.object({ planted: z.number().int(), caught: z.number().int(), survivors: texts });
+export type PlantedFaults = z.infer<typeof PlantedFaults>;
+
 /** What the test runs of a change have shown. Each list holds at most its first 50. */
 export const Evidence = z.object({
   /** Tests that fail on the old code and pass on the new. */
@@ -75,6 +79,7 @@ export const Evidence = z.object({
   /** Tests that failed before the change, and are not required. */
   failingBefore: texts,
   retired: texts,
+  faults: PlantedFaults.optional(),
   /** The project's lint and type commands that found nothing new. */
   checks: texts,
   /** What could not be checked here, and why. */

@@ -60,7 +60,9 @@ export const EVENTS = {
   "component.replanned": z.object({ component, summary: z.string() }),
   "code.written": written,
   "tests.written": written,
-  "tests.ran": VerifyResult.pick({ outcome: true, tests: true, account: true, warnings: true }).extend({ component }),
+  "tests.ran": VerifyResult.pick({ outcome: true, tests: true, account: true, warnings: true, faults: true }).extend({
+    component,
+  }),
   "failure.diagnosed": z.object({ component, diagnosis: Diagnosis }),
   "strategy.changed": z.object({ component, strategy: Strategy, why: z.string() }),
   "code.reviewed": Review.extend({ component }),

@@ -39,6 +39,7 @@ export const Plan = z.strictObject({
   changes: texts("Later requests, verbatim, oldest first; the later wins."),
   requirements: z.record(Id, Requirement).default({}),
   assumptions: texts("What was decided without the user."),
+  unmet: z.array(z.string()).optional().describe("What the latest request asks for and does not get."),
   conventions: texts("Rules for every component."),
   inputs: z.array(ProjectPath).default([]).describe("The user's sample files or folders."),
   acceptance: z.array(ProjectPath).default([]).describe("The user's own tests: must pass, never rewritten."),

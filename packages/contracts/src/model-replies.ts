@@ -34,6 +34,7 @@ export const PlanDraft = z.object({
   languageVersion: Plan.shape.languageVersion,
   requirements: z.record(Id, Requirement),
   assumptions: texts,
+  unmet: z.array(z.string()).optional(),
   conventions: texts,
   packages: texts,
   devPackages: texts,
@@ -106,7 +107,7 @@ export type Diagnosis = z.infer<typeof Diagnosis>;
 export const Review = z.object({
   verdict: z.enum(["accept", "reject"]),
   findings: texts,
-  /** For a change in steps: what the user asked for and does not get, though the rest is right. */
+  /** What the user asked for and does not get, though the rest is right. */
   unmet: z.array(z.string()).optional(),
 });
 export type Review = z.infer<typeof Review>;

@@ -149,6 +149,11 @@ export const ReviewTask = z.object({
   warnings: z.array(z.string()),
   /** For a change in steps, which is reviewed once, as a whole: `sees` against its base. */
   evidence: Evidence.optional(),
+  /** For a component: its tests, and the planted faults that they let pass. */
+  tests: Manifest.optional(),
+  survivors: z.array(z.string()).optional(),
+  /** For the root: the paths of the project's files. */
+  paths: z.array(z.string()).optional(),
 });
 export type ReviewTask = z.infer<typeof ReviewTask>;
 

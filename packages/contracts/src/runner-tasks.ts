@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { PlantedFaults } from "./changes.ts";
 import { Plan } from "./graph.ts";
 import { Id, Manifest, ProjectPath } from "./names.ts";
 
@@ -83,7 +84,13 @@ export const Subject = ComponentUnderTest;
 export type Subject = ComponentUnderTest;
 
 /** Static checks, then the hollow run, then the real run, of one component. */
-export const VerifyTask = z.object({ kind: z.literal("verify"), ...workspace, subject: ComponentUnderTest });
+export const VerifyTask = z.object({
+  kind: z.literal("verify"),
+  ...workspace,
+  subject: ComponentUnderTest,
+  /** Plant faults where the code differs from `before`. With `required`, tests that catch none are refused. */
+  plant: z.object({ before: Manifest, required: z.boolean() }).optional(),
+});
 export type VerifyTask = z.infer<typeof VerifyTask>;
 
 export const VerifyOutcome = z.enum([
@@ -107,6 +114,7 @@ export const VerifyResult = z.object({
   /** Documentation of the installed packages for what `account` names. */
   docs: z.string(),
   warnings: z.array(z.string()),
+  faults: PlantedFaults.optional(),
 });
 export type VerifyResult = z.infer<typeof VerifyResult>;
 

@@ -135,6 +135,8 @@ export const Report = z.object({
   verified: z.boolean(),
   requirements: z.array(RequirementEvidence),
   assumptions: z.array(z.string()),
+  unmet: z.array(z.string()).optional(),
+  faults: z.object({ planted: z.number(), caught: z.number() }).optional(),
   acceptance: z.array(z.string()),
   warnings: z.array(z.string()),
   commands: z.object({ install: z.array(z.string()), run: z.string().optional(), test: z.string() }),

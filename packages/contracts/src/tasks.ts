@@ -116,6 +116,8 @@ export const TaskReport = z.discriminatedUnion("status", [
     status: z.literal("finished"),
     result: TaskResult,
     warnings: z.array(z.string()),
+    /** Its replies came from a recording that is older than some of the checks. */
+    fromOldRecording: z.boolean().optional(),
     worker: z.string(),
     startedAt: z.iso.datetime(),
   }),

@@ -87,6 +87,7 @@ function assessComponent(graph: Graph, id: string, locked: Built | undefined, fi
     same.tests = false;
   }
   if (same.tests && locked?.suite) assessed.suite = locked.suite;
+  if (same.code && same.tests && locked?.faults) assessed.faults = locked.faults;
   if (same.code && locked?.warnings) assessed.warnings = locked.warnings;
   assessed.passed = same.code && same.tests && locked?.passed === true;
   assessed.reviewed = assessed.code?.author === "person" || (same.code && locked?.reviewed === true);

@@ -21,6 +21,8 @@ export const Built = z.object({
   passed: z.boolean(),
   reviewed: z.boolean(),
   warnings: z.array(z.string()).optional(),
+  /** Of the faults that were planted when its code was last written. */
+  faults: z.object({ planted: z.number(), caught: z.number() }).optional(),
 });
 export type Built = z.infer<typeof Built>;
 

@@ -35,11 +35,15 @@ export function buildReport({ graph, built, verified, spending }: ReportSources)
     const status = !accepted ? "unverified" : tested ? "tested" : "reviewed";
     return { id, text: requirementText(requirement), status, owners };
   });
+  const sum = (key: "planted" | "caught"): number =>
+    [...built.values()].reduce((total, { faults }) => total + (faults?.[key] ?? 0), 0);
   return {
     name: graph.name,
     verified,
     requirements,
     assumptions: graph.assumptions,
+    unmet: graph.unmet,
+    faults: sum("planted") > 0 ? { planted: sum("planted"), caught: sum("caught") } : undefined,
     acceptance: graph.acceptance,
     warnings: [...built].flatMap(([id, { warnings = [] }]) => warnings.map((warning) => `${id}: ${warning}`)),
     commands: profileOf(graph.target).commands(graph),

@@ -102,6 +102,7 @@ export interface ConversationOptions {
   model?: string | undefined;
   /** For what a person should know and that stops nothing, such as a prompt that the endpoint cut. */
   warn(message: string): void;
+  onOldRecording?(): void;
 }
 
 /** The queries of one task. Call numbers run on from one query to the next. */

@@ -6,7 +6,8 @@ import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import type { QueryKey } from "./asking.ts";
 
-const VERSION = 1;
+/** Version 2 has the same fields. Its runs were held to planted faults and the other checks that version 1 predates. */
+const VERSION = 2;
 const Versioned = z.object({ version: z.int().positive() });
 
 /** `r0.code.counter.1.0.json`. Capitals are escaped too, since some file systems ignore case. */
@@ -31,7 +32,7 @@ export async function writeRecording(folder: string, key: QueryKey, call: number
 }
 
 /** Undefined where there is no such file. */
-export async function readRecording(path: string): Promise<ModelReply | undefined> {
+export async function readRecording(path: string): Promise<{ reply: ModelReply; isOld: boolean } | undefined> {
   const damaged = (reason: string): HaltError =>
     new HaltError(`Can't read the recording ${path}: ${reason}. Record it again with --record.`);
   let data: unknown;
@@ -50,5 +51,5 @@ export async function readRecording(path: string): Promise<ModelReply | undefine
   }
   const reply = ModelReply.safeParse(data);
   if (!reply.success) throw damaged(z.prettifyError(reply.error));
-  return reply.data;
+  return { reply: reply.data, isOld: version < VERSION };
 }

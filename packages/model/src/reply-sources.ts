@@ -64,7 +64,8 @@ export function recordedReplies(settings: ModelSettings, folder: string, options
   return async ({ call }) => {
     signal.throwIfAborted();
     const path = recordingPath(folder, key, call);
-    const reply = await readRecording(path);
+    const { reply, isOld } = (await readRecording(path)) ?? {};
+    if (isOld) options.onOldRecording?.();
     if (!reply) {
       const subject = key.component === undefined ? key.task : `${key.task} of ${key.component}`;
       throw new HaltError(

@@ -1,10 +1,19 @@
-import type { ComponentUnderTest, Project, Suite, TestResult, VerifyOutcome, VerifyResult } from "@planmesh/contracts";
+import type {
+  ComponentUnderTest,
+  PlantedFaults,
+  Project,
+  Suite,
+  TestResult,
+  VerifyOutcome,
+  VerifyResult,
+} from "@planmesh/contracts";
 import type { Files, Sandbox } from "@planmesh/sandbox";
 import { type StaticCheck, type TargetTools, type TestRun, toolsOf, type Workspace } from "@planmesh/target-tools";
 import { hollowFaults, namingFaults, suiteOf } from "./evidence.ts";
 import { describeFailures, summarise, tidyResult } from "./failure-text.ts";
 import { type ImportFindings, judgeImports } from "./imports.ts";
-import { acceptanceTests, judge } from "./verdict.ts";
+import { CATCHES_NONE, plantFaults } from "./planted-faults.ts";
+import { acceptanceTests, judge, runFaults } from "./verdict.ts";
 import { lookUpDocs, workspaceOf } from "./workspace.ts";
 
 const RUN_TIME_MS = 120_000;
@@ -14,12 +23,21 @@ interface Verdict {
   reasons: string[];
   suite?: Suite | undefined;
   tests?: TestResult[];
+  faults?: PlantedFaults | undefined;
+  warnings?: string[];
 }
 
 interface Trial {
   tools: TargetTools;
   workspace: Workspace;
   component: ComponentUnderTest;
+  plant: Plant | undefined;
+}
+
+/** Faults are planted where the code differs from `before`. With `required`, tests that catch none are refused. */
+interface Plant {
+  before: Files;
+  required: boolean;
 }
 
 function missingFiles({ workspace, component }: Trial): Verdict | undefined {
@@ -96,7 +114,28 @@ async function realRun(trial: Trial, frozenSuite: Suite | undefined): Promise<Ve
   return { outcome, reasons, suite, tests: run.tests };
 }
 
-async function decide(trial: Trial): Promise<Verdict & { warnings?: string[] }> {
+async function withFaultsPlanted(
+  { tools, workspace, component, plant }: Trial,
+  passed: Verdict,
+  tookMs: number,
+): Promise<Verdict> {
+  if (!plant || component.tests === undefined) return passed;
+  const paths = [component.tests];
+  const { faults, catchesNone } = await plantFaults({
+    files: workspace.files,
+    written: new Map(component.files.map((path) => [path, plant.before.get(path)])),
+    tookMs,
+    async run(files, timeMs) {
+      const run = await tools.runTests({ ...workspace, files }, paths, timeMs);
+      return runFaults(run).length > 0 ? undefined : run.tests;
+    },
+  });
+  if (catchesNone && plant.required) return { outcome: "tests-refused", reasons: [CATCHES_NONE] };
+  const warnings = catchesNone ? ["Its tests catch none of the faults that were planted in its code."] : [];
+  return { ...passed, faults, warnings: [...(passed.warnings ?? []), ...warnings] };
+}
+
+async function decide(trial: Trial): Promise<Verdict> {
   const { tools, workspace, component } = trial;
   const missing = missingFiles(trial);
   if (missing) return missing;
@@ -111,21 +150,39 @@ async function decide(trial: Trial): Promise<Verdict & { warnings?: string[] }> 
     if ("outcome" in frozen) return frozen;
     suite = frozen;
   }
-  return { ...(await realRun(trial, suite)), warnings: imports.warnings };
+  const startMs = Date.now();
+  const verdict = { ...(await realRun(trial, suite)), warnings: imports.warnings };
+  return verdict.outcome === "passed" ? withFaultsPlanted(trial, verdict, Date.now() - startMs) : verdict;
 }
 
-/** Static checks, then the hollow run, then the real run, of one component. */
+/** Static checks, then the hollow run, then the real run, then planted faults, of one component. */
 export async function verifyComponent(
   sandbox: Sandbox,
   project: Project,
   files: Files,
   component: ComponentUnderTest,
   signal?: AbortSignal,
+  plant?: Plant,
 ): Promise<Omit<VerifyResult, "kind">> {
   const workspace = workspaceOf(sandbox, project, files, signal);
   const tools = await toolsOf(project.target);
-  const { outcome, reasons, suite, tests = [], warnings = [] } = await decide({ tools, workspace, component });
+  const {
+    outcome,
+    reasons,
+    suite,
+    faults,
+    tests = [],
+    warnings = [],
+  } = await decide({ tools, workspace, component, plant });
   const account = summarise(reasons);
   const docs = outcome === "passed" ? "" : await lookUpDocs(sandbox, project, files, account, signal);
-  return { outcome, ...(suite ? { suite } : {}), tests: tests.map(tidyResult), account, docs, warnings };
+  return {
+    outcome,
+    ...(suite ? { suite } : {}),
+    tests: tests.map(tidyResult),
+    account,
+    docs,
+    warnings,
+    ...(faults && { faults }),
+  };
 }

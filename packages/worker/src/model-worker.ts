@@ -33,6 +33,7 @@ export async function startModelWorker<Role extends ModelRole>(
       stronger: "stronger" in input && input.stronger === true,
       model: context.task.model,
       warn: context.warn,
+      onOldRecording: context.onOldRecording,
     });
     try {
       return await handle(input, modelTaskContext(context, model, conversation));

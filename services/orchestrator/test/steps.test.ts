@@ -109,7 +109,7 @@ test.each([
   [["fix: Round down", "feat: Add a rate"], "fix: Cap the fee"],
   [["round down", "add a rate"], "cap the fee"],
 ])("after the commits %j the subject is %j", (history, subject) => {
-  expect(describeSteps(planOf(), history, [], [])[0]).toBe(subject);
+  expect(describeSteps(planOf(), history, [])[0]).toBe(subject);
 });
 
 test("whatever the workers answer, and in any order, a change ends, and has a result only if its last tree was proven and reviewed", () => {

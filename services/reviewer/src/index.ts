@@ -17,6 +17,7 @@ import {
 import { type ModelTaskContext, startModelWorker } from "@planmesh/worker";
 import REVIEW from "./review.md?raw";
 import REVIEW_CHANGE from "./review-change.md?raw";
+import REVIEW_WHOLE from "./review-whole.md?raw";
 
 const NAMES_SHOWN = 8;
 
@@ -35,16 +36,23 @@ async function codeSection({ code, forChange }: ReviewTask, { base }: Briefing, 
     : { title: "Its code", text: whole };
 }
 
+function survivorsSection(survivors: readonly string[] = []): Section {
+  return { title: "Planted faults that no test noticed; check these lines with care", text: bullets(survivors) };
+}
+
 async function reviewComponent(input: ReviewTask, plan: Plan, context: ModelTaskContext): Promise<Review> {
   const briefing = await componentBriefing(context, plan, input);
   return context.ask({
     briefing,
     sections: [
       await codeSection(input, briefing, new FileTree(context, input.code)),
+      { title: "Its tests", text: fileBlocks(await new FileTree(context, input.tests ?? {}).texts()), expendable: 2 },
+      survivorsSection(input.survivors),
+      { title: "The project's files", text: input.paths?.join(" ") ?? "" },
       { title: "Noted by the checks", text: bullets(input.warnings) },
-      { title: "Your task", text: REVIEW.trim() },
+      { title: "Your task", text: [REVIEW.trim(), ...(input.paths ? [REVIEW_WHOLE.trim()] : [])].join("\n") },
     ],
-    format: jsonReply(Review.omit({ unmet: true }), { check: lacksFindings }),
+    format: jsonReply(input.paths ? Review : Review.omit({ unmet: true }), { check: lacksFindings }),
   });
 }
 
@@ -84,6 +92,7 @@ async function reviewChange(
     sections: [
       await workSection(briefing, "The change"),
       evidenceSection(input),
+      survivorsSection(input.evidence?.faults?.survivors),
       { title: "Your task", text: task.join(" ") },
     ],
     format: jsonReply(Review, {

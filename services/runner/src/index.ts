@@ -22,8 +22,10 @@ async function run(input: InputFor<"runner">, context: RunnerContext): Promise<T
     }
     case "docs":
       return { kind: "docs", docs: await lookUpDocs(sandbox, project, files, input.about, signal) };
-    case "verify":
-      return { kind: "verify", ...(await verifyComponent(sandbox, project, files, input.subject, signal)) };
+    case "verify": {
+      const plant = input.plant && { ...input.plant, before: await bus.files.readAll(task.run, input.plant.before) };
+      return { kind: "verify", ...(await verifyComponent(sandbox, project, files, input.subject, signal, plant)) };
+    }
     case "final":
       return { kind: "final", ...(await verifyProject(sandbox, project, files, input, signal)) };
   }

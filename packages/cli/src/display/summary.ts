@@ -42,8 +42,13 @@ export function proposalLines(proposal: Proposal): Line[] {
   ];
 }
 
+export function faultsLine({ planted, caught }: NonNullable<Report["faults"]>): string {
+  return `The tests catch ${caught} of ${counted(planted, "planted fault")}.`;
+}
+
 /** What was shown of a change in steps. Each kind of evidence is named, also where there is none of it. */
-export function evidenceLines({ newTests, oldTests, failingBefore, retired, checks, unchecked }: Evidence): Line[] {
+export function evidenceLines(evidence: Evidence): Line[] {
+  const { newTests, oldTests, failingBefore, retired, checks, unchecked, faults } = evidence;
   const named = (title: string, names: string[]): string => {
     const shown = [...names.slice(0, LISTED), ...(names.length > LISTED ? ["…and more"] : [])];
     return names.length > 0 ? [`${title}:`, ...shown.map((name) => indented(name))].join("\n") : `${title}: none`;
@@ -53,6 +58,7 @@ export function evidenceLines({ newTests, oldTests, failingBefore, retired, chec
     ...listing("Evidence", [
       named("New tests that fail on the old code and pass on the new", newTests),
       `Old tests that still pass as they were written: ${oldTests.toLocaleString("en-US")}`,
+      faults ? faultsLine(faults) : "Planted faults: none could be planted",
       named("Failing before the change, and not required", failingBefore),
       named("Old tests retired", retired),
       named("Checks that find nothing new", checks),
@@ -90,13 +96,15 @@ export function stoppedLines(context: Context, view: RunView): Line[] {
 }
 
 /** What a person needs in order to judge a verified project. */
-export function verifiedLines(context: Context, { requirements, assumptions, warnings, commands }: Report): Line[] {
+export function verifiedLines(context: Context, report: Report): Line[] {
+  const { requirements, assumptions, warnings, commands, faults } = report;
   const folder = shownFolder(context);
   const reviewed = requirements.flatMap(({ id, text, status }) => (status === "reviewed" ? [`${id}: ${text}`] : []));
   const assumed = assumptions.map((assumption) => `- ${assumption}`);
   const run = commands.run ? [commands.run] : [];
   return [
     `${requirements.length - reviewed.length} of ${counted(requirements.length, "requirement")} shown by named tests.`,
+    ...(faults ? [faultsLine(faults)] : []),
     ...listing("Verified by review only", reviewed),
     ...listing("Assumed", assumed),
     ...listing("Warnings", warnings),

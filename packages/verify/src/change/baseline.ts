@@ -6,6 +6,7 @@ import { outputTail } from "../verdict.ts";
 export interface Baseline {
   suite?: SuiteRun | undefined;
   checks: CheckRun[];
+  tookMs: number;
 }
 
 /** The baseline, or why no change could be proven in this tree, with the fix. */
@@ -13,6 +14,7 @@ export async function runBaseline(setup: Setup, checkout: Checkout): Promise<Bas
   try {
     const missing = await setup.missingTools(checkout);
     if (missing.length > 0) return { problem: missing.join("\n") };
+    const startMs = Date.now();
     const [suite, checks] = await Promise.all([
       setup.commands.test === undefined ? undefined : setup.runTests(checkout),
       setup.runChecks(checkout),
@@ -22,7 +24,7 @@ export async function runBaseline(setup: Setup, checkout: Checkout): Promise<Bas
       return { problem: `${cause} Name a part of them with --test.\n${outputTail(suite)}` };
     }
     const tests = suite?.tests.map(({ message: _message, ...test }) => test) ?? [];
-    return { suite: suite && { ...suite, tests, output: outputTail(suite) }, checks };
+    return { suite: suite && { ...suite, tests, output: outputTail(suite) }, checks, tookMs: Date.now() - startMs };
   } catch (error) {
     if (!(error instanceof InstallFailure)) throw error;
     const advice = "Before any change, the project can't be installed. Mend that, or give a command with --install.";

@@ -34,7 +34,7 @@ const BROKEN =
 const PASSES_BEFORE =
   "These tests also pass on the code as it was before the change, so they show nothing. Add one that fails without the change.";
 
-function mustBeShown({ steps }: Plan): NamedStep[] {
+export function mustBeShown({ steps }: Plan): NamedStep[] {
   return steps.filter(({ tests, refactoring }) => tests.length > 0 && !refactoring);
 }
 

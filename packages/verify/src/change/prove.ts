@@ -7,9 +7,12 @@ import type { Baseline } from "./baseline.ts";
 import { newFindings } from "./checks.ts";
 import { judgeByName, judgeByStatus, NOTHING_SHOWN, type Plan, type Refusal, type Shown } from "./judge.ts";
 import { differingPaths, type Edits, edited, type Runs, runAll } from "./runs.ts";
+import { judgeStrength } from "./strength.ts";
 import { labelOf, labelsOf } from "./test-results.ts";
 
 const LISTED = 50;
+/** A run may take this much longer than the untouched tree's did. */
+const [SLOWDOWN, GRACE_MS] = [4, 60_000];
 
 export interface ProposedChange extends Plan {
   baseline: Baseline;
@@ -90,11 +93,16 @@ async function prove(setup: Setup, checkout: Checkout, change: ProposedChange): 
   if (refusal) return refused(refusal);
 
   const { warnings, ...shown } = verdict;
+  const strength = runs
+    ? await judgeStrength(setup, { ...checkout, files: after }, change, { before, runs, ...shown })
+    : {};
+  if ("outcome" in strength) return refused(strength);
   const unavailable = checks.flatMap(({ command, unavailable: why }) =>
     why ? [`${command} can't run here: ${why}`] : [],
   );
   const evidence = {
     ...shown,
+    ...strength,
     newTests: shown.newTests.slice(0, LISTED),
     failingBefore: shown.failingBefore.slice(0, LISTED),
     retired: shown.retired.slice(0, LISTED),
@@ -110,7 +118,8 @@ async function prove(setup: Setup, checkout: Checkout, change: ProposedChange): 
  * tests pass as they were written, and the project's checks find nothing new.
  */
 export function proveChange(setup: Setup, checkout: Checkout, change: ProposedChange): Promise<Proof> {
-  return prove(setup, checkout, change).catch((error: unknown) => {
+  const timeMs = SLOWDOWN * change.baseline.tookMs + GRACE_MS;
+  return prove(setup, { ...checkout, timeMs }, change).catch((error: unknown) => {
     if (!(error instanceof InstallFailure)) throw error;
     const step = change.steps.find(({ files }) => files.some((path) => kindOfPath(path) === "manifest"))?.id;
     return refused({ outcome: "code-refused", step, reasons: ["The project no longer installs.", error.message] });

@@ -27,7 +27,12 @@ function estimateOf({ calls, inputTokens, outputTokens, costUsd }: Spending, com
 }
 
 /** Shows the plan of a change for approval, or gives the reasons for which it is refused. */
-export function proposeChange(draft: Draft, edit: GraphEdit | undefined, plan: StepPlan | undefined): string[] {
+export function proposeChange(
+  draft: Draft,
+  edit: GraphEdit | undefined,
+  plan: StepPlan | undefined,
+  unmet?: string[],
+): string[] {
   const { submission } = draft.get("source");
   if (!plan && (!edit || !hasGraph(draft))) return ['Plan the change as "steps".'];
   const tried = edit && hasGraph(draft) ? tryEdit(draft, edit) : undefined;
@@ -50,13 +55,14 @@ export function proposeChange(draft: Draft, edit: GraphEdit | undefined, plan: S
 
   const writers = plan?.steps.reduce((sum, { tests }) => sum + (tests.length > 0 ? 2 : 1), 1) ?? 0;
   const proposal: Proposal = {
+    unmet,
     ...(plan && { ...plan, steps: nameSteps(draft, plan) }),
     summary: (edit ?? plan)?.summary ?? "",
     edits,
     rewrites,
     estimate: estimateOf(draft.run.spending, writers + 3 * rewrites.length),
   };
-  draft.patchWorkflow({ phase: "approving", edit: tried && edit, steps: plan });
+  draft.patchWorkflow({ phase: "approving", edit: tried && edit, steps: plan, unmet });
   draft.patchRun({ proposal });
   draft.emit("plan.proposed", proposal);
   if (draft.run.yes && !submission.planOnly) approveChange(draft);
@@ -68,7 +74,11 @@ export function proposeChange(draft: Draft, edit: GraphEdit | undefined, plan: S
 function changeGraph(draft: Draft, summary: string[]): void {
   const { edit } = draft.workflow;
   const text = draft.get("source").submission.change?.text ?? "";
-  const withRequest = (graph: Graph): Graph => ({ ...graph, changes: [...graph.changes, text] });
+  const withRequest = (graph: Graph): Graph => ({
+    ...graph,
+    changes: [...graph.changes, text],
+    unmet: draft.workflow.unmet,
+  });
   const tried = edit && tryEdit(draft, edit);
   if (tried && "problems" in tried) {
     fail(draft, `The steps leave no room for the edit of the graph. ${tried.problems.join(" ")}`);
@@ -103,7 +113,7 @@ export function finishSteps(draft: Draft): void {
   const { plan, evidence, unmet: found } = draft.get("change");
   const source = draft.get("source");
   const unmet = [...new Set([...plan.unmet, ...found])];
-  const summary = describeSteps(plan, source.submission.history ?? [], unmet, evidence?.retired ?? []);
+  const summary = describeSteps(plan, source.submission.history ?? [], evidence?.retired ?? []);
   draft.patch("change", "", { unmet });
   if (!hasGraph(draft)) {
     draft.patchWorkflow({ summary });

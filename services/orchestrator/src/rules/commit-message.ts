@@ -17,6 +17,10 @@ export function commitMessage([headline = "", ...body]: readonly string[], prefi
     .join("\n\n");
 }
 
+export function listed(title: string, items: readonly string[]): string {
+  return items.length > 0 ? [title, ...items.map((item) => `- ${item}`)].join("\n") : "";
+}
+
 function conventionalType({ summary, steps }: StepPlan): string {
   const paths = steps.flatMap(({ files }) => files);
   if (steps.some(({ tests }) => tests.length > 0))
@@ -38,18 +42,10 @@ function subjectOf(plan: StepPlan, history: readonly string[]): string {
 }
 
 /** The subject and the paragraphs of the commit of a change in steps. */
-export function describeSteps(
-  plan: StepPlan,
-  history: readonly string[],
-  unmet: string[],
-  retired: string[],
-): string[] {
-  const listed = (title: string, items: readonly string[]): string =>
-    items.length > 0 ? [title, ...items.map((item) => `- ${item}`)].join("\n") : "";
+export function describeSteps(plan: StepPlan, history: readonly string[], retired: string[]): string[] {
   const intents = plan.steps.map(({ intent }) => intent).filter((intent) => intent !== plan.summary);
   return [
     subjectOf(plan, history),
-    listed("Asked for, and not done:", unmet),
     intents.length > 1 ? listed("", intents) : (intents[0] ?? ""),
     listed("These tests no longer hold:", retired),
   ];

@@ -2,7 +2,8 @@ import type { Review, TaskKind, TaskResult, VerifyResult } from "@planmesh/contr
 import { canonical } from "@planmesh/contracts/hash";
 import { onBugNotReproduced } from "./bug-reports.ts";
 import type { Draft } from "./draft.ts";
-import { inputsNow, suiteKey } from "./freshness.ts";
+import { flakinessOf, noteFailures } from "./flaky.ts";
+import { faultsKey, inputsNow, isNew, suiteKey } from "./freshness.ts";
 import { bugOf } from "./lifecycle.ts";
 import { BLAME_OF, followDiagnosis, repair } from "./repair.ts";
 import { giveUp, requestFix, requestReplan } from "./requests.ts";
@@ -36,8 +37,20 @@ export function onVerified(draft: Draft, id: string, key: string, result: Verify
   draft.patchWork(id, { warnings, ...(suite && { suite }) });
   const bug = bugOf(draft.get("state", id));
 
+  const flaky = outcome === "passed" ? flakinessOf(draft, id, key) : undefined;
+  if (outcome === "failed") noteFailures(draft, id, key, tests, !isNew(draft, id, "tests"));
+  if (flaky?.blocks) {
+    repair(draft, id, { details: flaky.message, blame: "tests" });
+    return;
+  }
   if (outcome === "passed") {
-    draft.patchWork(id, { passedKey: key });
+    const planted = { planted: 0, caught: 0, survivors: [], ...result.faults, key: faultsKey(draft, id) };
+    const isPlanted = draft.get("work", id).faults?.key === planted.key;
+    draft.patchWork(id, {
+      passedKey: key,
+      ...(flaky && { warnings: [...warnings, flaky.message] }),
+      ...(!isPlanted && { faults: planted }),
+    });
     draft.patch("attempts", id, { best: undefined });
     if (bug) onBugNotReproduced(draft, id, bug);
     return;
@@ -55,9 +68,9 @@ export function onVerified(draft: Draft, id: string, key: string, result: Verify
   repair(draft, id, { details, docs, failedFiles, blame: BLAME_OF[outcome] });
 }
 
-export function onReviewed(draft: Draft, id: string, key: string, { verdict, findings }: Review): void {
-  draft.emit("code.reviewed", { component: id, verdict, findings });
-  if (verdict === "accept") draft.patchWork(id, { reviewedKey: key });
+export function onReviewed(draft: Draft, id: string, key: string, { verdict, findings, unmet }: Review): void {
+  draft.emit("code.reviewed", { component: id, verdict, findings, unmet });
+  if (verdict === "accept") draft.patchWork(id, { reviewedKey: key, unmet });
   else requestReplan(draft, id, "rejected", findings);
 }
 

@@ -11,9 +11,9 @@ import { canonical } from "@planmesh/contracts/hash";
 import { type Built, buildReport, makeLock, renderGraph, renderLock, type Written, withChange } from "@planmesh/graph";
 import { profileOf } from "@planmesh/targets";
 import { openSource } from "@planmesh/text";
-import { commitMessage } from "./commit-message.ts";
+import { commitMessage, listed } from "./commit-message.ts";
 import type { Draft } from "./draft.ts";
-import { hasReview, isPrepared, suiteKey } from "./freshness.ts";
+import { faultsKey, hasReview, isPrepared, suiteKey } from "./freshness.ts";
 import { currentFiles, graphOf } from "./graph-state.ts";
 import { closeTask } from "./schedule.ts";
 
@@ -31,6 +31,10 @@ function builtOf(draft: Draft, id: string): Built {
       key === suiteKey(draft, id) ? { names: suite.names.toSorted(), evidence: suite.evidence.toSorted() } : undefined,
     passed: draft.get("rollup", id).sound,
     reviewed: hasReview(draft, id),
+    faults:
+      work.faults?.planted && work.faults.key === faultsKey(draft, id)
+        ? { planted: work.faults.planted, caught: work.faults.caught }
+        : undefined,
     warnings: work.warnings.length > 0 ? work.warnings : undefined,
   };
 }
@@ -58,6 +62,8 @@ function reportOfSteps(draft: Draft): Report {
     verified,
     requirements,
     assumptions: plan.assumptions,
+    unmet: draft.run.result?.unmet,
+    faults: evidence?.faults,
     acceptance: [],
     warnings: plan.steps.flatMap(({ id }) => draft.get("work", id).warnings),
     commands: { install: install ? [install] : [], test },
@@ -69,7 +75,7 @@ export function reportOf(draft: Draft): Report {
   const { result, spending } = draft.run;
   if (draft.workflow.phase === "editing") return reportOfSteps(draft);
   return buildReport({
-    graph: graphOf(draft),
+    graph: { ...graphOf(draft), unmet: result?.unmet },
     built: new Map(allBuilt(draft)),
     verified: result?.verified ?? false,
     spending,
@@ -93,7 +99,7 @@ function snapshot(draft: Draft, verified: boolean): Manifest {
     const kept = earlier && { [GRAPH_FILE]: storeGraph(draft, withChange(earlier, submission.change?.text ?? "")) };
     return { ...changedFiles(draft), ...kept };
   }
-  const text = renderGraph(graphOf(draft), source.graphText);
+  const text = renderGraph({ ...graphOf(draft), unmet: unmetOf(draft) }, source.graphText);
   const graph = { [GRAPH_FILE]: (text === source.graphText && source.files[GRAPH_FILE]) || storeGraph(draft, text) };
   if (draft.run.kind === "plan") return { ...source.files, ...graph };
   const { files: shared, environment } = draft.get("shared");
@@ -129,17 +135,25 @@ export function changedFiles(draft: Draft): Manifest {
   return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== null));
 }
 
+/** What the user asked for and does not get, as the plan and the reviews have it. */
+function unmetOf(draft: Draft): string[] {
+  const reviewed = draft.ids("contract").flatMap((id) => draft.get("work", id).unmet ?? []);
+  return [...new Set([...(draft.plan.unmet ?? []), ...(draft.find("change")?.unmet ?? []), ...reviewed])];
+}
+
 function resultOf(draft: Draft, verified: boolean, testsPassed: number, prefix = ""): RunResult {
-  const { evidence, unmet } = draft.find("change") ?? {};
+  const { evidence } = draft.find("change") ?? {};
+  const unmet = unmetOf(draft);
+  const [subject = "", ...body] = draft.workflow.summary;
   return {
     name: draft.plan.name,
     source: draft.get("source").submission.files,
     files: draft.store(canonical(snapshot(draft, verified))),
     verified,
     testsPassed,
-    commitMessage: commitMessage(draft.workflow.summary, prefix),
+    commitMessage: commitMessage([subject, listed("Asked for, and not done:", unmet), ...body], prefix),
     evidence,
-    unmet,
+    unmet: unmet.length > 0 ? unmet : undefined,
   };
 }
 

@@ -86,3 +86,14 @@ export function testsToKeep(draft: Draft, id: string): string[] {
   });
   return [...new Set([...untouched, ...(bugOf(draft.get("state", id))?.keep ?? [])])];
 }
+
+/** The code and tests that faults are planted in. */
+export function faultsKey(draft: Draft, id: string): string {
+  const { code, tests } = draft.get("work", id);
+  return fingerprint([code?.files, tests?.files]);
+}
+
+/** Whether a model has written this side in this run. */
+export function isNew(draft: Draft, id: string, side: Side): boolean {
+  return Boolean(draft.get("schedule", id).rounds[side]);
+}

@@ -3,6 +3,8 @@ import { canonical } from "@planmesh/contracts/hash";
 import { fileClaim, parseGraph } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
 import { fail, succeed } from "./ending.ts";
+import { noteFailures } from "./flaky.ts";
+import { isNew, verifyKey } from "./freshness.ts";
 import { setShared, touchAll } from "./graph-state.ts";
 import { repair } from "./repair.ts";
 
@@ -36,5 +38,11 @@ export function onFinalRun(draft: Draft, { passed, testsPassed, failures, accoun
   const owners = new Set(failures.flatMap(({ file }) => draft.find("claim", fileClaim(file)) ?? []));
   if (owners.size === 0) fail(draft, `Every component passes, but the whole project does not.\n${account}`);
   const details = `It passes alone, but not when the whole project is checked at once.\n${account}`;
-  for (const id of owners) repair(draft, id, { details, failedFiles: failures.map(({ file }) => file) });
+  for (const id of owners) {
+    const own = failures.filter(
+      ({ file, name }) => file === draft.get("contract", id).tests && name !== "(static check)",
+    );
+    noteFailures(draft, id, verifyKey(draft, id), own, !isNew(draft, id, "tests"));
+    repair(draft, id, { details, failedFiles: failures.map(({ file }) => file) });
+  }
 }

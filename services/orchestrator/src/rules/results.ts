@@ -75,7 +75,7 @@ export function applyResult(
   else if (result.kind === "replan") step(result.edit, commitReplan(draft, component, result.edit));
   else if (result.kind === "change") {
     const { edit, plan } = result;
-    if (task.component === undefined) step({ ...edit, ...plan }, proposeChange(draft, edit, plan));
+    if (task.component === undefined) step({ ...edit, ...plan }, proposeChange(draft, edit, plan, result.unmet));
     else step(plan ?? edit, plan ? replanSteps(draft, component, plan) : ['Plan the change as "steps".']);
   } else if (result.kind === "survey") onSurveyed(draft, result);
   else if (result.kind === "baseline") onBaseline(draft, result);
@@ -97,6 +97,7 @@ export function onReport(draft: Draft, role: string, report: TaskReport): void {
   if (!task || ROLE_OF[task.kind] !== role) return;
   const { kind, component } = task;
   if (report.status === "finished") {
+    if (report.fromOldRecording && !draft.workflow.onlyWarns) draft.patchWorkflow({ onlyWarns: true });
     for (const message of report.warnings) draft.emit("warning.raised", { component, message });
     applyResult(draft, report.task, report.result, { worker: report.worker, startedAt: report.startedAt });
   } else if (report.status === "retrying") {

@@ -11,7 +11,7 @@ import { canonical, fingerprint } from "@planmesh/contracts/hash";
 import { assess, checkGraph, didYouMean, isWithin } from "@planmesh/graph";
 import { profileOf } from "@planmesh/targets";
 import type { Draft } from "./draft.ts";
-import { reviewKey, suiteKey, verifyKey } from "./freshness.ts";
+import { faultsKey, reviewKey, suiteKey, verifyKey } from "./freshness.ts";
 import { currentFiles, define, setPlan } from "./graph-state.ts";
 import { closureFingerprint } from "./reconcile.ts";
 import { requestFix } from "./requests.ts";
@@ -67,7 +67,10 @@ export function load(draft: Draft, given: Graph, { lock, files, submission }: So
   const assessment = assess(graph, lock, files);
   setPlan(draft, plan, assessment.shared);
   const stale: string[] = [];
-  for (const [id, { code, tests, suite, passed, reviewed, warnings = [], rewrite, recheck }] of assessment.components) {
+  for (const [
+    id,
+    { code, tests, suite, passed, reviewed, warnings = [], faults, rewrite, recheck },
+  ] of assessment.components) {
     const locked = lock?.components[id];
     const sameTests = canonical(tests?.files) === canonical(locked?.tests?.files);
     const baseline =
@@ -76,6 +79,7 @@ export function load(draft: Draft, given: Graph, { lock, files, submission }: So
     draft.patch("rollup", id, { closure: closureFingerprint(draft, id) });
     draft.patchWork(id, {
       suite: suite && { ...suite, key: suiteKey(draft, id) },
+      faults: faults && { ...faults, survivors: [], key: faultsKey(draft, id) },
       passedKey: passed ? verifyKey(draft, id) : undefined,
       reviewedKey: reviewed ? reviewKey(draft, id) : undefined,
     });

@@ -10,6 +10,7 @@ import type {
   Overlay,
   Pause,
   Plan,
+  PlantedFaults,
   Price,
   ProjectSettings,
   Refusal,
@@ -78,6 +79,7 @@ export interface Workflow {
   /** The parts of a change's plan that are yet to be begun. */
   edit?: GraphEdit | undefined;
   steps?: StepPlan | undefined;
+  unmet?: string[] | undefined;
   repository?: Repository | undefined;
   /** The stored results of the untouched tree's tests and checks. */
   baseline?: string | undefined;
@@ -90,6 +92,8 @@ export interface Workflow {
   packageProblems?: string[] | undefined;
   packageChoices: number;
   strongerAvailable: boolean;
+  /** The replies are those of an old recording, which has none for what newer checks would send back. */
+  onlyWarns?: boolean | undefined;
 }
 
 /** A change in steps. Each side's files are as its writers have left them so far. */
@@ -126,6 +130,10 @@ export interface Work {
   baseline?: { names: string[]; inputs: Inputs } | undefined;
   passedKey?: string | undefined;
   reviewedKey?: string | undefined;
+  /** `key` is that of the code and tests that they were planted in. */
+  faults?: (PlantedFaults & { key: string }) | undefined;
+  /** What its reviewer misses of the user's request. */
+  unmet?: string[] | undefined;
   warnings: string[];
 }
 
@@ -135,6 +143,8 @@ export interface Attempts {
   replans: number;
   unusableReviews: number;
   diagnoses: string[];
+  /** The tests that failed, by the key of the files that they ran on. `areOld`: this run did not write them. */
+  failedOn?: Record<string, { names: string[]; areOld: boolean }> | undefined;
   best?: (Pick<Work, "code" | "tests" | "suite"> & { passed: number }) | undefined;
 }
 

@@ -1,6 +1,7 @@
 import type { BaselineResult, NamedStep, ProveResult, Review, SurveyResult } from "@planmesh/contracts";
 import type { Draft } from "./draft.ts";
 import { fail } from "./ending.ts";
+import { flakinessOf, noteFailures } from "./flaky.ts";
 import { BLAME_OF, repair } from "./repair.ts";
 import { requestReplan } from "./requests.ts";
 import { hasGraph, stepNamedIn, stepsOf } from "./steps.ts";
@@ -28,11 +29,22 @@ export function onBaseline(draft: Draft, { results, passed, failed, problems }: 
 
 export function onProved(draft: Draft, id: string, key: string, result: ProveResult): void {
   const { outcome, account: details, warnings, locks, evidence, step, oldTestsFail } = result;
-  draft.emit("tests.ran", { ...result, component: id });
+  draft.emit("tests.ran", { ...result, faults: evidence?.faults, component: id });
   draft.patch("change", "", { locks, evidence });
+  const flaky = outcome === "passed" ? flakinessOf(draft, id, key) : undefined;
+  if (outcome === "failed") noteFailures(draft, id, key, result.tests, oldTestsFail ?? false);
+  const tester = stepNamedIn(draft, "", "tests")?.id;
+  if (flaky?.blocks && tester) {
+    repair(draft, id, { details: flaky.message, blame: "tests", writer: tester });
+    return;
+  }
   if (outcome === "passed") {
     const names = evidence?.newTests ?? [];
-    draft.patchWork(id, { warnings, passedKey: key, suite: { names, evidence: names, key } });
+    draft.patchWork(id, {
+      warnings: [...warnings, ...(flaky ? [flaky.message] : [])],
+      passedKey: key,
+      suite: { names, evidence: names, key },
+    });
     return;
   }
   const failedFiles = [...new Set(result.tests.filter(({ status }) => status === "failed").map(({ file }) => file))];

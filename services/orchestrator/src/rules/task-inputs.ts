@@ -11,6 +11,7 @@ import {
   type ReviewTask,
   type TaskInput,
   type TaskKind,
+  type VerifyTask,
 } from "@planmesh/contracts";
 import {
   acceptanceTests,
@@ -24,7 +25,7 @@ import {
   visibleFrom,
 } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
-import { reasonsToWrite, suiteKey, testsToKeep } from "./freshness.ts";
+import { faultsKey, isNew, reasonsToWrite, suiteKey, testsToKeep } from "./freshness.ts";
 import { currentFiles, graphOf, parentOf, usersOf } from "./graph-state.ts";
 import { rungOf } from "./ladder.ts";
 import { fixesOf } from "./lifecycle.ts";
@@ -35,6 +36,7 @@ import { baseOf, givenCommands, treeFor } from "./visibility.ts";
 /** A prompt's share of the graph stays bounded however large the graph is. */
 const NEIGHBOURS = 16;
 const USERS = 6;
+const PATHS = 60;
 
 function contractOf(draft: Draft, id: string): Contract {
   const contract = draft.get("contract", id);
@@ -106,6 +108,21 @@ function writing(draft: Draft, id: string, side: Side): Omit<Extract<TaskInput, 
   };
 }
 
+/** Faults are planted once in each version of the code that this run writes. Only a model's tests are held to them. */
+function plantingFor(draft: Draft, id: string): VerifyTask["plant"] {
+  const { tests, faults } = draft.get("work", id);
+  if (!isNew(draft, id, "code") || faults?.key === faultsKey(draft, id)) return undefined;
+  const before = pick(draft.get("source").files, draft.get("contract", id).files);
+  return { before, required: tests?.author !== "person" && isNew(draft, id, "tests") && !draft.workflow.onlyWarns };
+}
+
+/** The project's files, as far as a reviewer needs them to miss one that was asked for. */
+function pathsOfProject(draft: Draft): string[] {
+  const owned = draft.ids("contract").flatMap((id) => draft.get("contract", id).files);
+  const paths = [...Object.keys(draft.get("shared").files), ...owned];
+  return paths.sort((a, b) => a.split("/").length - b.split("/").length).slice(0, PATHS);
+}
+
 function verifying(draft: Draft, id: string): TaskInput {
   const { code, tests, suite } = draft.get("work", id);
   const { files: shared } = draft.get("shared");
@@ -123,6 +140,7 @@ function verifying(draft: Draft, id: string): TaskInput {
       suite: suite?.key === suiteKey(draft, id) ? suite : undefined,
       keep: tests?.author === "person" ? [] : testsToKeep(draft, id),
     },
+    plant: plantingFor(draft, id),
   };
 }
 
@@ -173,6 +191,9 @@ function componentInput(draft: Draft, kind: TaskKind, id: string): TaskInput {
         forChange: isForChange(draft, id),
         code: currentFiles(draft, id, "code"),
         warnings: draft.get("work", id).warnings,
+        tests: currentFiles(draft, id, "tests"),
+        survivors: draft.get("work", id).faults?.survivors,
+        paths: id === draft.plan.root && !stepOf(draft, id) ? pathsOfProject(draft) : undefined,
         evidence: stepOf(draft, id) && draft.get("change").evidence,
       };
     case "change": {

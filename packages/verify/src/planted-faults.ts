@@ -1,0 +1,114 @@
+import { type Mutation, mutationsOf } from "@planmesh/code-map";
+import type { PlantedFaults, TestResult } from "@planmesh/contracts";
+import type { Files } from "@planmesh/sandbox";
+import { diffLines } from "diff";
+
+/** So many are tried, one a line. More follow only while none has been caught. */
+const USUAL_FAULTS = 7;
+const MOST_FAULTS = 40;
+const BUDGET_MS = 60_000;
+const LEAST_RUN_MS = 5_000;
+/** A run with a fault may take this many times as long as the one without. */
+const SLOWDOWN = 4;
+
+export const CATCHES_NONE =
+  "Small faults, such as a changed operator, number or text, were planted in the code, and these tests noticed none. " +
+  "Assert exact results, for inputs that reach each rule, and not only that there is a result or what its type is.";
+
+const ASSERTION = /assert|expected|DID NOT (RAISE|WARN)|did not (panic|match)|_test\.go:\d+:|Failed:/i;
+const CRASH =
+  /^\s*(E +)?(Type|Name|Attribute|Key|Index|Syntax|Reference|Recursion|ZeroDivision|UnboundLocal)Error\b|panic: |timed? ?out/im;
+const OTHER_TYPE =
+  /is not None|isinstance|assertIsNotNone|unexpectedly None|to be defined|to not be (undefined|null)|to be an? (instance|type)/i;
+
+/** Runs the tests on files with a fault in them. Undefined where the run was cut short, or the code did not load. */
+export type FaultyRun = (files: Files, timeMs: number) => Promise<readonly TestResult[] | undefined>;
+
+export interface Planting {
+  files: Files;
+  /** The code that was written, each path with its earlier content, if it had any. */
+  written: ReadonlyMap<string, Uint8Array | undefined>;
+  /** How long the same tests took without a fault. */
+  tookMs: number;
+  run: FaultyRun;
+}
+
+interface Fault extends Mutation {
+  path: string;
+  source: string;
+}
+
+/** One character for each byte, so that a file in any encoding keeps its bytes around a fault. */
+const textOf = (bytes: Uint8Array = new Uint8Array()): string => Buffer.from(bytes).toString("latin1");
+
+function changedLines(before: string, after: string): Set<number> {
+  const lines = new Set<number>();
+  let line = 0;
+  for (const { added, removed, count } of diffLines(before, after, { ignoreWhitespace: true })) {
+    for (let index = 0; !removed && index < count; index++) if (++line && added) lines.add(line);
+  }
+  return lines;
+}
+
+/** The first ones are spread evenly over the lines. Each line's best comes before any line's second. */
+async function faultsIn({ files, written }: Planting): Promise<{ faults: Fault[]; lines: number }> {
+  const byLine: Fault[][] = [];
+  for (const [path, earlier] of written) {
+    const source = textOf(files.get(path));
+    const found = await mutationsOf(path, source, changedLines(textOf(earlier), source));
+    byLine.push(...found.map((mutations) => mutations.map((mutation) => ({ ...mutation, path, source }))));
+  }
+  const stride = Math.ceil(byLine.length / USUAL_FAULTS);
+  const faults = byLine
+    .flatMap((ofLine, place) => ofLine.map((fault, turn) => ({ fault, order: turn * stride + (place % stride) })))
+    .sort((a, b) => a.order - b.order)
+    .map(({ fault }) => fault);
+  return { faults: faults.slice(0, MOST_FAULTS), lines: byLine.length };
+}
+
+/** A crash shows only that the code ran, and a result of another type only that there is one. Neither is a catch. */
+export function verdictOn(results: readonly TestResult[] | undefined): "caught" | "survived" | "void" {
+  const failures = results?.filter(({ status }) => status === "failed").map(({ message = "" }) => message);
+  if (failures?.length === 0) return "survived";
+  return failures?.some((text) => ASSERTION.test(text) && !CRASH.test(text) && !OTHER_TYPE.test(text))
+    ? "caught"
+    : "void";
+}
+
+function describe({ path, line, source, start, end, text }: Fault): string {
+  const shown = (part: string): string => Buffer.from(part.slice(0, 80), "latin1").toString().replaceAll(/\s+/g, " ");
+  return `${path}:${line}: \`${shown(source.slice(start, end))}\` made \`${shown(text)}\``;
+}
+
+/**
+ * Plants faults in the written lines, one at a time, and runs the tests on each. `catchesNone` needs a fault that
+ * the tests let pass, and enough of a search: all that can be planted, or as many as time allows beyond the usual number.
+ */
+export async function plantFaults(planting: Planting): Promise<{ faults?: PlantedFaults; catchesNone: boolean }> {
+  const { faults, lines } = await faultsIn(planting);
+  const deadline = Date.now() + BUDGET_MS;
+  const survivors: string[] = [];
+  let [caught, tried] = [0, 0];
+  for (const fault of faults) {
+    if (
+      (caught > 0 && tried >= Math.min(lines, USUAL_FAULTS)) ||
+      (tried > 0 && Date.now() + planting.tookMs > deadline)
+    )
+      break;
+    const { path, source, start, end, text } = fault;
+    const files = new Map(planting.files).set(
+      path,
+      Buffer.from(source.slice(0, start) + text + source.slice(end), "latin1"),
+    );
+    const verdict = verdictOn(await planting.run(files, Math.max(LEAST_RUN_MS, SLOWDOWN * planting.tookMs)));
+    tried++;
+    if (verdict === "caught") caught++;
+    if (verdict === "survived") survivors.push(describe(fault));
+  }
+  const planted = caught + survivors.length;
+  const searched = tried === faults.length || survivors.length >= USUAL_FAULTS;
+  return {
+    faults: planted > 0 ? { planted, caught, survivors: survivors.slice(0, USUAL_FAULTS) } : undefined,
+    catchesNone: planted > 0 && caught === 0 && searched,
+  };
+}
