@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { git, read, removeTemporaryFolders } from "../support/cli.ts";
 import { filesOf, NEW_TESTS, OLD_TESTS, REPOSITORIES, repositoryBench, UNTOUCHED } from "../support/repositories.ts";
 import { openTestSandbox } from "../support/sandbox.ts";
+import { file } from "../support/scripted-model.ts";
 
 afterAll(removeTemporaryFolders);
 
@@ -72,4 +73,22 @@ describe.each(Object.keys(REPOSITORIES))("in a %s repository", (ecosystem) => {
       evidence: { retired: [expect.stringContaining("small")], newTests: [expect.stringContaining("cap")] },
     });
   });
+});
+
+test("tests inside a Rust source file are written apart from its code, and joined with it", async () => {
+  const { code, formulas } = REPOSITORIES.rust;
+  const inline = (...cases) =>
+    `\n#[cfg(test)]\nmod tests {\n${cases.map((it) => `    #[test]\n    fn of_${it[0]}() {\n        assert_eq!(super::fee(${it[0]}), ${it[1]});\n    }\n`).join("")}}\n`;
+  const [old, added] = [inline([200, 20]), inline([200, 20], [900, 50])];
+  const replies = {
+    change: JSON.stringify({ summary: "Cap", steps: [{ intent: "Cap", files: ["src/lib.rs"], tests: "src/lib.rs" }] }),
+    code: file("src/lib.rs", code(formulas.right) + old),
+    tests: file("src/lib.rs", code(formulas.old) + added),
+  };
+  const files = { "src/lib.rs": code(formulas.old) + old };
+  const { change, folder, prompts } = await repositoryBench("rust", ({ task }) => replies[task], files);
+  const { status, text } = await change();
+  expect(status, text).toBe(0);
+  expect(read(folder, "src/lib.rs")).toBe(code(formulas.right) + added);
+  expect(prompts("review")[0]).toMatch(/min\(50\)[\s\S]*of_900/);
 });

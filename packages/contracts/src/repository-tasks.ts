@@ -53,8 +53,8 @@ export const ProveResult = VerifyResult.pick({ outcome: true, tests: true, accou
   step: Id.optional(),
   /** Tests that passed before the change fail, as they were written. */
   oldTestsFail: z.boolean().optional(),
-  /** Lock files, as they follow from the changed manifests. */
-  locks: Overlay,
+  /** Lock files that follow from changed manifests, and files that join one writer's code with another's tests. */
+  derived: Overlay,
   /** Present once it has passed. */
   evidence: Evidence.optional(),
 });

@@ -28,3 +28,8 @@ const KINDS: readonly [PathKind, RegExp][] = [
 export function kindOfPath(path: string): PathKind {
   return KINDS.find(([, pattern]) => pattern.test(path))?.[0] ?? "other";
 }
+
+/** Whether a source file's language keeps tests beside the code, so that a coder and a test writer may both edit it. */
+export function mayHoldTests(path: string): boolean {
+  return path.endsWith(".rs") && kindOfPath(path) === "source";
+}

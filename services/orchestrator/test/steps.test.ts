@@ -19,7 +19,7 @@ const proved = (outcome, fields = {}) => ({
   tests: [],
   account: "a",
   warnings: [],
-  locks: {},
+  derived: {},
   ...fields,
 });
 const RIGHT = {

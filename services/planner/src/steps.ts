@@ -1,6 +1,6 @@
 import { GRAPH_FILE, LIMITS, LOCK_FILE, ProjectPath, Step, StepPlan } from "@planmesh/contracts";
 import type { FileTree } from "@planmesh/prompts";
-import { kindOfPath } from "@planmesh/targets";
+import { kindOfPath, mayHoldTests } from "@planmesh/targets";
 import { z } from "zod";
 
 const Paths = z.array(ProjectPath).max(LIMITS.filesPerStep);
@@ -31,7 +31,7 @@ export function stepProblems(steps: readonly Step[], tree: FileTree): string[] {
     if (path === GRAPH_FILE || path === LOCK_FILE) return [`${path} is Planmesh's to write. Leave it out.`];
     if (kindOfPath(path) === "lock") return [`${path} is a lock file, and follows its manifest. Leave it out.`];
     if (existing.some((other) => other.startsWith(`${path}/`))) return [`${path} is a folder. List its files.`];
-    return code.has(path) && tests.has(path)
+    return code.has(path) && tests.has(path) && !mayHoldTests(path)
       ? [
           `${path} is under both "files" and "tests", which have different writers. Put the tests in a file of their own.`,
         ]

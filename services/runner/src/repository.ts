@@ -82,7 +82,7 @@ export async function prove(input: ProveTask, context: RunnerContext): Promise<T
   ]);
   const change = { ...input, code, tests, baseline: JSON.parse(Buffer.from(before).toString()) as Baseline };
   const proof = await proveChange(findSetup(checkout.files, input.commands), checkout, change);
-  return { kind: "prove", ...proof, locks: await bus.files.write(task.run, proof.locks) };
+  return { kind: "prove", ...proof, derived: await bus.files.write(task.run, proof.derived) };
 }
 
 export async function lookUp(

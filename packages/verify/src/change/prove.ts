@@ -1,7 +1,7 @@
 import type { NamedStep, ProveResult } from "@planmesh/contracts";
 import { type Checkout, type CheckRun, InstallFailure, type Setup } from "@planmesh/ecosystems";
 import type { Files } from "@planmesh/sandbox";
-import { kindOfPath } from "@planmesh/targets";
+import { kindOfPath, mayHoldTests } from "@planmesh/targets";
 import { summarise, tidyResult } from "../failure-text.ts";
 import type { Baseline } from "./baseline.ts";
 import { newFindings } from "./checks.ts";
@@ -20,11 +20,11 @@ export interface ProposedChange extends Plan {
   tests: Edits;
 }
 
-export type Proof = Omit<ProveResult, "kind" | "locks"> & { locks: Files };
+export type Proof = Omit<ProveResult, "kind" | "derived"> & { derived: Files };
 
 function refused({ reasons, failures = [], ...verdict }: Refusal): Proof {
   const tests = failures.slice(0, LISTED).map(tidyResult);
-  return { ...verdict, tests, account: summarise(reasons), warnings: [], locks: new Map() };
+  return { ...verdict, tests, account: summarise(reasons), warnings: [], derived: new Map() };
 }
 
 /** Findings go to the writer of the files that they name. The test writer gets none that could quote the code. */
@@ -64,10 +64,17 @@ async function judgeTests(
   return judgeByName(change, before, runs, new Set([...failingAgain].filter((label) => passedBefore.has(label))));
 }
 
+/** Each file that holds both code and tests, with the code as in `files` and the tests as their writer has them. */
+function joined(setup: Setup, files: Files, { tests }: ProposedChange): Files {
+  const paths = [...tests.keys()].filter((path) => mayHoldTests(path) && files.has(path) && tests.get(path));
+  const whole = paths.length > 0 ? setup.withOldTests(files, edited(files, tests)) : files;
+  return new Map(paths.map((path) => [path, whole.get(path) as Uint8Array]));
+}
+
 async function prove(setup: Setup, checkout: Checkout, change: ProposedChange): Promise<Proof> {
   const { files: before } = checkout;
   const { steps, baseline, code, tests } = change;
-  const written = edited(before, code, tests);
+  const written = edited(before, code, tests, joined(setup, edited(before, code), change));
   const changed = differingPaths(before, written);
   if (!changed.some((path) => code.has(path)))
     return refused({
@@ -79,7 +86,7 @@ async function prove(setup: Setup, checkout: Checkout, change: ProposedChange): 
   const locks: Files = hasNewManifest ? await setup.relock({ ...checkout, files: written }, before) : new Map();
   const after = edited(written, locks);
   const testPaths = steps.flatMap((step) => step.tests);
-  const trees = { before, after, oldCode: edited(before, tests), testPaths };
+  const trees = { before, after, oldCode: edited(before, tests, joined(setup, before, change)), testPaths };
   const { runs, checks } = await runAll(setup, checkout, trees, baseline);
 
   const needsTests = changed.some((path) => kindOfPath(path) !== "other");
@@ -110,18 +117,27 @@ async function prove(setup: Setup, checkout: Checkout, change: ProposedChange): 
     unchecked: [...shown.unchecked, ...(needsTests ? unavailable : [])],
   };
   const passed = runs?.final.tests.filter((test) => evidence.newTests.includes(labelOf(test))) ?? [];
-  return { outcome: "passed", tests: passed, account: "", warnings: warnings.slice(0, LISTED), locks, evidence };
+  return {
+    outcome: "passed",
+    tests: passed,
+    account: "",
+    warnings: warnings.slice(0, LISTED),
+    derived: locks,
+    evidence,
+  };
 }
 
 /**
  * Proves a change to the tree in `checkout`: each step's tests fail on the old code and pass on the new, the old
  * tests pass as they were written, and the project's checks find nothing new.
  */
-export function proveChange(setup: Setup, checkout: Checkout, change: ProposedChange): Promise<Proof> {
+export async function proveChange(setup: Setup, checkout: Checkout, change: ProposedChange): Promise<Proof> {
   const timeMs = SLOWDOWN * change.baseline.tookMs + GRACE_MS;
-  return prove(setup, { ...checkout, timeMs }, change).catch((error: unknown) => {
+  const proof = await prove(setup, { ...checkout, timeMs }, change).catch((error: unknown) => {
     if (!(error instanceof InstallFailure)) throw error;
     const step = change.steps.find(({ files }) => files.some((path) => kindOfPath(path) === "manifest"))?.id;
     return refused({ outcome: "code-refused", step, reasons: ["The project no longer installs.", error.message] });
   });
+  const both = joined(setup, edited(checkout.files, change.code), change);
+  return { ...proof, derived: new Map([...both, ...proof.derived]) };
 }

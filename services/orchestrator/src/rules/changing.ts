@@ -123,7 +123,10 @@ export function finishSteps(draft: Draft): void {
   for (const { id } of stepsOf(draft)) remove(draft, id);
   draft.patchWorkflow({ phase: "approving" });
   const files: Manifest = changedFiles(draft);
-  draft.patchWorkflow({ scaffold: { ...draft.get("change").code, ...draft.get("change").locks }, prepared: undefined });
+  draft.patchWorkflow({
+    scaffold: { ...draft.get("change").code, ...draft.get("change").derived },
+    prepared: undefined,
+  });
   const needed = Object.values(graphOf(draft).components).flatMap(({ owner, files: paths }) => (owner ? paths : []));
   const lost = [...needed, ...draft.plan.inputs, ...draft.plan.acceptance].find((it) => source.files[it] && !files[it]);
   if (lost)

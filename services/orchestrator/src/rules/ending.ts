@@ -130,8 +130,8 @@ function snapshot(draft: Draft, verified: boolean): Manifest {
 
 /** The snapshot that the run found, with what its steps have written. */
 export function changedFiles(draft: Draft): Manifest {
-  const { code, tests, locks } = draft.get("change");
-  const entries = Object.entries({ ...draft.get("source").files, ...code, ...tests, ...locks });
+  const { code, tests, derived } = draft.get("change");
+  const entries = Object.entries({ ...draft.get("source").files, ...code, ...tests, ...derived });
   return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== null));
 }
 

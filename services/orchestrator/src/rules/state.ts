@@ -101,7 +101,7 @@ export interface Change {
   plan: Omit<StepPlan, "steps"> & { steps: NamedStep[] };
   code: Overlay;
   tests: Overlay;
-  locks: Overlay;
+  derived: Overlay;
   evidence?: Evidence | undefined;
   unmet: string[];
 }

@@ -1,5 +1,5 @@
 import { Component, GRAPH_VERSION, type NamedStep, Plan, type StepPlan } from "@planmesh/contracts";
-import { kindOfPath } from "@planmesh/targets";
+import { kindOfPath, mayHoldTests } from "@planmesh/targets";
 import type { Draft } from "./draft.ts";
 import { define, remove, setPlan } from "./graph-state.ts";
 import { requestFix } from "./requests.ts";
@@ -23,7 +23,9 @@ export function problemsOfSteps({ steps }: StepPlan): string[] {
     ...[...code, ...tests]
       .filter((path) => kindOfPath(path) === "lock" || /^planmesh\.(yaml|lock)$/.test(path))
       .map((path) => `${path} is not a model's to write. Leave it out.`),
-    ...tests.filter((path) => code.includes(path)).map((path) => `${path} is both code and tests. Choose one.`),
+    ...tests
+      .filter((path) => code.includes(path) && !mayHoldTests(path))
+      .map((path) => `${path} is both code and tests. Choose one.`),
     ...untested
       .flatMap(({ files }) => files.filter((path) => kindOfPath(path) === "source"))
       .map((path) => `The step that changes ${path} needs "tests", or "refactoring": true if no behaviour changes.`),
@@ -45,7 +47,7 @@ export function beginSteps(
 ): void {
   const steps = nameSteps(draft, plan);
   for (const { id } of stepsOf(draft)) remove(draft, id);
-  draft.set("change", "", { plan: { ...plan, steps }, ...work, locks: {}, unmet: [] });
+  draft.set("change", "", { plan: { ...plan, steps }, ...work, derived: {}, unmet: [] });
   draft.patchWorkflow({ phase: "editing" });
   if (!draft.find("plan")) setPlan(draft, planFor(draft, (steps[0] as NamedStep).id), {});
   for (const { id, intent, files, tests } of steps)
@@ -57,7 +59,11 @@ export function replanSteps(draft: Draft, id: string, plan: StepPlan): string[] 
   const { findings } = draft.stateOf(id, "replanning").replan;
   const before = draft.get("change");
   const [codePaths, testPaths] = [plan.steps.flatMap(({ files }) => files), plan.steps.flatMap(({ tests }) => tests)];
-  const work = { code: withoutPaths(before.code, testPaths), tests: withoutPaths(before.tests, codePaths) };
+  const exclusive = (paths: string[]): string[] => paths.filter((path) => !mayHoldTests(path));
+  const work = {
+    code: withoutPaths(before.code, exclusive(testPaths)),
+    tests: withoutPaths(before.tests, exclusive(codePaths)),
+  };
   const steps = plan.steps.with(0, {
     ...(plan.steps[0] as NamedStep),
     files: [...(plan.steps[0]?.files ?? []), ...Object.keys(withoutPaths(work.code, codePaths))],

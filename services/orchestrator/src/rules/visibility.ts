@@ -20,8 +20,9 @@ export function givenCommands(draft: Draft): Commands {
 
 function overlayFor(draft: Draft, kind: TaskKind, id: string, others: readonly string[]): Overlay {
   if (stepOf(draft, id)) {
-    const { code, tests } = draft.get("change");
-    return kind === "tests" ? tests : kind === "code" ? code : { ...code, ...tests };
+    const { code, tests, derived } = draft.get("change");
+    const joined = Object.fromEntries(Object.entries(derived).filter(([path]) => path in tests));
+    return kind === "tests" ? tests : kind === "code" ? code : { ...code, ...tests, ...joined };
   }
   const tests = kind === "code" ? {} : currentFiles(draft, id, "tests");
   const code =
