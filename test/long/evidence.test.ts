@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { git, read } from "../support/cli.ts";
 import { REQUEST } from "../support/projects.ts";
-import { NEW_TESTS, REPOSITORIES, repositoryBench } from "../support/repositories.ts";
+import { REPOSITORIES, repositoryBench } from "../support/repositories.ts";
 import { file } from "../support/scripted-model.ts";
 import { is, workbench } from "../support/workbench.ts";
 
@@ -45,10 +45,7 @@ test("a change's weak test is sent back, and its good one lands", async () => {
 test.each(["node", "go", "rust"])(
   "a fault that is planted in a change to a %s repository is caught",
   async (ecosystem) => {
-    const { change } = await repositoryBench(ecosystem, ({ task }) => {
-      const { paths, tests } = REPOSITORIES[ecosystem];
-      return task === "tests" ? file(paths.tests, tests(NEW_TESTS)) : undefined;
-    });
+    const { change } = await repositoryBench(ecosystem);
     expect((await change()).text).toContain("1 of 1 planted fault");
   },
 );

@@ -1,4 +1,4 @@
-import { mkdir, readFile } from "node:fs/promises";
+import { mkdir, readFile, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { TaskContext } from "@planmesh/bus";
 import { readCodeMap } from "@planmesh/code-map";
@@ -48,10 +48,15 @@ export async function survey({ base, commands }: SurveyTask, context: RunnerCont
   return { kind: "survey", map: stored, ecosystem: setup.ecosystem, commands: setup.commands, problems };
 }
 
-/** A tree's results are kept for the day, since tools and dates change under them. */
+/** A tree's results are kept for the day, since tools and dates change under them, and for this build of Planmesh. */
 export async function baseline({ base, commands }: BaselineTask, context: RunnerContext): Promise<TaskResult> {
   const day = new Date().toISOString().slice(0, 10);
-  const path = join(context.cacheFolder, "baselines", fingerprint([base, commands, context.sandbox.kind, day]));
+  const builtAt = (await stat(import.meta.filename)).mtimeMs;
+  const path = join(
+    context.cacheFolder,
+    "baselines",
+    fingerprint([base, commands, context.sandbox.kind, day, builtAt]),
+  );
   let text = await readFile(path, "utf8").catch(() => undefined);
   if (text === undefined) {
     const checkout = await checkOut(context, { base, overlay: {} });

@@ -65,10 +65,16 @@ export function withOldInlineTests(text: string, old: string): string {
   if (written(text, now.items) === written(old, before.items)) return text;
   const edits = [
     ...now.items.map(({ start, end }) => ({ start, end, text: "" })),
-    ...before.items.flatMap(({ start, end, scope }) => {
-      // Where the first of its own stood, since a macro or an import may have to come before its uses.
-      const place = now.items.find((item) => item.scope === scope)?.start ?? now.ends.get(scope);
-      return place === undefined ? [] : { start: place, end: place, text: `\n${old.slice(start, end)}\n` };
+    ...before.items.flatMap((item) => {
+      // Each stands where one of its own stood, since a macro or an import may have to come before its uses.
+      const inScope = (items: TestItem[]): TestItem[] => items.filter(({ scope }) => scope === item.scope);
+      const own = inScope(now.items);
+      const replaced = own[Math.min(inScope(before.items).indexOf(item), own.length - 1)];
+      const place = replaced?.start ?? now.ends.get(item.scope);
+      const kept = old.slice(item.start, item.end);
+      return place === undefined
+        ? []
+        : { start: place, end: place, text: replaced ? kept : `${kept.replace(/^\r?\n/, "")}\n` };
     }),
   ].sort((a, b) => a.start - b.start || a.end - b.end);
   let [result, position] = ["", 0];
