@@ -179,7 +179,7 @@ describe("recordings", () => {
     const { converse } = await scripted(() => "unused", { PLANMESH_RECORD: folder });
     await converse({ gate: async () => ({ stored }) }).ask(TEXT);
     expect(JSON.parse(readFileSync(join(folder, "r0.code.counter.1.0.json"), "utf8"))).toEqual({
-      version: 1,
+      version: 2,
       ...stored,
     });
   });
@@ -195,7 +195,7 @@ describe("recordings", () => {
 
   test.each([
     [undefined, /No reply is recorded for code of counter, round 1/],
-    ['{"version": 2}', /version 2 .*Upgrade/],
+    ['{"version": 3}', /version 3 .*Upgrade/],
     ['{"version": 1}', /Can't read the recording/],
     ['{"vers', /Can't read the recording/],
   ])("halt clearly on %s", async (content, message) => {
