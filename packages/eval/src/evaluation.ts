@@ -6,39 +6,30 @@ import { InputError, MODEL_ROLES, messageOf } from "@planmesh/contracts";
 import { modelSettings } from "@planmesh/model";
 import { openSandbox, type Sandbox, type SandboxKind } from "@planmesh/sandbox";
 import { type Environment, textSetting } from "@planmesh/settings";
-import { prepareProject } from "@planmesh/verify";
-import { agentSide } from "./agent/agent.ts";
 import { budgetLimits } from "./agent/budget.ts";
+import { erosionOf } from "./erosion.ts";
+import { commitExercise, type Exercise, writtenExercise } from "./exercise.ts";
 import { copyProject, readProject } from "./folders.ts";
 import { stepName } from "./format.ts";
-import { scoreSolution } from "./hidden/score.ts";
 import { Claim, type Evaluation, RESULTS_VERSION, type SideName, type StepResult } from "./results.ts";
 import { withRetries } from "./retries.ts";
-import { outsideSide } from "./sides/outside.ts";
-import { planmeshSide } from "./sides/planmesh.ts";
-import type { Contestant } from "./sides/side.ts";
+import { checkBaseline, type Lineup, sideOf } from "./sides/choose.ts";
 import { digestOf, loadStep, type StoredStep, saveStep, writeJson } from "./store.ts";
 import { summarize } from "./summary.ts";
-import { projectOf, type Task } from "./task.ts";
 
-export interface EvaluationOptions {
-  tasks: readonly Task[];
-  sides: readonly SideName[];
+export interface EvaluationOptions extends Lineup {
   repeats: number;
-  /** A shell command that stands in for the built-in baseline. */
-  baselineCommand?: string | undefined;
+  /** A folder of clones, by name, which stand in for the URLs of real commits. */
+  repositories?: string | undefined;
   /** An absolute path. Steps that are finished there are not run again. */
   out: string;
-  /** The command that starts planmesh. */
-  self: readonly string[];
-  environment: Environment;
   signal: AbortSignal;
   onProgress?: ((line: string) => void) | undefined;
 }
 
 /** One side's way through one task, once. */
 interface Trial {
-  task: Task;
+  task: Exercise;
   side: SideName;
   repeat: number;
 }
@@ -51,17 +42,14 @@ function stepFolder({ out }: EvaluationOptions, trial: Trial, step: number): str
   return join(out, pathOf(trial), `step-${step}`);
 }
 
-function requestsOf(task: Task, step: number): string[] {
-  return task.steps.slice(0, step).map(({ request }) => request);
-}
-
 function conditionsOf(options: EvaluationOptions, { task, side }: Trial, step: number): Record<string, string> {
-  const { environment, baselineCommand } = options;
+  const { environment, baseline, baselineCommand } = options;
+  const outside = baselineCommand ?? (baseline === "built-in" ? undefined : baseline);
   return {
-    "task text": digestOf([task.target, ...requestsOf(task, step)]),
+    "task text": digestOf([task.target, ...task.requests.slice(0, step), ...(task.commit ? [task.commit] : [])]),
     model: [...new Set(MODEL_ROLES.map((role) => modelSettings(environment, role).model))].join(", "),
     budget: JSON.stringify(budgetLimits(environment)),
-    "baseline command": side === "baseline" && baselineCommand !== undefined ? digestOf(baselineCommand) : "",
+    "baseline command": side === "baseline" && outside !== undefined ? digestOf(outside) : "",
   };
 }
 
@@ -72,13 +60,6 @@ function environmentOf({ environment }: EvaluationOptions, trial: Trial): Enviro
     return folder === undefined ? [] : [[name, resolve(folder, pathOf(trial))] as const];
   });
   return { ...environment, ...Object.fromEntries(folders) };
-}
-
-function sideOf({ self, baselineCommand }: EvaluationOptions, sandbox: Sandbox, { task, side }: Trial): Contestant {
-  if (side === "planmesh") return planmeshSide(self);
-  if (baselineCommand !== undefined) return outsideSide(baselineCommand);
-  const isProgram = task.steps[0]?.cases.some((each) => "commands" in each) ?? false;
-  return agentSide(sandbox, isProgram);
 }
 
 /** The side works in a temporary folder, away from the hidden tests and from any repository around the results. */
@@ -92,8 +73,7 @@ async function attemptStep(
   const { signal } = options;
   const { task } = trial;
   const logFolder = stepFolder(options, trial, step);
-  // Neither side's time should hold the first install of the target's tools.
-  await withRetries(() => prepareProject(sandbox, projectOf(task), new Map(), signal), signal);
+  await withRetries(task.install, signal);
   await rm(logFolder, { recursive: true, force: true });
   await mkdir(logFolder, { recursive: true });
   const scratch = await mkdtemp(join(await realpath(tmpdir()), "planmesh-eval-"));
@@ -101,15 +81,14 @@ async function attemptStep(
     const folder = join(scratch, task.name);
     await mkdir(folder);
     if (earlier) await copyProject(join(stepFolder(options, trial, step - 1), "project"), folder);
+    else await task.start(folder);
     const startedMs = performance.now();
-    const claim = await sideOf(
-      options,
-      sandbox,
-      trial,
-    )({
+    const side = sideOf(options, trial.side, sandbox, task.isProgram);
+    const claim = await side({
       name: task.name,
       target: task.target,
-      requests: requestsOf(task, step),
+      requests: task.requests.slice(0, step),
+      commands: task.commit?.commands,
       folder,
       entry: earlier?.claim.entry,
       logFolder,
@@ -139,11 +118,11 @@ async function runTrial(options: EvaluationOptions, sandbox: Sandbox, trial: Tri
   const { task, side, repeat } = trial;
   const results: StepResult[] = [];
   let earlier: StoredStep | undefined;
-  for (const [index, { cases }] of task.steps.entries()) {
+  const commit = task.commit?.id;
+  for (let step = 1; step <= task.requests.length; step++) {
     signal.throwIfAborted();
-    const step = index + 1;
     const folder = stepFolder(options, trial, step);
-    const label = `${task.name}, ${stepName(step)}, ${side}, repeat ${repeat}`;
+    const label = `${task.name}, ${stepName({ step, commit })}, ${side}, repeat ${repeat}`;
     let stored = await loadStep(folder, conditionsOf(options, trial, step));
     if (!stored || stored.after !== earlier?.id) {
       onProgress?.(`${label}: running`);
@@ -152,46 +131,66 @@ async function runTrial(options: EvaluationOptions, sandbox: Sandbox, trial: Tri
     // Parsing orders the keys, so that a resumed evaluation writes the same text.
     const claim = Claim.parse(stored.claim);
     const { seconds } = stored;
-    const digest = digestOf([task.module, cases]);
+    const digest = task.testsDigest(step);
+    const files = await readProject(join(folder, "project"));
     if (stored.scored?.cases !== digest) {
-      const solution = { files: await readProject(join(folder, "project")), entry: claim.entry };
-      const score = await withRetries(() => scoreSolution(sandbox, task, cases, solution, signal), signal);
+      const score = await withRetries(() => task.score(step, { files, entry: claim.entry }), signal);
       stored.scored = { cases: digest, score };
-      await saveStep(folder, stored);
     }
+    stored.erosion ??= await erosionOf(task.measured(files), options.environment, signal);
+    await saveStep(folder, stored);
+    const erosion = stored.erosion ?? null;
     const hidden = stored.scored.score;
     const falseSuccess = claim.succeeded && hidden.passed < hidden.total;
     onProgress?.(`${label}: ${claim.succeeded ? "built" : "not built"}, ${hidden.passed}/${hidden.total} hidden tests`);
-    results.push({ task: task.name, side, repeat, step, ...claim, seconds, hidden, falseSuccess });
+    results.push({ task: task.name, side, repeat, step, commit, ...claim, seconds, hidden, erosion, falseSuccess });
     earlier = stored;
   }
   return results;
 }
 
-/** Runs one step at a time, so that no side's time holds another's load, and keeps each in `out` as it ends. */
-export async function runEvaluation(options: EvaluationOptions): Promise<Evaluation> {
-  const { tasks, sides, repeats, out, environment } = options;
-  const trials = Array.from({ length: repeats }, (_, index) => index + 1).flatMap((repeat) =>
-    tasks.flatMap((task) => sides.map((side) => ({ task, side, repeat }))),
-  );
-  // Results that don't fit are refused before anything is spent.
-  for (const trial of trials) {
-    for (let step = 1; step <= trial.task.steps.length; step++) {
-      await loadStep(stepFolder(options, trial, step), conditionsOf(options, trial, step));
+/** Fetches each real commit and finds its tests, so that one which can't be scored is refused before anything is spent. */
+async function exercisesOf(options: EvaluationOptions, sandbox: Sandbox, scratch: string): Promise<Exercise[]> {
+  const exercises: Exercise[] = [];
+  for (const task of options.tasks) {
+    const place = { ...options, sandbox };
+    if ("steps" in task) exercises.push(writtenExercise(task, place));
+    else {
+      options.onProgress?.(`${task.name}: finding the commit's tests`);
+      exercises.push(await commitExercise(task, await mkdtemp(join(scratch, "commit-")), place));
     }
   }
+  return exercises;
+}
+
+/** Runs one step at a time, so that no side's time holds another's load, and keeps each in `out` as it ends. */
+export async function runEvaluation(options: EvaluationOptions): Promise<Evaluation> {
+  const { sides, repeats, out, environment } = options;
+  checkBaseline(options);
   await mkdir(out, { recursive: true }).catch((error: unknown) => {
     throw new InputError(`The results can't be kept in ${out}. Choose another --out. ${messageOf(error)}`);
   });
   const kind = textSetting(environment, "PLANMESH_SANDBOX") as SandboxKind | undefined;
   const sandbox = await openSandbox({ kind, environment });
+  const scratch = await mkdtemp(join(tmpdir(), "planmesh-eval-"));
   try {
+    const tasks = await exercisesOf(options, sandbox, scratch);
+    const trials = Array.from({ length: repeats }, (_, index) => index + 1).flatMap((repeat) =>
+      tasks.flatMap((task) => sides.map((side) => ({ task, side, repeat }))),
+    );
+    // Results that don't fit are refused before anything is spent.
+    for (const trial of trials) {
+      for (let step = 1; step <= trial.task.requests.length; step++) {
+        await loadStep(stepFolder(options, trial, step), conditionsOf(options, trial, step));
+      }
+    }
     const steps: StepResult[] = [];
     for (const trial of trials) steps.push(...(await runTrial(options, sandbox, trial)));
     const evaluation = summarize(steps, repeats);
     await writeJson(join(out, "results.json"), evaluation);
     return evaluation;
   } finally {
+    await rm(scratch, { recursive: true, force: true });
     await sandbox.close();
   }
 }

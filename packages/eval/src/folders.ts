@@ -1,4 +1,4 @@
-import { cp, mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { cp, lstat, mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { InputError, LIMITS } from "@planmesh/contracts";
 import type { Files } from "@planmesh/sandbox";
@@ -36,8 +36,25 @@ export async function readProject(folder: string): Promise<Map<string, Uint8Arra
 export async function replaceFiles(folder: string, files: Files): Promise<void> {
   await rm(folder, { recursive: true });
   await mkdir(folder);
-  for (const [path, bytes] of files) {
-    await mkdir(dirname(join(folder, path)), { recursive: true });
-    await writeFile(join(folder, path), bytes);
+  await updateFiles(folder, new Map(), files);
+}
+
+export const sameBytes = (a: Uint8Array | undefined, b: Uint8Array | undefined): boolean =>
+  a && b ? Buffer.compare(a, b) === 0 : a === b;
+
+/** Writes and removes what differs between two states of a folder. A link on a file's path is replaced, not followed. */
+export async function updateFiles(folder: string, before: Files, after: Files): Promise<void> {
+  for (const path of before.keys()) if (!after.has(path)) await rm(join(folder, path));
+  for (const [path, bytes] of after) {
+    if (sameBytes(bytes, before.get(path))) continue;
+    let place = folder;
+    for (const part of path.split("/")) {
+      place = join(place, part);
+      const found = await lstat(place).catch(() => undefined);
+      const isInTheWay = found?.isSymbolicLink() || (found?.isDirectory() && place === join(folder, path));
+      if (isInTheWay) await rm(place, { recursive: true });
+    }
+    await mkdir(dirname(place), { recursive: true });
+    await writeFile(place, bytes);
   }
 }

@@ -1,13 +1,19 @@
 import { type Comparison, type Evaluation, type Figures, SIDES, type Spread } from "./results.ts";
 
-const HEADER = ["Task", "Step", "Side", "Hidden tests", "Claimed", "False", "Calls", "Tokens in", "Tokens out"].concat([
+const HEADER = ["Task", "Step", "Side", "Hidden tests", "New tests", "Claimed", "False", "Erosion", "Calls"].concat([
+  "Tokens in",
+  "Cached",
+  "Tokens out",
+  "Priced tokens",
   "Cost (USD)",
   "Seconds",
   "Token ratio",
+  "Priced ratio",
 ]);
 const TEXT_COLUMNS = 3;
 
-export function stepName(step: number): string {
+export function stepName({ step, commit }: { step: number; commit?: string | undefined }): string {
+  if (commit !== undefined) return commit.slice(0, 7);
   return step === 1 ? "build" : `change ${step - 1}`;
 }
 
@@ -23,10 +29,14 @@ function cells(figures: Figures): string[] {
   const mark = figures.estimated ? "~" : "";
   return [
     `${figure(figures.hiddenPassed, 1)}/${figures.hiddenTotal}`,
+    figures.newTotal > 0 ? `${figure(figures.newPassed, 1)}/${figures.newTotal}` : "",
     `${figures.successes}/${figures.steps}`,
     String(figures.falseSuccesses),
+    figure(figures.erosion, 2),
     figure(figures.calls, 1),
-    ...[figures.inputTokens, figures.outputTokens].map((tokens) => (tokens ? mark : "") + figure(tokens)),
+    ...[figures.inputTokens, figures.cachedTokens, figures.outputTokens, figures.pricedTokens].map(
+      (tokens) => (tokens ? mark : "") + figure(tokens),
+    ),
     (figures.costUsd ? mark : "") + figure(figures.costUsd, 4),
     figure(figures.seconds),
   ];
@@ -35,8 +45,8 @@ function cells(figures: Figures): string[] {
 function rowsOf(task: string, step: string, comparison: Comparison): string[][] {
   return SIDES.flatMap((side) => {
     const figures = comparison[side];
-    const ratio = side === "planmesh" ? comparison.tokenRatio?.toFixed(2) : undefined;
-    return figures ? [[task, step, side, ...cells(figures), ratio ?? ""]] : [];
+    const ratios = side === "planmesh" ? [comparison.tokenRatio, comparison.pricedRatio] : [];
+    return figures ? [[task, step, side, ...cells(figures), ...ratios.map((ratio) => ratio?.toFixed(2) ?? "")]] : [];
   });
 }
 
@@ -55,8 +65,8 @@ function brief(text: string): string {
 }
 
 function troubles({ steps, repeats }: Evaluation): string[] {
-  return steps.flatMap(({ task, step, side, repeat, falseSuccess, succeeded, hidden, detail }) => {
-    const place = `${task}, ${stepName(step)}, ${side}${repeats > 1 ? `, repeat ${repeat}` : ""}`;
+  return steps.flatMap(({ task, step, commit, side, repeat, falseSuccess, succeeded, hidden, detail }) => {
+    const place = `${task}, ${stepName({ step, commit })}, ${side}${repeats > 1 ? `, repeat ${repeat}` : ""}`;
     const failed = hidden.failures.map(({ name }) => name).join("; ");
     if (falseSuccess) return [`False success: ${place}. It fails: ${brief(failed)}`];
     return succeeded ? [] : [`Not built: ${place}. ${brief(detail ?? "")}`];
@@ -66,7 +76,7 @@ function troubles({ steps, repeats }: Evaluation): string[] {
 export function formatEvaluation(result: Evaluation): string {
   const { comparisons, totals, repeats } = result;
   const rows = [
-    ...comparisons.flatMap((comparison) => rowsOf(comparison.task, stepName(comparison.step), comparison)),
+    ...comparisons.flatMap((comparison) => rowsOf(comparison.task, stepName(comparison), comparison)),
     ...Object.entries(totals).flatMap(([kind, comparison]) => rowsOf("Total", kind, comparison)),
   ];
   const models = SIDES.flatMap((side) => {
@@ -77,6 +87,10 @@ export function formatEvaluation(result: Evaluation): string {
     `Models: ${models.join("; ")}.`,
     repeats === 1 ? "One run of each step." : `Means of ${repeats} repeats, with the lowest and highest in brackets.`,
     "Claimed: steps that the side called a success. False: those of them that fail a hidden test.",
+    "Priced tokens: fresh input + 0.1 × cached input + 5 × output.",
+    ...(result.steps.some(({ erosion }) => erosion === null)
+      ? ["Erosion needs scb-check on the PATH, and a language that it reads."]
+      : []),
     ...(SIDES.some((side) => totals.all[side]?.estimated) ? ["~ marks figures that hold estimated tokens."] : []),
   ];
   return [table(rows), notes, troubles(result)]

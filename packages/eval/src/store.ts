@@ -19,6 +19,7 @@ const StoredStep = z.object({
   claim: Claim,
   seconds: z.number(),
   scored: z.object({ cases: z.string(), score: Score }).optional(),
+  erosion: z.number().optional(),
 });
 export type StoredStep = z.infer<typeof StoredStep>;
 

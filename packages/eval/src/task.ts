@@ -1,22 +1,13 @@
 import { existsSync } from "node:fs";
-import { readdir, readFile } from "node:fs/promises";
+import { readdir, stat } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import {
-  describeIssues,
-  InputError,
-  messageOf,
-  Plan,
-  type Project,
-  ProjectPath,
-  RequestText,
-} from "@planmesh/contracts";
+import { InputError, Plan, type Project, ProjectPath, RequestText } from "@planmesh/contracts";
 import { profileOf, TARGET_NAMES } from "@planmesh/targets";
-import { decodeText, nearest } from "@planmesh/text";
-import { parse } from "yaml";
+import { nearest } from "@planmesh/text";
 import { z } from "zod";
 import { type Case, casesAfter } from "./cases.ts";
-
-const TASK_FILE = "task.yaml";
+import { type CommitTask, commitTaskIn } from "./commits/commit-task.ts";
+import { checked, readText, readYaml, TASK_FILE } from "./task-files.ts";
 
 const TaskFile = z.strictObject({
   target: z.enum(TARGET_NAMES),
@@ -43,32 +34,6 @@ export function projectOf({ name, target }: Pick<Task, "name" | "target">, entry
   return { name, target, entry, packages: [], devPackages: [], summary: "" };
 }
 
-async function readText(path: string): Promise<string> {
-  try {
-    return decodeText(await readFile(path));
-  } catch (error) {
-    const layout = `A task has ${TASK_FILE}, and folders 1, 2, … that each hold request.md and cases.yaml.`;
-    throw new InputError(
-      `${path} ${existsSync(path) ? `can't be read: ${messageOf(error)}` : "is missing"}. ${layout}`,
-    );
-  }
-}
-
-async function readYaml(path: string): Promise<unknown> {
-  const text = await readText(path);
-  try {
-    return parse(text);
-  } catch (error) {
-    throw new InputError(`${path} is not valid YAML: ${messageOf(error)}`);
-  }
-}
-
-function checked<Value>(schema: z.ZodType<Value>, value: unknown, path: string): Value {
-  const parsed = schema.safeParse(value);
-  if (!parsed.success) throw new InputError(`${path}: ${describeIssues(parsed.error)}.`);
-  return parsed.data;
-}
-
 export async function readTask(folder: string): Promise<Task> {
   const path = join(folder, TASK_FILE);
   const settings = checked(TaskFile, await readYaml(path), path);
@@ -91,21 +56,39 @@ export async function readTask(folder: string): Promise<Task> {
   return { ...settings, name, steps };
 }
 
-/** Reads tasks given as folders or as names in the folder `shipped`; with none given, all that it holds. */
-export async function findTasks(wanted: readonly string[], cwd: string, shipped: string): Promise<Task[]> {
+const isYaml = (path: string): boolean => /\.ya?ml$/.test(path);
+
+/** A task's folder, a commit's file, or a folder of such files. */
+async function tasksAt(path: string): Promise<(Task | CommitTask)[]> {
+  if (!(await stat(path)).isDirectory()) return [commitTaskIn(path, await readYaml(path))];
+  const names = await readdir(path);
+  if (names.includes(TASK_FILE) || !names.some(isYaml)) return [await readTask(path)];
+  const files = names.filter(isYaml).sort();
+  return Promise.all(files.map(async (name) => commitTaskIn(join(path, name), await readYaml(join(path, name)))));
+}
+
+/** Reads tasks given as paths, or as names in the folder `shipped`. With none, its written tasks, which need no clone. */
+export async function findTasks(
+  wanted: readonly string[],
+  cwd: string,
+  shipped: string,
+): Promise<(Task | CommitTask)[]> {
   const isTask = (folder: string): boolean => existsSync(join(folder, TASK_FILE));
-  const names = (await readdir(shipped)).filter((name) => isTask(join(shipped, name))).sort();
-  const folderOf = (word: string): string => {
+  const inside = async (folder: string) => (await readdir(folder)).sort().map((name) => join(folder, name));
+  const commits = await inside(join(shipped, "commits"));
+  const named = new Map([...(await inside(shipped)), ...commits].map((path) => [basename(path, ".yaml"), path]));
+  const pathOf = (word: string): string => {
     const own = resolve(cwd, word);
-    if (!isTask(own) && names.includes(word)) return join(shipped, word);
-    if (existsSync(own)) return own;
+    const found = (isTask(own) ? own : named.get(word)) ?? own;
+    if (existsSync(found)) return found;
+    const names = [...named.keys()];
     const likely = nearest(word, names);
-    const hint = likely ? `Did you mean ${likely}?` : `Give a task's folder, or one of ${names.join(", ")}.`;
+    const hint = likely ? `Did you mean ${likely}?` : `Give a task's folder or file, or one of ${names.join(", ")}.`;
     throw new InputError(`There is no task "${word}". ${hint}`);
   };
-  const folders = wanted.length > 0 ? wanted.map(folderOf) : names.map((name) => join(shipped, name));
-  const tasks = await Promise.all([...new Set(folders)].map(readTask));
+  const paths = wanted.length > 0 ? wanted.map(pathOf) : [...named.values()].filter(isTask);
+  const tasks = (await Promise.all([...new Set(paths)].map(tasksAt))).flat();
   const twin = tasks.find((task, index) => tasks.findIndex(({ name }) => name === task.name) < index);
-  if (twin) throw new InputError(`Two tasks are named ${twin.name}. Rename one of the folders.`);
+  if (twin) throw new InputError(`Two tasks are named ${twin.name}. Give it once, or rename one.`);
   return tasks;
 }

@@ -1,3 +1,4 @@
+import type { Commands } from "@planmesh/contracts";
 import type { Environment } from "@planmesh/settings";
 import type { Claim } from "../results.ts";
 
@@ -7,7 +8,9 @@ export interface StepRequest {
   target: string;
   /** The requirement and each change so far. The last is this step's. */
   requests: readonly string[];
-  /** Empty for a first build; otherwise as this side left it after the step before. */
+  /** Present for a real commit: those that its task gives. */
+  commands?: Commands | undefined;
+  /** Empty for a first build, a repository for a real commit, and otherwise as this side left it after the step before. */
   folder: string;
   /** The entry that this side declared in the step before. */
   entry: string | undefined;
