@@ -52,26 +52,39 @@ export async function matchingCode(
   ];
 }
 
+/** What is called, or else is named as no plain word or local variable would be. Members come with their owners too. */
+function namesUsedBy(passage: Passage): string[] {
+  const code = withoutDocumentation(passage, 0)
+    .map((range) => textOf(passage.source, range))
+    .join("\n");
+  const owner = passage.within.at(-2)?.name;
+  const members = [...code.matchAll(/\b(\w+)(?:\.|::)(\w+)/g)].map(
+    ([, left = "", right]) => `${/^([sS]elf|this)$/.test(left) ? owner : left}.${right}`,
+  );
+  const names = (code.match(/\w+\(?/g) ?? []).filter((word) => /[_A-Z(]/.test(word));
+  return [...new Set([...names.map((word) => word.replace("(", "")), ...members])];
+}
+
 /** Ranks passages. A request names what a user calls, and the fault is often in a function or a table which that uses. */
 export function withHelpers(passages: readonly Passage[], scoreOf: (passage: Passage) => number): Match[] {
   const matches = ranked(passages, scoreOf);
   const own = new Map(matches.map(({ item, score }) => [item, score]));
   const byName = new Map<string, Passage[]>();
   for (const passage of passages.filter(({ declares }) => declares)) {
-    const name = passage.within.at(-1)?.name.replace(/.*\./, "") ?? "";
-    if (!byName.get(name)?.push(passage)) byName.set(name, [passage]);
+    const parts = passage.within.flatMap(({ name }) => name.split("."));
+    for (const name of new Set([parts.slice(-1).join(), parts.slice(-2).join(".")])) {
+      if (!byName.get(name)?.push(passage)) byName.set(name, [passage]);
+    }
   }
   const passed = new Map<Passage, number>();
   for (const { item: user, score } of matches.slice(0, LEADERS)) {
-    const code = withoutDocumentation(user, 0).map((range) => textOf(user.source, range));
-    // What is called, or else is named as no plain word or local variable would be.
-    const names = code.join("\n").match(/\w+(?=\()|\w*(?:_|[A-Z])\w*/g);
-    const used = [...new Set(names)].flatMap((name) => {
+    const found = namesUsedBy(user).flatMap((name) => {
       const all = byName.get(name) ?? [];
       const near = all.filter(({ source }) => source === user.source);
       const helpers = near.length > 0 ? near : all;
       return helpers.length > 2 || helpers.includes(user) ? [] : helpers;
     });
+    const used = [...new Set(found)];
     const share = (score * SHARE) / Math.max(1, used.length / 3) ** 0.5;
     for (const helper of used) passed.set(helper, Math.max(passed.get(helper) ?? 0, share));
   }

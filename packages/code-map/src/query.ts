@@ -1,4 +1,4 @@
-import { type CodeMap, type MappedFile, walk } from "./code-map.ts";
+import { type CodeMap, type Declaration, type MappedFile, walk } from "./code-map.ts";
 import { SHORT_FORMS, termsOf, termsOfWord, unpackTerms, wholeTerm, wordsOf } from "./terms.ts";
 
 /** A request, as it bears on one repository. */
@@ -14,7 +14,8 @@ export interface Query {
   counts: Map<MappedFile, Map<string, number>>;
 }
 
-const CODE_WORDS = /`[^`\n]+`|\w+(?=\()|\w+(?:(?:\.|::)[A-Za-z_]\w+)+|\w*(?:_|[a-z][A-Z])\w*|(?<=[a-z,] )[A-Z]\w+/g;
+const CODE_WORDS =
+  /`[^`\n]+`|\b(?:\w+(?=\()|\w+(?:(?:\.|::)[A-Za-z_]\w+)+|\w*(?:_|[a-z][A-Z])\w*|(?<=[a-z,] )[A-Z]\w+)/g;
 const K1 = 1.2;
 
 export function queryOf(map: CodeMap, request: string, among: "code" | "tests" = "code"): Query {
@@ -79,6 +80,11 @@ export function nameScore({ weights, names }: Query, name: string): number {
   const whole = wholeTerm(wordsOf(name).at(-1) ?? "");
   const exact = names.has(whole) ? (weights.get(whole) ?? 0) : 0;
   return (sum(matched) * matched.length) / terms.length + exact;
+}
+
+/** Whether the request writes this function's name as code. */
+export function isSpelledOut({ names }: Query, declaration: Declaration | undefined): boolean {
+  return declaration?.kind === "function" && names.has(wholeTerm(wordsOf(declaration.name).at(-1) ?? ""));
 }
 
 export function pathScore(query: Query, path: string): number {

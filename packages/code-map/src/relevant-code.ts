@@ -13,7 +13,7 @@ import {
   textOf,
   withoutDocumentation,
 } from "./passages.ts";
-import { type Query, queryOf } from "./query.ts";
+import { isSpelledOut, type Query, queryOf } from "./query.ts";
 import { fenced, Selection, type ShownFile, withGaps } from "./selection.ts";
 
 export interface RelevantCode {
@@ -26,6 +26,7 @@ const FILES_READ = 12;
 const SMALL_FILE = 1_500;
 /** A passage that scores less than this share of the best is not worth its characters. */
 const CUT_OFF = 0.4;
+const SURE_CUT_OFF = 0.65;
 /** Where each part must end, as a share of the characters. */
 const UNTIL = { code: 0.68, imports: 0.76, tests: 0.95 };
 
@@ -44,7 +45,10 @@ export async function relevantCode(
   const matches = await matchingCode(map, query, load, Math.max(FILES_READ, characters / 1_000));
   const selection = new Selection(fenced);
   select(selection, matches, query, characters * UNTIL.code);
-  for (const source of selection.sources.slice(0, 2)) selection.addImports(source, characters * UNTIL.imports);
+  const likeliest = new Set(matches.slice(0, 3).map(({ item }) => item.source));
+  for (const source of selection.sources) {
+    if (likeliest.has(source)) selection.addImports(source, characters * UNTIL.imports);
+  }
   const shown = matches.map(({ item }) => item).filter(({ source, within }) => selection.has(source) && within[0]);
   const tests = await nearestTests(map, query, shown.slice(0, 3), load);
   addTests(selection, tests, query, Math.min(characters * UNTIL.tests, selection.size + characters * 0.3));
@@ -91,8 +95,12 @@ async function loadSources(files: readonly MappedFile[], read: ReadFiles): Promi
 
 function select(selection: Selection, matches: readonly Match[], query: Query, limit: number): void {
   const best = matches[0]?.score ?? 0;
+  const isAskedFor = ({ within }: Passage) => isSpelledOut(query, within.at(-1));
+  // The request names the function that matches best, so less of the rest is worth showing.
+  const isSure = matches.slice(0, 1).some(({ item }) => isAskedFor(item));
   for (const [rank, { item, score }] of matches.slice(0, 200).entries()) {
     if (score < best * CUT_OFF) break;
+    if (isSure && !isAskedFor(item) && score < best * SURE_CUT_OFF) continue;
     const { source } = item;
     const everything = [1, source.lines.length] as const;
     const isSmall = rank < 2 && textOf(source, everything).length <= SMALL_FILE;

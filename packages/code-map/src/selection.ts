@@ -1,3 +1,4 @@
+import type { Declaration } from "./code-map.ts";
 import { type Passage, pieces, type Range, rangeScore, type Source, textOf } from "./passages.ts";
 import { type Query, ranked } from "./query.ts";
 
@@ -9,9 +10,12 @@ export interface ShownFile {
 }
 
 const IMPORT = /^(import|from|package|(pub )?(use|mod)|extern crate|#include)\b|^(const|let|var) .*\brequire\(/;
+/** A line of documentation that only starts like an import. */
+const PROSE = /^(import|from|use)(?!.*(["';]| as | import ))( [A-Za-z]+){3}/;
+const MAX_GAP_NAMES = 6;
 const MAX_IMPORT_CHARACTERS = 700;
-/** Lines that are shorter together than their marker are shown. */
-const SHORT_GAP = 40;
+/** Lines that are hardly longer together than their marker are shown. */
+const SHORT_GAP = 60;
 
 /** Lines chosen from files, which never render to more than a number of characters. */
 export class Selection {
@@ -102,18 +106,29 @@ function merged(source: Source, ranges: readonly Range[]): Range[] {
 function importStatements({ lines }: Source): Range[] {
   const statements: Range[] = [];
   for (const [index, line] of lines.entries()) {
-    if (!IMPORT.test(line) || /^(pub )?mod .*\{/.test(line)) continue;
+    if (!IMPORT.test(line) || PROSE.test(line) || /^(pub )?mod .*\{/.test(line)) continue;
     const length = /[({]\s*$/.test(line) ? lines.slice(index, index + 200).findIndex((next) => /^[)}]/.test(next)) : 0;
     statements.push([index + 1, index + 1 + Math.max(0, length)]);
   }
   return statements;
 }
 
+/** What a short gap declares, so that it can be looked up by name. */
+function namesIn({ declarations }: Source, [first, last]: Range): string {
+  const isInside = ({ line, end }: Declaration) => first <= line && end <= last;
+  const inside = (among: readonly Declaration[]): Declaration[] =>
+    among.flatMap((each) => (isInside(each) ? each : inside(each.children ?? [])));
+  const hidden = inside(declarations);
+  if (hidden.length === 0 || hidden.length > MAX_GAP_NAMES || hidden.some(({ signature }) => !signature)) return "";
+  return `: ${[...new Set(hidden.map(({ name }) => name))].join(", ")}`;
+}
+
 /** The lines as they are, with a marker for each run that is left out. */
 export function withGaps(source: Source, ranges: readonly Range[]): string {
   const parts: string[] = [];
   let next = 1;
-  const gapUntil = (last: number) => last >= next && parts.push(`[lines ${next}-${last} left out]`);
+  const gapUntil = (last: number) =>
+    last >= next && parts.push(`[lines ${next}-${last} left out${namesIn(source, [next, last])}]`);
   for (const range of ranges) {
     gapUntil(range[0] - 1);
     parts.push(textOf(source, range));

@@ -39,6 +39,18 @@ test("a request that names no file gets its declaration, what that uses, the imp
   expect(text.length).toBeLessThan(3_000);
 });
 
+test("a short gap names what it leaves out, and a method's helper is found by its owner", async () => {
+  const body = "        return 'long enough that a marker is shorter than these lines are'\n";
+  const methods = (...names) => names.map((name) => `    def ${name}(self):\n${body}`).join("");
+  const source = repository({
+    "a.py": `class Till:\n    def refund(self):\n        self.run()\n${methods("lock", "wipe", "run")}${["B", "C"]
+      .map((name) => `class ${name}:\n${methods("run")}`)
+      .join("")}${filler("other")}`,
+  });
+  const { text } = await relevantCode(await readCodeMap(source), "Refunds are slow", source.read, 8_000);
+  expect(text).toContain(`self.run()\n[lines 4-7 left out: lock, wipe]\n    def run(self):\n${body}[lines 10-`);
+});
+
 test("a small file is whole, a manifest is found by what it holds, and no match gives nothing", async () => {
   const first = async (request) => (await relevantCode(map, request, read, 8_000)).files[0];
   expect(await first("The greeting needs a comma")).toMatchObject({ path: "shop/names.py", whole: true });
