@@ -12,7 +12,12 @@ export interface Flags extends Options {
   all?: boolean;
   side?: string;
   repeats?: number;
+  baseline?: "built-in" | "mini-swe-agent";
   baselineCommand?: string;
+  repository?: string;
+  commit?: string;
+  request?: string;
+  repositories?: string;
   out?: string;
 }
 
@@ -58,6 +63,14 @@ export const OPTIONS: Record<keyof Flags, () => Option> = {
   all: () => new Option("--all", "every dead letter"),
   side: () => new Option("--side <name>", "whom to measure").choices(["planmesh", "baseline", "both"]),
   repeats: () => new Option("--repeats <n>", "runs of each task").argParser(positive(true)),
+  baseline: () =>
+    new Option("--baseline <name>", "the single agent")
+      .choices(["built-in", "mini-swe-agent"])
+      .conflicts("baselineCommand"),
+  repository: () => new Option("--repository <path>", "where the commit is: a path or a URL; the default is here"),
+  commit: () => new Option("--commit <commit>", "a real commit, to ask for on its parent and score by its tests"),
+  request: () => new Option("--request <text>", "what to ask for, in place of the commit's message"),
+  repositories: () => new Option("--repositories <dir>", "a folder of clones, in place of the tasks' URLs"),
   baselineCommand: () => new Option("--baseline-command <command>", "a shell command to stand in for the single agent"),
   out: () => new Option("--out <dir>", "where results are kept, and resumed from"),
 };
