@@ -40,7 +40,7 @@ test("a commit is asked for on its parent with nothing later in sight, and score
   const out = join(scratch, "results");
   const spending = '{"spending": {"calls": 1, "inputTokens": 1000, "cachedTokens": 600, "outputTokens": 10}}';
   const result = await evaluate(
-    `cat; git cat-file --batch-all-objects --batch; grep -r . .git/config .git/logs; ls .git
+    `cat; git cat-file --batch-all-objects --batch; cat .git/config; git reflog; ls .git
      echo 'exports.fee = (days) => Math.min(2 * days, 50);' >fees.js; echo '${spending}' >$PLANMESH_EVAL_REPORT`,
     {},
     { out },

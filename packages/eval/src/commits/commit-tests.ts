@@ -25,14 +25,15 @@ export interface Suite {
   signal: AbortSignal;
 }
 
-/** Runs the commit's tests, as it wrote and configured them, on this code. */
-async function runOn(code: Files, { commit, setup, sandbox, signal }: Suite) {
-  const run = await setup.runTests({ sandbox, files: setup.withOldTests(code, commit.after), signal });
+/** Runs the tests on this code, as they are written and configured in the commit, or in another tree. */
+async function runOn(code: Files, { commit, setup, sandbox, signal }: Suite, written = commit.after) {
+  const run = await setup.runTests({ sandbox, files: setup.withOldTests(code, written), signal });
   const tests = run.tests.map((test) => ({ ...test, name: [test.file, test.name].filter(Boolean).join(": ") }));
   const passed = tests.filter(({ status }) => status === "passed").map(({ name }) => name);
   return {
     passed: new Set(run.named || run.exitCode !== 0 ? passed : [WHOLE_SUITE]),
     messages: new Map(tests.map(({ name, message }) => [name, message])),
+    loaded: run.unloaded.length === 0,
     otherwise: run.unloaded[0]?.message ?? run.output.slice(-MESSAGE_CHARACTERS),
   };
 }
@@ -44,8 +45,8 @@ export async function findCommitTests(suite: Suite): Promise<CommitTests> {
   if (setup.commands.test === undefined) throw refuse("No way to run its tests was found. Give one with --test.");
   const missing = await setup.missingTools({ sandbox, files: commit.after, signal });
   if (missing.length > 0) throw refuse(missing.join(" "));
-  const run = (code: Files) =>
-    runOn(code, suite).catch((error: unknown) => {
+  const run = (code: Files, written?: Files) =>
+    runOn(code, suite, written).catch((error: unknown) => {
       throw error instanceof InstallFailure ? refuse(`Give an --install command that works. ${error.message}`) : error;
     });
   const after = await run(commit.after);
@@ -56,9 +57,14 @@ export async function findCommitTests(suite: Suite): Promise<CommitTests> {
   }
   const before = await run(commit.before);
   const names = [...after.passed].sort();
-  const added = names.filter((name) => !before.passed.has(name));
-  if (added.length === 0) throw refuse("None of its tests fails on its parent. Choose a commit that adds such a test.");
-  return { new: added, kept: names.filter((name) => before.passed.has(name)) };
+  const failing = names.filter((name) => !before.passed.has(name));
+  if (failing.length === 0)
+    throw refuse("None of its tests fails on its parent. Choose a commit that adds such a test.");
+  // One new test that does not compile on the parent takes the old ones beside it along.
+  const old = before.loaded ? undefined : await run(commit.before, commit.before);
+  const truly = failing.filter((name) => before.messages.has(name) || !old?.passed.has(name));
+  const added = new Set(truly.length > 0 ? truly : failing);
+  return { new: [...added], kept: names.filter((name) => !added.has(name)) };
 }
 
 /** A test that did not run has failed. */

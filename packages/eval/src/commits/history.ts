@@ -62,7 +62,7 @@ export async function fetchCommit(task: CommitTask, scratch: string, place: Plac
     }
     await git(folder, "fetch", "--quiet", "--no-tags", `--depth=${depth}`, "--", from, commit);
     await git(folder, "reset", "--quiet", "--hard", "FETCH_HEAD");
-    await rm(join(folder, ".git", "FETCH_HEAD"));
+    for (const trace of ["FETCH_HEAD", "logs"]) await rm(join(folder, ".git", trace), { recursive: true, force: true });
     return folder;
   };
 
