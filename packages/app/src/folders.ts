@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { InputError } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
@@ -7,6 +7,7 @@ import { enclosingProject, Git, hasProject, Journal, repositoryTop } from "@plan
 import { profileOf, TARGET_NAMES } from "@planmesh/targets";
 import { type Request, shownFolder } from "./request.ts";
 
+const COPY_SUBJECT = "Add the demo's library";
 const HARMLESS = new Set([".git", ".env", ".planmesh", ".DS_Store", "planmesh.config.yaml"]);
 const FILLER = new Set("a an the that which with for to of in and build make write create me i want please".split(" "));
 
@@ -61,4 +62,19 @@ export async function keepApart(folder: string): Promise<void> {
   if (!isVacant(folder) || existsSync(join(folder, ".git"))) return;
   mkdirSync(folder, { recursive: true });
   if (repositoryTop(folder)) await new Git(folder).run(["init", "--quiet", "--initial-branch=main"]);
+}
+
+/** Makes a repository of a copy of some files, unless the folder is that copy. Gives the number of commits since. */
+export async function copyRepository(files: string, folder: string): Promise<number> {
+  const git = new Git(folder);
+  if (isVacant(folder) && !existsSync(join(folder, ".git"))) {
+    cpSync(files, folder, { recursive: true });
+    await git.run(["init", "--quiet", "--initial-branch=main"]);
+    await git.identity();
+    await git.run(["add", "--", ...readdirSync(files)]);
+    await git.run(["commit", "--quiet", "--no-verify", "--no-gpg-sign", "--message", COPY_SUBJECT]);
+  }
+  const subjects = existsSync(join(folder, ".git")) ? (await git.ask("log", "--format=%s"))?.split("\n") : undefined;
+  if (subjects?.at(-1) !== COPY_SUBJECT) throw new InputError(`${folder} is in use. Name an empty folder with -C.`);
+  return subjects.length - 1;
 }

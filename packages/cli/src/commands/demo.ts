@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, revise } from "@planmesh/app/build";
-import { freeFolder, keepApart } from "@planmesh/app/folders";
+import { copyRepository, freeFolder, keepApart } from "@planmesh/app/folders";
 import { graphOf } from "@planmesh/app/look";
 import { InputError } from "@planmesh/contracts";
 import { PACKAGE_ROOT } from "@planmesh/host/request";
@@ -14,8 +14,11 @@ const DEMOS = join(PACKAGE_ROOT, "examples", "demos");
 
 const Demo = z.object({
   default: z.boolean().default(false),
-  request: z.string(),
-  target: z.string(),
+  /** What to build. A demo that has none changes its `repository`. */
+  request: z.string().optional(),
+  target: z.string().optional(),
+  /** A folder of files to start from, relative to the demo's. */
+  repository: z.string().optional(),
   /** The user's answers, a list for each round of questions. Without any, the planner assumes. */
   answers: z.array(z.array(z.string())).optional(),
   changes: z.array(z.string()).default([]),
@@ -37,9 +40,9 @@ function choose(name: string | undefined): z.infer<typeof Demo> & { name: string
 }
 
 export async function demo(given: Context, [wanted]: string[]): Promise<number> {
-  const { name, request, target, answers, changes, replies } = choose(wanted);
+  const { name, request, repository = "", target, answers, changes, replies } = choose(wanted);
   const { options: flags, environment, output } = given;
-  const asked = [request, ...changes.map((text) => ({ change: { text } }))];
+  const asked = [...(request ? [request] : []), ...changes.map((text) => ({ change: { text } }))];
   const folder = flags.C === undefined ? freeFolder(given.cwd, name, asked) : given.folder;
   const recorded = {
     PLANMESH_RECORD: undefined,
@@ -55,11 +58,19 @@ export async function demo(given: Context, [wanted]: string[]): Promise<number> 
   };
   if (!flags.live)
     output.note("The model's replies in this demo are a recording. The services, the sandbox and the tests all run.");
-  output.note("", [["bold", "The requirement"]], request.trim(), "");
 
-  await keepApart(folder);
-  let status = showOutcome(context, await build(context, request));
-  const made = status === EXIT.done ? (await graphOf(context)).graph.changes : [];
+  let status: number = EXIT.done;
+  let made: string[] | undefined;
+  if (request) {
+    output.note("", [["bold", "The requirement"]], request.trim(), "");
+    await keepApart(folder);
+    status = showOutcome(context, await build(context, request));
+    made = status === EXIT.done ? (await graphOf(context)).graph.changes : [];
+  } else {
+    made = changes.slice(0, await copyRepository(join(DEMOS, name, repository), folder));
+    output.note(`${folder} is a git repository that Planmesh did not build.`);
+    if (made.length === changes.length) output.say("The demo's changes are in it already.");
+  }
   for (const text of changes.filter((change) => !made?.includes(change))) {
     if (status !== EXIT.done) break;
     output.note("", [["bold", "A change"]], text, "");
