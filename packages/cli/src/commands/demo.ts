@@ -69,7 +69,7 @@ export async function demo(given: Context, [wanted]: string[]): Promise<number> 
   } else {
     made = changes.slice(0, await copyRepository(join(DEMOS, name, repository), folder));
     output.note(`${folder} is a git repository that Planmesh did not build.`);
-    if (made.length === changes.length) output.say("The demo's changes are in it already.");
+    if (made.length === changes.length) output.note("The demo's changes are in it already.");
   }
   for (const text of changes.filter((change) => !made?.includes(change))) {
     if (status !== EXIT.done) break;
