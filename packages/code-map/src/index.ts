@@ -1,3 +1,4 @@
+export type { Node as SyntaxNode } from "@vscode/tree-sitter-wasm";
 export type { CodeMap, Declaration, DeclarationKind, MappedFile, ReadFiles } from "./code-map.ts";
 export { type FoundDeclaration, findDeclarations, importCycles, importsOf, testsOf } from "./graph.ts";
 export { type Mutation, mutationsOf } from "./mutations.ts";
@@ -6,3 +7,4 @@ export { type Parsed, parse } from "./parse.ts";
 export { type CodeMapSource, readCodeMap } from "./read.ts";
 export { excerpt, type RelevantCode, relevantCode } from "./relevant-code.ts";
 export type { ShownFile } from "./selection.ts";
+export { withTree } from "./tree-sitter.ts";

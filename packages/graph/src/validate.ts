@@ -181,6 +181,7 @@ export function checkGraph(graph: Graph): Problem[] {
   for (const key of ["packages", "devPackages"] as const) {
     problems.push(...graph[key].flatMap((spec) => profile.checkPackage(spec)).map((message) => at(message, key)));
   }
+  problems.push(...(profile.checkRoot?.(root.files[0] as string) ?? []).map((text) => at(text, "root")));
   if (graph.entry)
     problems.push(...profile.checkEntry(graph.entry, root.files[0] as string).map((text) => at(text, "entry")));
   const covered = new Set(Object.values(graph.components).flatMap((component) => component.covers));

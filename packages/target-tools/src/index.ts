@@ -7,6 +7,8 @@ export { type Passage, rankPassages } from "./passages.ts";
 export * from "./tools.ts";
 
 const LOADERS: Record<string, () => Promise<TargetTools>> = {
+  go: async () => (await import("./go/tools.ts")).goTools,
+  rust: async () => (await import("./rust/tools.ts")).rustTools,
   python: async () => (await import("./python/tools.ts")).pythonTools,
   typescript: async () => (await import("./typescript/tools.ts")).typescriptTools,
 };

@@ -11,7 +11,9 @@ const python = profileOf("python");
 const project = { name: "a", target: "python", packages: ["rich>=13", "Flask>=3"], devPackages: [], summary: "" };
 
 test("an unknown target names the known ones", () => {
-  expect(() => profileOf("cobol")).toThrow(new InputError('There is no target "cobol". Use python or typescript.'));
+  expect(() => profileOf("cobol")).toThrow(
+    new InputError('There is no target "cobol". Use python or typescript or go or rust.'),
+  );
 });
 
 describe("the profile", () => {

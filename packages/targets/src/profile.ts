@@ -13,10 +13,12 @@ export interface TargetProfile {
   checkPaths(component: Component): string[];
   /** What is wrong with the project's `entry`, given the root's module. */
   checkEntry(entry: string, rootModule: string): string[];
+  /** What is wrong with the root's module, in a language that asks more of it than of others. */
+  checkRoot?(rootModule: string): string[];
   /** What is wrong with a package's spelling. Only names and versions from the registry pass: no URL, path or option. */
   checkPackage(spec: string): string[];
   /** How the code in `from` imports the module `to`, as a phrase for a prompt. */
-  importHint(from: string, to: string): string;
+  importHint(from: string, to: string, projectName?: string): string;
   /** Empty files that these paths need beside them, such as `__init__.py`. */
   supportFiles(paths: readonly string[]): string[];
   isModule(path: string): boolean;

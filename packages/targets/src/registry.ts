@@ -1,9 +1,11 @@
 import { InputError } from "@planmesh/contracts";
+import { goProfile } from "./go/profile.ts";
 import type { TargetProfile } from "./profile.ts";
 import { pythonProfile } from "./python/profile.ts";
+import { rustProfile } from "./rust/profile.ts";
 import { typescriptProfile } from "./typescript/profile.ts";
 
-const PROFILES: readonly TargetProfile[] = [pythonProfile, typescriptProfile];
+const PROFILES: readonly TargetProfile[] = [pythonProfile, typescriptProfile, goProfile, rustProfile];
 
 export const TARGET_NAMES: readonly string[] = PROFILES.map(({ name }) => name);
 

@@ -36,7 +36,7 @@ function lostDefinitions(
 function testDuties(plan: Plan, { component, keep }: TestsTask): Section {
   const isEntry = component.id === plan.root && plan.entry;
   const duties = [
-    `Import the component like this: ${profileOf(plan.target).importHint(component.tests as string, component.files[0] as string)}`,
+    `Import the component like this: ${profileOf(plan.target).importHint(component.tests as string, component.files[0] as string, plan.name)}`,
     ...(isEntry
       ? [`These are the acceptance tests: write them from the user's words, and start \`${plan.entry}\` as a process.`]
       : []),
@@ -56,7 +56,7 @@ export async function writeComponent(input: CodeTask | TestsTask, context: Model
   const current = new FileTree(context, input.current);
   const open = await openFiles(current, current.paths);
   const revising = paths.some((path) => open.texts.has(path));
-  const imports = input.dependencies.map(({ files }) => profile.importHint(paths[0] as string, files[0] as string));
+  const imports = input.dependencies.map(({ files }) => profile.importHint(paths[0] as string, files[0] as string, plan.name));
   const format = filesReply({
     paths,
     existing: open.texts,
