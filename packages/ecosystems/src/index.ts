@@ -1,2 +1,3 @@
 export { findSetup } from "./find-setup.ts";
+export { checkInstalled } from "./install.ts";
 export * from "./setup.ts";

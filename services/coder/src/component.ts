@@ -56,7 +56,9 @@ export async function writeComponent(input: CodeTask | TestsTask, context: Model
   const current = new FileTree(context, input.current);
   const open = await openFiles(current, current.paths);
   const revising = paths.some((path) => open.texts.has(path));
-  const imports = input.dependencies.map(({ files }) => profile.importHint(paths[0] as string, files[0] as string, plan.name));
+  const imports = input.dependencies.map(({ files }) =>
+    profile.importHint(paths[0] as string, files[0] as string, plan.name),
+  );
   const format = filesReply({
     paths,
     existing: open.texts,
