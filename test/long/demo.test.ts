@@ -36,3 +36,18 @@ test("a demo answers its questions, builds, and is changed twice", async () => {
   todo("reopen", "1");
   expect(todo("list")).toMatch(/Buy milk.*2030-01-31|2030-01-31.*Buy milk/);
 }, 400_000);
+
+test("a demo changes a repository that Planmesh did not build, once", async () => {
+  const cwd = temporaryFolder();
+  const { status, text } = await planmesh(["demo", "invoices"], { cwd });
+  expect(status, text).toBe(0);
+  const folder = join(cwd, "invoices");
+  expect(git(folder, "show", "--name-only", "--format=")).toBe("src/split.js\ntest/split.test.js");
+  const program =
+    'import("./src/index.js").then((it) => console.log(it.splitBill(10000, [..."abc"]).map((it) => it.cents).join()))';
+  expect(execFileSync(process.execPath, ["-e", program], { cwd: folder, encoding: "utf8" })).toBe("3334,3333,3333\n");
+  expect(await planmesh(["demo", "invoices"], { cwd })).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining("in it already"),
+  });
+});
