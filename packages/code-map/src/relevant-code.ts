@@ -140,7 +140,7 @@ function pointers(selection: Selection, matches: readonly Match[], characters: n
     const entry = `${within.map(({ name }) => name).join(".")} ${range.join("-")}`;
     byPath.set(source.path, [...(byPath.get(source.path) ?? []), entry]);
     const lines = [...byPath].map(([path, entries]) => `${path}: ${entries.join(", ")}`);
-    const longer = ["Other matches, by line:", ...lines].join("\n");
+    const longer = ["Not shown, and perhaps related (with their lines):", ...lines].join("\n");
     if (longer.length > characters) break;
     text = longer;
   }

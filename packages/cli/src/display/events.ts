@@ -25,8 +25,10 @@ export function describeEvent({ type, data, correlationid: run }: RunEvent): Des
       return [`the planner asks: ${data.questions.map(({ question }) => question).join(" ")}`];
     case "planmesh.questions.answered":
       return [`answered: ${data.answers.map(({ answer }) => answer).join(" | ")}`];
-    case "planmesh.plan.written":
-      return [`plan: ${data.plan.name}, with ${counted(Object.keys(data.plan.requirements).length, "requirement")}`];
+    case "planmesh.plan.written": {
+      const { length } = Object.keys(data.plan.requirements);
+      return length > 0 ? [`plan: ${data.plan.name}, with ${counted(length, "requirement")}`] : undefined;
+    }
     case "planmesh.plan.proposed":
       return [`change: ${data.summary}`];
     case "planmesh.plan.refused":
