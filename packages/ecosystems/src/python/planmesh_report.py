@@ -133,6 +133,8 @@ class UnittestReporter:
 
     def name_of(self, test):
         kind = type(test)
+        if hasattr(test, "_dt_test"):
+            return {"file": relative(test._dt_test.filename), "name": test.id()}
         if kind.__module__ not in self.files:
             self.files[kind.__module__] = relative(module_file(kind.__module__))
         name = test.id().removeprefix(f"{kind.__module__}.")

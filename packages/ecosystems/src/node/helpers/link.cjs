@@ -24,6 +24,14 @@ function modulesFolders(folder) {
     );
 }
 
+/** Vitest's type tests have the compiler write beside Vitest's own code, which later runs can only read. */
+function discardBuildInfo(vitest) {
+  for (const folder of ["", "vendor", "chunks"].map((name) => path.join(vitest, name)).filter(fs.existsSync)) {
+    const file = path.join(folder, "tsconfig.tmp.tsbuildinfo");
+    if (!fs.existsSync(file)) fs.symlinkSync("/dev/null", file);
+  }
+}
+
 function after(workspace, folders) {
   const nameOf = (folder) => JSON.parse(fs.readFileSync(path.join(folder, "package.json"), "utf8")).name;
   const isOwn = (target) => `${target}/`.startsWith(`${tree}/`) && !target.includes("/node_modules/");
@@ -61,6 +69,7 @@ function after(workspace, folders) {
   }
 
   const all = modulesFolders(".");
+  for (const folder of all) discardBuildInfo(path.join(folder, "vitest/dist"));
   for (const folder of all) mirror(folder);
   for (const folder of all) redirect(folder);
 }
