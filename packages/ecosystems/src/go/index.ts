@@ -98,7 +98,7 @@ export const go: Ecosystem = {
     script: `export GOMODCACHE="$toolchain/modules" GOCACHE="$toolchain/compiled" GOBIN="$toolchain/bin"
 mkdir -p "$GOMODCACHE" "$GOCACHE"
 ${given.install ? `sh -c ${quote(given.install)}` : everywhere(files, "{ [ -d vendor ] || go mod download; }").join("\n")}
-${everywhere(files, "{ go build testing && go vet testing; go test -exec true ./...; go vet ./...; true; } >/dev/null 2>&1").join("\n")}`,
+${everywhere(files, "{ go vet testing; go test -exec true ./...; go vet ./...; } >/dev/null 2>&1 || true").join("\n")}`,
     helpers: { go: GO_WITH_NAMES },
     inputs: pathsOf(files, MANIFESTS),
   }),
