@@ -43,7 +43,7 @@ export function lookUpsFor(context: TaskContext, briefing: Briefing, { mayRun, o
 }
 
 /** The orchestrator keeps the output under `key`, so a redelivered task runs nothing twice. */
-async function askRunner({ task, bus, signal }: TaskContext, key: string, asked: RunnerLookUp): Promise<string> {
+export async function askRunner({ task, bus, signal }: TaskContext, key: string, asked: RunnerLookUp): Promise<string> {
   const request = RunnerLookUp.safeParse(asked).data;
   if (!request) return "That is empty, or too long.";
   const { run, attempt } = task;

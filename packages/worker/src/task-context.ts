@@ -1,7 +1,7 @@
 import type { TaskContext } from "@planmesh/bus";
 import type { Conversation, Model, ModelQuery, Stop } from "@planmesh/model";
 import { type Briefing, type PromptContext, SYSTEM_TEXT } from "@planmesh/prompts";
-import { lookUpsFor, type Rights } from "./look-ups.ts";
+import { askRunner, lookUpsFor, type Rights } from "./look-ups.ts";
 
 /** A role: what it may see, the sections that follow those, what it may do, and the form of its answer. */
 export interface Assignment<Value> extends Rights, Pick<ModelQuery<Value>, "sections" | "format" | "replyBytes"> {
@@ -11,6 +11,8 @@ export interface Assignment<Value> extends Rights, Pick<ModelQuery<Value>, "sect
 export interface ModelTaskContext extends PromptContext {
   /** If the conversation stops with no answer, this throws `Unanswered`. */
   ask<Value>(assignment: Assignment<Value>): Promise<Value>;
+  /** Looks up the installed packages' documentation ahead of the conversation, once for a task. */
+  docs(about: string): Promise<string>;
   hasStronger: boolean;
 }
 
@@ -36,5 +38,6 @@ export function modelTaskContext(context: TaskContext, model: Model, conversatio
     if (!answer.ok) throw new Unanswered(answer.unusable, answer.stop);
     return answer.value;
   }
-  return { ...context, ask, hasStronger: model.hasStronger, windowTokens: model.windowTokens };
+  const docs = (about: string): Promise<string> => askRunner(context, "docs", { verb: "docs", about });
+  return { ...context, ask, docs, hasStronger: model.hasStronger, windowTokens: model.windowTokens };
 }

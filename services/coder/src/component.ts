@@ -1,4 +1,4 @@
-import type { CodeTask, Plan, TaskResult, TestsTask } from "@planmesh/contracts";
+import type { CodeTask, Contract, Plan, TaskResult, TestsTask } from "@planmesh/contracts";
 import { filesReply, type Section } from "@planmesh/model";
 import {
   bullets,
@@ -16,6 +16,8 @@ import CODE from "./prompts/code.md?raw";
 import REVISE from "./prompts/revise.md?raw";
 import TESTS from "./prompts/tests.md?raw";
 import { encode, openFiles, save } from "./saving.ts";
+
+const DOCS_QUERY_CHARACTERS = 1_000;
 
 /** Refuses a revision that has lost what the interface declares and the file had. The earlier version then stays. */
 function lostDefinitions(
@@ -47,6 +49,20 @@ function testDuties(plan: Plan, { component, keep }: TestsTask): Section {
   return { title: "These tests", text: duties.join("\n") };
 }
 
+/**
+ * What to look up for a writer before it starts: the packages that its files don't use yet, if its contract names them
+ * or it is the only component that could.
+ */
+function docsWanted(plan: Plan, component: Contract, written: string): string {
+  const wordsOf = (text: string): string[] => text.toLowerCase().match(/[a-z][a-z0-9]+/g) ?? [];
+  const { id, purpose, inline, interface: declared, behaviour, notes, delegates } = component;
+  const contract = [...inline, declared, purpose, ...notes, ...behaviour].join("\n");
+  const isAlone = id === plan.root && Object.keys(delegates).length === 0;
+  const [named, used] = [wordsOf(contract), wordsOf(written)];
+  const packages = plan.packages.flatMap(wordsOf).filter((it) => (isAlone || named.includes(it)) && !used.includes(it));
+  return packages.length > 0 ? `${packages.join(" ")}\n${contract}`.slice(0, DOCS_QUERY_CHARACTERS) : "";
+}
+
 export async function writeComponent(input: CodeTask | TestsTask, context: ModelTaskContext): Promise<TaskResult> {
   const { kind, component } = input;
   const plan = await readPlan(context, input.plan);
@@ -59,6 +75,8 @@ export async function writeComponent(input: CodeTask | TestsTask, context: Model
   const imports = input.dependencies.map(({ files }) =>
     profile.importHint(paths[0] as string, files[0] as string, plan.name),
   );
+  const wanted = kind === "tests" && revising ? "" : docsWanted(plan, component, [...open.texts.values()].join("\n"));
+  const docs = input.docs || (wanted && (await context.docs(wanted)));
   const format = filesReply({
     paths,
     existing: open.texts,
@@ -74,7 +92,7 @@ export async function writeComponent(input: CodeTask | TestsTask, context: Model
       { title: "How to write it", text: [kind === "code" ? CODE : TESTS, profile.guides[kind]].join("\n").trimEnd() },
       { title: "How to import the others", text: imports.join("\n") },
       { title: "As it stands", text: fileBlocks(open.texts) },
-      { title: "Documentation of the installed packages; trust it over your memory", text: input.docs, expendable: 2 },
+      { title: "Documentation of the installed packages; trust it over your memory", text: docs, expendable: 2 },
       input.kind === "code" ? { title: "How it fails", text: input.failure, expendable: 1 } : testDuties(plan, input),
       { title: open.texts.size > 0 ? "Why it is revised" : "What went wrong before", text: bullets(input.reasons) },
       {
