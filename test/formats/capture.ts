@@ -34,7 +34,7 @@ save(
 );
 
 stalling = true;
-const system = await startSystem(model.environment);
+const system = await startSystem({ ...model.environment, PLANMESH_FILES_FOLDER: join(out, "files") });
 const url = new URL(system.natsUrl);
 const nats = await connect({ servers: url.host, user: url.username || undefined, pass: url.password || undefined });
 const messages = [];
@@ -58,6 +58,7 @@ const redis = new Redis(system.redisUrl);
 const readers = {
   string: (key) => redis.get(key),
   hash: (key) => redis.hgetall(key),
+  set: (key) => redis.smembers(key),
   list: (key) => redis.lrange(key, 0, -1),
   zset: (key) => redis.zrange(key, 0, -1, "WITHSCORES"),
 };

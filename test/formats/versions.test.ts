@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { cpSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { open } from "@planmesh/bus";
 import { RunEvent, Task, TaskReport } from "@planmesh/contracts";
@@ -29,10 +29,13 @@ describe.each(readdirSync(FIXTURES))("formats of %s", (version) => {
   async function halfFinished() {
     const bench = await workbench({ size: 3, from: "nothing" });
     write(bench.folder, ".planmesh/last-run.json", JSON.stringify(fixture("last-run.json")));
+    const files = join(FIXTURES, version, "files");
+    if (existsSync(files)) cpSync(files, join(bench.folder, ".planmesh/files"), { recursive: true });
     await withRedis(bench.folder, async (redis) => {
       for (const { key, type, value } of fixture("redis.json")) {
         if (type === "string") await redis.set(key, value);
         else if (type === "hash") await redis.hset(key, value);
+        else if (type === "set") await redis.sadd(key, ...value);
         else await (type === "list" ? redis.rpush(key, ...value) : redis.zadd(key, ...value.toReversed()));
       }
     });
