@@ -33,7 +33,9 @@ test("a vague change gets questions and waits for approval, and then goes to the
 
 test("a dry run approves nothing, whatever follows it, and what is unmet heads the summary", async () => {
   const plan = JSON.stringify({ ...PLAN, unmet: ["Telling the customers"], assumptions: ["The cap is per fee"] });
-  const { run, expectStatus, state } = await smallRepository(({ task }) => (task === "change" ? plan : undefined));
+  const { run, expectStatus, folder, state } = await smallRepository(({ task }) =>
+    task === "change" ? plan : undefined,
+  );
   const before = state();
   await run("change", CAP, "--dry-run", "--yes");
   const again = await run("change", CAP, "--dry-run", "--yes", "--json");
@@ -44,6 +46,11 @@ test("a dry run approves nothing, whatever follows it, and what is unmet heads t
   const { stdout } = await expectStatus(5, "approve");
   expect(stdout).toMatch(/^\s*Asked for, and not done\s+Telling the customers[\s\S]*Assumed\s+The cap is per fee/);
   await expectStatus(5, "watch");
+
+  const { run: name } = JSON.parse((await run("status", "--json")).stdout);
+  git(folder, "reset", "--hard", "HEAD^");
+  await expectStatus(5, "pull", name);
+  expect([git(folder, "log", "--format=%s"), state()[1]]).toEqual(["Cap the fee\nWork out fees", ""]);
 });
 
 test("a change that fails leaves the branches and the tree as they were", async () => {
@@ -82,6 +89,7 @@ test.each([
   [["change", CAP, "--branch", "a..b"], "a..b"],
   [["change", CAP, "--test", " "], "The commands can't be used"],
   [["change", CAP, "--component", "fees"], "planmesh.yaml with components"],
+  [["report"], "planmesh change"],
   [["undo"], "No run"],
   [["diff", "nothing"], "nothing"],
 ])("%j is refused before any model call", async (words, message) => {

@@ -7,13 +7,12 @@ import {
   historyOf,
   Journal,
   readRepository,
-  readWorkingCopy,
   type WorkingCopy,
 } from "@planmesh/repository";
 import { inOwnFolder } from "./folders.ts";
 import { firstRun, runOn, runToContinue } from "./new-run.ts";
 import type { Outcome } from "./outcome.ts";
-import { givenCommands, plainRepository, projectReport, stalenessOf, waitingNotice } from "./project.ts";
+import { givenCommands, plainRepository, projectReport, readProject, stalenessOf, waitingNotice } from "./project.ts";
 import { commandLine, quoted, type Request } from "./request.ts";
 import type { Work } from "./run.ts";
 import { withTurn } from "./turns.ts";
@@ -38,7 +37,7 @@ async function mentionDroppedRun(request: Request, { graph }: WorkingCopy): Prom
 
 async function buildProject(request: Request): Promise<Outcome> {
   const { folder, options } = request;
-  const project = await readWorkingCopy(folder);
+  const project = await readProject(request);
   const { target } = project.graph;
   if (options.target && options.target !== target)
     throw new InputError(`This project's target is ${target}. For ${options.target}, start a new one with -C.`);
@@ -55,7 +54,7 @@ async function buildProject(request: Request): Promise<Outcome> {
 async function buildRequirement(request: Request, text: string): Promise<Outcome> {
   const { folder } = request;
   if (hasProject(folder)) {
-    const { graph } = await readWorkingCopy(folder);
+    const { graph } = await readProject(request);
     if (graph.request.trim() === text.trim() && request.command !== "plan") return buildProject(request);
     throw new InputError(
       `${folder} holds the project ${graph.name} already. Change it with: ${commandLine(request, 'change "…"')}; or start another with -C DIR.`,
@@ -67,13 +66,9 @@ async function buildRequirement(request: Request, text: string): Promise<Outcome
 
 async function buildFolder(request: Request): Promise<Outcome> {
   const change = plainRepository(request.folder) && new Journal(request.folder).last();
-  if (change?.change) {
-    if (!change.closed && !change.planOnly && !request.options.dryRun)
-      return execute(request, { continued: change, needsModel: false });
-    throw new InputError(
-      `This repository has no graph to build. Ask for a change with: ${commandLine(request, 'change "…"')}`,
-    );
-  }
+  if (change?.change && !change.closed && !change.planOnly && !request.options.dryRun)
+    return execute(request, { continued: change, needsModel: false });
+  if (change?.change) return buildProject(request);
   const last = hasProject(request.folder) || request.options.dryRun ? undefined : new Journal(request.folder).last();
   if (!last || last.closed || last.base[GRAPH_FILE]) return buildProject(request);
   const continued = await runToContinue(request, {});
@@ -99,11 +94,11 @@ export function build(given: Request, text?: string): Promise<Outcome> {
 
 type Revision = Pick<Submission, "change" | "regen">;
 
-async function readProjectFor(request: Request, { change, regen }: Revision): Promise<WorkingCopy> {
+async function projectToRevise(request: Request, { change, regen }: Revision): Promise<WorkingCopy> {
   const { folder } = request;
   if (change && !hasProject(folder) && !enclosingProject(folder))
     throw new InputError(`${folder} is not in a git repository. Make it one with: git init; or name another with -C.`);
-  const project = await readWorkingCopy(folder);
+  const project = await readProject(request);
   const [named, ids] = [(change ?? regen)?.component, Object.keys(project.graph.components)];
   if (named !== undefined && !ids.includes(named))
     throw new InputError(`There is no component "${named}".${didYouMean(named, ids)}`);
@@ -122,7 +117,7 @@ export function revise(request: Request, revision: Revision): Promise<Outcome> {
       );
     }
     const repository = isPlain ? await readRepository(folder) : undefined;
-    const project = repository ?? (await readProjectFor(request, revision));
+    const project = repository ?? (await projectToRevise(request, revision));
     if (options.branch !== undefined) await checkBranchName(folder, options.branch);
     if (repository?.leftOut.length) {
       const { leftOut } = repository;

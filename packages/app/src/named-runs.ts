@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { type Client, emptyView, type RunView } from "@planmesh/client";
 import { InputError, Manifest, type RunResult } from "@planmesh/contracts";
 import { withSystem } from "@planmesh/host/system";
@@ -5,7 +6,7 @@ import { type Delivered, hasProject, Journal, readGraph } from "@planmesh/reposi
 import { deliverResult } from "./delivery.ts";
 import { freeFolder, isVacant } from "./folders.ts";
 import { followRun } from "./follow.ts";
-import { continuingCommand } from "./project.ts";
+import { continuingCommand, plainRepository } from "./project.ts";
 import { commandLine, type Request } from "./request.ts";
 import { withTurn } from "./turns.ts";
 
@@ -27,14 +28,21 @@ export function watch(request: Request, named: string | undefined): Promise<RunV
 }
 
 /** What the run started from, if the folder holds a project that it could have started from. */
-async function baseOf(folder: string, client: Client, run: string, { source }: RunResult): Promise<Manifest> {
-  if (!source || !hasProject(folder)) return {};
+async function baseOf(folder: string, client: Client, run: string, { source, evidence }: RunResult): Promise<Manifest> {
+  if (!source || !(plainRepository(folder) ? evidence : hasProject(folder))) return {};
   return Manifest.parse(JSON.parse(Buffer.from(await client.file(run, source)).toString()));
 }
 
 /** In local mode `-C` names the system's folder, which may hold another project than the run's. */
-async function destination({ folder, cwd, options, environment }: Request, { name }: RunResult): Promise<string> {
-  const isSameProject = hasProject(folder) && (await readGraph(folder)).graph.name === name;
+async function destination(
+  { folder, cwd, options, environment }: Request,
+  { name, evidence }: RunResult,
+): Promise<string> {
+  const plain = plainRepository(folder);
+  const here = plain
+    ? evidence && (plain.name ?? basename(folder))
+    : hasProject(folder) && (await readGraph(folder)).graph.name;
+  const isSameProject = here === name;
   const isChosen = options.C !== undefined && Boolean(environment.NATS_URL);
   return isSameProject || isChosen || isVacant(folder) ? folder : freeFolder(cwd, name);
 }

@@ -13,15 +13,22 @@ import {
 import { buildReport, parseProjectFile } from "@planmesh/graph";
 import { type Delivered, Journal, readWorkingCopy, repositoryTop, type WorkingCopy } from "@planmesh/repository";
 import { decodeText } from "@planmesh/text";
-import type { Request } from "./request.ts";
+import { commandLine, type Request } from "./request.ts";
 import { withTurn } from "./turns.ts";
 
 export function withProject<Value>(request: Request, use: (project: WorkingCopy) => Promise<Value>): Promise<Value> {
-  return withTurn(request, async () => use(await readWorkingCopy(request.folder)));
+  return withTurn(request, async () => use(await readProject(request)));
 }
 
-/** For a git repository with no graph, the commands in its short `planmesh.yaml`, if any. Otherwise nothing. */
-export function plainRepository(folder: string): { commands?: Commands | undefined } | undefined {
+export function readProject(request: Request): Promise<WorkingCopy> {
+  if (!plainRepository(request.folder)) return readWorkingCopy(request.folder);
+  throw new InputError(
+    `There is no ${GRAPH_FILE} with components in ${request.folder}. Change this repository with: ${commandLine(request, 'change "…"')}; or start a project with: planmesh build "what you want"`,
+  );
+}
+
+/** For a git repository with no graph, what is in its short `planmesh.yaml`, if any. Otherwise nothing. */
+export function plainRepository(folder: string): { name?: string; commands?: Commands | undefined } | undefined {
   const path = join(folder, GRAPH_FILE);
   if (!existsSync(path)) return existsSync(join(folder, ".git")) ? {} : undefined;
   if (existsSync(join(folder, LOCK_FILE)) || !repositoryTop(folder)) return undefined;

@@ -55,7 +55,9 @@ export function init(request: Request): Promise<{ path: string; ecosystem: strin
         `${folder} is not in a git repository. Make it one with: git init; or name another with -C.`,
       );
     const { name, setup } = await readSetup(request);
-    const { ecosystem, commands } = setup;
+    const { ecosystem } = setup;
+    // An empty list would switch off the checks that the repository gains later.
+    const commands = { ...setup.commands, checks: setup.commands.checks?.length ? setup.commands.checks : undefined };
     const usable =
       name
         .replaceAll(/[^\w.-]+/g, "-")

@@ -21,7 +21,7 @@ function tree(components: Components, root?: string): Line[] {
     return [
       ["dim", branch],
       ["bold", id],
-      `  ${firstLine(purpose)}`,
+      purpose && `  ${firstLine(purpose)}`,
       ["dim", facts.length > 0 ? ` (${facts.join("; ")})` : ""],
     ];
   });
