@@ -12,6 +12,7 @@ import { canonical, hashOf } from "@planmesh/contracts/hash";
 import { LRUCache } from "lru-cache";
 import type { z } from "zod";
 import { batchChunks, fromChunks, toChunks } from "./chunks.ts";
+import { loadManifest, overlaid } from "./manifests.ts";
 import { parseJson, validate } from "./messages.ts";
 
 /** The part of the bus that carries files. */
@@ -44,7 +45,6 @@ export class FileStore {
     maxSize: CACHE_BYTES,
     sizeCalculation: (bytes) => bytes.length + 200,
   });
-  private readonly manifests = new LRUCache<string, Readonly<Manifest>>({ max: 4 });
 
   constructor(private readonly bus: Requester) {}
 
@@ -86,19 +86,8 @@ export class FileStore {
   }
 
   /** The files of a tree, by path. */
-  async readTree(run: string, { base, overlay }: Tree): Promise<Manifest> {
-    const files = { ...(base && (await this.readManifest(run, base))) };
-    for (const [path, hash] of Object.entries(overlay)) {
-      if (hash === null) delete files[path];
-      else files[path] = hash;
-    }
-    return files;
-  }
-
-  async readManifest(run: string, hash: string): Promise<Readonly<Manifest>> {
-    const manifest = this.manifests.get(hash) ?? (await this.readJson(run, hash, Manifest));
-    this.manifests.set(hash, manifest);
-    return manifest;
+  async readTree(run: string, { base, overlay }: Tree): Promise<Readonly<Manifest>> {
+    return overlaid(base ? await loadManifest(base, () => this.read(run, base)) : {}, overlay);
   }
 
   async readSnapshot(run: string, hash: string): Promise<Map<string, Uint8Array>> {

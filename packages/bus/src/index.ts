@@ -3,6 +3,7 @@ export * from "./chunks.ts";
 export * from "./consume.ts";
 export * from "./dead-letters.ts";
 export * from "./logger.ts";
+export * from "./manifests.ts";
 export * from "./messages.ts";
 export * from "./metrics.ts";
 export * from "./respond.ts";

@@ -14,15 +14,10 @@ export const Id = z
 /** SHA-256 in hexadecimal. */
 export const Hash = z.string().regex(/^[0-9a-f]{64}$/);
 
-const FORBIDDEN_SEGMENTS = new Set(["", ".", "..", ".git", ".planmesh", "__proto__"]);
+const FORBIDDEN = /[\\:\p{Cc}]|^-|(^|\/)(\.{0,2}|\.git|\.planmesh|__proto__)(\/|$)/iu;
 
 export function isProjectPath(path: string): boolean {
-  return (
-    path.length <= 400 &&
-    !/[\\:\p{Cc}]/u.test(path) &&
-    !path.startsWith("-") &&
-    path.split("/").every((segment) => !FORBIDDEN_SEGMENTS.has(segment.toLowerCase()))
-  );
+  return path.length <= 400 && !FORBIDDEN.test(path);
 }
 
 export const ProjectPath = z

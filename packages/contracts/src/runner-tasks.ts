@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { PlantedFaults } from "./changes.ts";
+import { PlantedFaults, Tree } from "./changes.ts";
 import { Plan } from "./graph.ts";
 import { Id, Manifest, ProjectPath } from "./names.ts";
 
@@ -26,7 +26,8 @@ export type TestResult = z.infer<typeof TestResult>;
 export const Suite = z.object({ names: z.array(z.string()), evidence: z.array(z.string()) });
 export type Suite = z.infer<typeof Suite>;
 
-const workspace = { project: Project, files: Manifest };
+/** A large project's files are given as `tree`, and `files` is then empty. */
+const workspace = { project: Project, files: Manifest, tree: Tree.optional() };
 
 /** Scaffolds what is missing, merges the packages into the manifest, pins and installs them. */
 export const PrepareTask = z.object({

@@ -1,7 +1,6 @@
 import { type Component, dependenciesOf, type Manifest, type Plan, requirementText } from "@planmesh/contracts";
 import { fingerprint, hashOf } from "@planmesh/contracts/hash";
 import { profileOf, TARGET_NAMES } from "@planmesh/targets";
-import { isWithin } from "./validate.ts";
 
 /** What a file was written from: a fingerprint for each part, so that a difference names its reason. */
 export type Inputs = Record<string, string>;
@@ -62,22 +61,32 @@ export const EMPTY_FILE = hashOf("");
 /** What tools leave among sources. */
 const LITTER = /(^|\/)(\.[^/]*|__pycache__|node_modules|[^/]*\.egg-info|[^/]*\.pyc)(\/|$)/;
 
-/** Of the files that no component owns, those that a build is tested with: the target's own, its sources, and the user's. */
-export function buildFiles(plan: Plan, shared: Manifest): Manifest {
-  if (!TARGET_NAMES.includes(plan.target)) return {};
+/** Of the files that no component owns, those that a build rests on: the target's own, its sources, and the user's. */
+function buildFiles(plan: Plan, shared: Manifest): Manifest {
+  const files: Manifest = {};
+  if (!TARGET_NAMES.includes(plan.target)) return files;
   const { projectFiles, sourceFolders } = profileOf(plan.target);
-  const folders = [...sourceFolders, ...plan.inputs, ...plan.acceptance];
-  const counts = (path: string): boolean =>
-    projectFiles.includes(path) ||
-    folders.some((folder) => isWithin(path, [folder]) && !LITTER.test(path.slice(folder.length)));
-  return Object.fromEntries(Object.entries(shared).filter(([path]) => counts(path)));
+  const given = [...plan.inputs, ...plan.acceptance];
+  const folders = [...sourceFolders, ...given].map((folder) => `${folder}/`);
+  const named = new Set([...projectFiles, ...given]);
+  for (const path of Object.keys(shared).sort()) {
+    const counts = named.has(path) || folders.some((it) => path.startsWith(it) && !LITTER.test(path.slice(it.length)));
+    const hash = shared[path] as string;
+    if (counts && hash !== EMPTY_FILE && path !== "README.md" && path !== ".gitignore") files[path] = hash;
+  }
+  return files;
 }
+
+/** Manifests are replaced and never mutated, and a large one takes a while to fingerprint. */
+const environments = new WeakMap<Manifest, { key: string; environment: string }>();
 
 /** What every test run depends on besides components: the packages, and the build's other files. */
 export function environmentOf(plan: Plan, shared: Manifest): string {
-  const relevant = Object.entries(buildFiles(plan, shared)).filter(
-    ([path, hash]) => hash !== EMPTY_FILE && path !== "README.md" && path !== ".gitignore",
-  );
   const lists = [plan.packages, plan.devPackages, plan.acceptance].map(unordered);
-  return fingerprint([plan.target, lists, Object.fromEntries(relevant)]);
+  const key = JSON.stringify([plan.target, lists, plan.inputs]);
+  const known = environments.get(shared);
+  const environment =
+    known?.key === key ? known.environment : fingerprint([plan.target, lists, buildFiles(plan, shared)]);
+  environments.set(shared, { key, environment });
+  return environment;
 }

@@ -4,30 +4,27 @@ import { openSource, type SourceFile } from "@planmesh/text";
 
 /** The files that a task may see, and no others. Paths are keys of a manifest, and never reach a file system. */
 export class FileTree {
-  private readonly hashes: ReadonlyMap<string, string>;
   private readonly opened = new Map<string, Promise<SourceFile | undefined>>();
 
   constructor(
     private readonly context: TaskContext,
-    manifest: Manifest,
-  ) {
-    this.hashes = new Map(Object.entries(manifest));
-  }
+    private readonly hashes: Readonly<Manifest>,
+  ) {}
 
   static async open(context: TaskContext, tree: Tree | undefined): Promise<FileTree> {
     return new FileTree(context, tree ? await context.bus.files.readTree(context.task.run, tree) : {});
   }
 
   get paths(): string[] {
-    return [...this.hashes.keys()].sort();
+    return Object.keys(this.hashes).sort();
   }
 
   hashOf(path: string): string | undefined {
-    return this.hashes.get(path);
+    return Object.hasOwn(this.hashes, path) ? this.hashes[path] : undefined;
   }
 
   bytes(paths: readonly string[]): Promise<Map<string, Uint8Array>> {
-    const present = paths.flatMap((path) => (this.hashes.has(path) ? [[path, this.hashes.get(path)]] : []));
+    const present = paths.flatMap((path) => (this.hashOf(path) ? [[path, this.hashOf(path)]] : []));
     return this.context.bus.files.readAll(this.context.task.run, Object.fromEntries(present));
   }
 
@@ -44,14 +41,14 @@ export class FileTree {
 
   /** Of those that exist. One that is not text is given as a line that says so. */
   async texts(paths: readonly string[] = this.paths): Promise<Map<string, string>> {
-    const present = paths.filter((path) => this.hashes.has(path));
+    const present = paths.filter((path) => this.hashOf(path));
     const texts = await Promise.all(present.map((path) => this.text(path)));
     return new Map(present.map((path, index) => [path, texts[index] ?? NOT_TEXT]));
   }
 
   /** The paths that are new, changed or gone since `before`. */
   changedSince(before: FileTree): string[] {
-    const paths = new Set([...before.hashes.keys(), ...this.hashes.keys()]);
+    const paths = new Set([...Object.keys(before.hashes), ...Object.keys(this.hashes)]);
     return [...paths].filter((path) => before.hashOf(path) !== this.hashOf(path)).sort();
   }
 }

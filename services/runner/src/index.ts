@@ -14,7 +14,9 @@ async function run(input: InputFor<"runner">, context: RunnerContext): Promise<T
   if (input.kind === "look-up") return lookUp(input, context);
   const { bus, task, signal } = context;
   const { project } = input;
-  const { files, sandbox } = await openWorkspace(context, input.files);
+  // TypeScript's imports are resolved outside the sandbox, and may name JSON.
+  const listed = project.target === "typescript" ? /\.json$/ : undefined;
+  const { files, sandbox } = await openWorkspace(context, input.tree ?? { overlay: input.files }, { listed });
   switch (input.kind) {
     case "prepare": {
       const prepared = await prepareProject(sandbox, project, files, signal, input.earlier);

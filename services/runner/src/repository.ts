@@ -2,14 +2,23 @@ import { mkdir, readFile, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { TaskContext } from "@planmesh/bus";
 import { readCodeMap } from "@planmesh/code-map";
-import type { BaselineTask, LookUpTask, Overlay, ProveTask, SurveyTask, TaskResult, Tree } from "@planmesh/contracts";
+import type {
+  BaselineTask,
+  LookUpTask,
+  Manifest,
+  Overlay,
+  ProveTask,
+  SurveyTask,
+  TaskResult,
+  Tree,
+} from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
 import { type Checkout, findSetup, InstallFailure } from "@planmesh/ecosystems";
 import { pick } from "@planmesh/graph";
 import type { Sandbox } from "@planmesh/sandbox";
 import { type Baseline, type Edits, lookUpDocs, proveChange, runBaseline, steady } from "@planmesh/verify";
 import writeFileAtomic from "write-file-atomic";
-import { openWorkspace } from "./workspace.ts";
+import { openWorkspace, partsOf } from "./workspace.ts";
 
 const OUTPUT_CHARACTERS = 6_000;
 
@@ -18,9 +27,16 @@ export interface RunnerContext extends TaskContext {
   cacheFolder: string;
 }
 
-async function checkOut(context: RunnerContext, tree: Tree): Promise<Checkout> {
-  const { bus, task, signal } = context;
-  return { signal, ...(await openWorkspace(context, await bus.files.readTree(task.run, tree))) };
+async function checkOut(context: RunnerContext, tree: Tree, edits: Overlay = {}): Promise<Checkout> {
+  return { signal: context.signal, ...(await openWorkspace(context, tree, { edits })) };
+}
+
+/** Of the bulk of data, a map lists only documents, pages, and one file of each folder. */
+function mapped(manifest: Manifest): Manifest {
+  const { bulk, rest } = partsOf(manifest);
+  const samples = new Map(bulk.map((path) => [path.slice(0, path.lastIndexOf("/")), path]));
+  const written = bulk.filter((path) => /(^|\/)docs?\/|\.(md|rst|html|s?css|sql)$/.test(path));
+  return { ...rest, ...pick(manifest, [...samples.values(), ...written]) };
 }
 
 async function store({ bus, task }: RunnerContext, text: string): Promise<string> {
@@ -37,7 +53,7 @@ export async function survey({ base, commands }: SurveyTask, context: RunnerCont
   const tree = { base, overlay: {} };
   const checkout = await checkOut(context, tree);
   const setup = findSetup(checkout.files, commands);
-  const manifest = await bus.files.readTree(task.run, tree);
+  const manifest = mapped(await bus.files.readTree(task.run, tree));
   const read = (paths: string[]): Promise<Map<string, Uint8Array>> =>
     bus.files.readAll(task.run, pick(manifest, paths));
   const [map, problems] = await Promise.all([
@@ -80,7 +96,7 @@ export async function baseline({ base, commands }: BaselineTask, context: Runner
 export async function prove(input: ProveTask, context: RunnerContext): Promise<TaskResult> {
   const { bus, task } = context;
   const [checkout, code, tests, before] = await Promise.all([
-    checkOut(context, { base: input.base, overlay: {} }),
+    checkOut(context, { base: input.base, overlay: {} }, { ...input.code, ...input.tests }),
     readEdits(context, input.code),
     readEdits(context, input.tests),
     bus.files.read(task.run, input.baseline),

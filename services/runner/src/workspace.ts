@@ -1,5 +1,5 @@
-import type { TaskContext } from "@planmesh/bus";
-import type { Manifest } from "@planmesh/contracts";
+import { overlaid, type TaskContext } from "@planmesh/bus";
+import type { Manifest, Overlay, Tree } from "@planmesh/contracts";
 import { hashOf } from "@planmesh/contracts/hash";
 import { pick } from "@planmesh/graph";
 import type { Command, Files, Layer, Sandbox } from "@planmesh/sandbox";
@@ -38,41 +38,75 @@ export function bulkOf(manifest: Manifest): string[] {
   return bulk.length >= LAYER_FILES ? bulk.sort() : [];
 }
 
+interface Parts {
+  bulk: string[];
+  rest: Manifest;
+  key: string;
+}
+
+const keyOf = (manifest: Manifest, paths: readonly string[]): string =>
+  hashOf(paths.map((path) => `${manifest[path]} ${path}`).join("\n"));
+
+const knownParts = new WeakMap<Manifest, Parts>();
+
+/** A snapshot's bulk of data, and its other files. */
+export function partsOf(manifest: Manifest): Parts {
+  let parts = knownParts.get(manifest);
+  if (!parts) {
+    const bulk = bulkOf(manifest);
+    const inBulk = new Set(bulk);
+    const others = Object.keys(manifest).filter((path) => !inBulk.has(path));
+    parts = { bulk, rest: pick(manifest, others), key: keyOf(manifest, bulk) };
+    knownParts.set(manifest, parts);
+  }
+  return parts;
+}
+
+interface Needs {
+  /** What the caller will lay over the tree. It gets the real files at these paths. */
+  edits?: Overlay;
+  /** Files of the bulk that must be among the paths, though nothing reads them. */
+  listed?: RegExp | undefined;
+}
+
 /**
- * A tree's files, and the sandbox to run them in. Its bulk of data is not fetched: each such file is a stand-in that holds
- * only its hash, and the sandbox shows the real one from a cached layer.
+ * A tree's files, and the sandbox to run them in. The bulk of data is not fetched. One of its files is a stand-in for
+ * all, which holds only the bulk's key, and a command that is given it sees the real files in a cached layer.
  */
 export async function openWorkspace(
   { bus, task, sandbox }: Pick<TaskContext, "bus" | "task"> & { sandbox: Sandbox },
-  manifest: Manifest,
+  { base, overlay }: Tree,
+  { edits = {}, listed }: Needs = {},
 ): Promise<{ files: Files; sandbox: Sandbox }> {
-  const bulk = bulkOf(manifest);
-  const standIns = new Map(bulk.map((path) => [path, Buffer.from(manifest[path] as string)]));
-  const only = (paths: readonly string[]): Manifest => pick(manifest, paths);
-  const files = await bus.files.readAll(task.run, only(Object.keys(manifest).filter((path) => !standIns.has(path))));
-  if (bulk.length === 0) return { files, sandbox };
-  for (const [path, standIn] of standIns) files.set(path, standIn);
+  const manifest = await bus.files.readTree(task.run, { base, overlay: {} });
+  const { bulk, rest, key } = partsOf(manifest);
+  const changes = new Map(Object.entries({ ...overlay, ...edits }));
+  const fetched = overlaid({ ...rest, ...pick(manifest, Object.keys(edits)) }, overlay);
+  const files = await bus.files.readAll(task.run, fetched);
+  const untouched = bulk.filter((path) => !changes.has(path));
+  if (untouched.length === 0) return { files, sandbox };
+  const standIn = Buffer.from(key);
+  for (const path of untouched.filter((it, place) => place === 0 || listed?.test(it))) files.set(path, standIn);
 
-  const layerOf = (paths: string[]): Layer => ({
-    key: hashOf(paths.map((path) => `${manifest[path]} ${path}`).join("\n")),
+  // An edited file hides the layer's. Only one that is deleted calls for another layer.
+  const paths = bulk.filter((path) => changes.get(path) !== null);
+  const layer: Layer = {
+    key: paths.length === bulk.length ? key : keyOf(manifest, paths),
     paths,
-    read: () => bus.files.readEach(task.run, only(paths)),
-  });
-  const whole = layerOf(bulk);
+    read: () => bus.files.readEach(task.run, pick(manifest, paths)),
+  };
+  const ownFiles = (command: Command): Files => new Map([...command.files].filter(([, bytes]) => bytes !== standIn));
 
-  /** A file that the command has replaced hides the layer's. Only one that it lacks calls for another layer. */
   function layered(command: Command): Command {
-    const own = new Map<string, Uint8Array>();
-    for (const [path, bytes] of command.files) if (bytes !== standIns.get(path)) own.set(path, bytes);
-    if (own.size === command.files.size) return command;
-    const present = bulk.filter((path) => command.files.has(path));
-    return { ...command, files: own, layer: present.length === bulk.length ? whole : layerOf(present) };
+    const own = ownFiles(command);
+    return own.size === command.files.size ? command : { ...command, files: own, layer };
   }
 
   /** Installs get no layer. */
   async function filled(command: Command): Promise<Command> {
-    const wanted = bulk.filter((path) => command.files.get(path) === standIns.get(path));
-    return { ...command, files: new Map([...command.files, ...(await bus.files.readAll(task.run, only(wanted)))]) };
+    const own = ownFiles(command);
+    if (own.size === command.files.size) return command;
+    return { ...command, files: new Map([...(await bus.files.readAll(task.run, pick(manifest, untouched))), ...own]) };
   }
 
   return {

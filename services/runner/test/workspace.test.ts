@@ -29,21 +29,25 @@ test("commands see the bulk, as edited, and it is fetched once", async () => {
   const fetched: string[] = [];
   const contents = (manifest) => Object.keys(manifest).map((path) => fetched.push(path) && [path, Buffer.from(path)]);
   const store = {
+    readTree: async () => manifestOf([...data, "main.py"]),
     readAll: async (_run, manifest) => new Map(contents(manifest)),
     async *readEach(_run, manifest) {
       yield* contents(manifest);
     },
   };
-  const open = () =>
-    openWorkspace({ bus: { files: store }, task: { run: "run" }, sandbox }, manifestOf([...data, "main.py"]));
+  const open = (edits = {}) =>
+    openWorkspace({ bus: { files: store }, task: { run: "run" }, sandbox }, { base: "base", overlay: {} }, { edits });
   const argv = ["sh", "-c", `cat ${data[0]} ${data[1]}`];
-  const [first, second] = [await open(), await open()];
+  const [first, second] = [await open(), await open({ [data[0]]: hashOf("new ") })];
   expect((await first.sandbox.run({ argv, files: first.files })).stdout).toBe(data[0] + data[1]);
+  expect(String(second.files.get(data[0]))).toBe(data[0]);
   const edited = new Map(second.files).set(data[0], Buffer.from("new "));
   expect((await second.sandbox.run({ argv, files: edited })).stdout).toBe(`new ${data[1]}`);
   expect(fetched.filter((path) => path === data[1])).toHaveLength(1);
-
   expect((await second.sandbox.runOnline({ argv, files: edited })).stdout).toBe(`new ${data[1]}`);
-  edited.delete(data[1]);
-  expect(await second.sandbox.run({ argv, files: edited })).toMatchObject({ exitCode: 1, stdout: "new " });
+
+  const third = await open({ [data[1]]: null });
+  expect((await third.sandbox.run({ argv, files: third.files })).stdout).toBe(data[0] + data[1]);
+  const without = new Map([...third.files].filter(([path]) => path !== data[1]));
+  expect(await third.sandbox.run({ argv, files: without })).toMatchObject({ exitCode: 1, stdout: data[0] });
 });

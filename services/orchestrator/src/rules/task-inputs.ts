@@ -31,7 +31,7 @@ import { rungOf } from "./ladder.ts";
 import { fixesOf } from "./lifecycle.ts";
 import type { TaskRecord } from "./state.ts";
 import { hasGraph, stepOf } from "./steps.ts";
-import { baseOf, givenCommands, treeFor } from "./visibility.ts";
+import { baseOf, givenCommands, treeFor, workspaceOf } from "./visibility.ts";
 
 /** A prompt's share of the graph stays bounded however large the graph is. */
 const NEIGHBOURS = 16;
@@ -133,7 +133,7 @@ function verifying(draft: Draft, id: string): TaskInput {
   return {
     kind: "verify",
     project: projectOf(draft.plan),
-    files: Object.assign({}, shared, ...present, currentFiles(draft, id, "tests")),
+    ...workspaceOf(draft, [...present, currentFiles(draft, id, "tests")]),
     subject: {
       ...underTest(id, draft.plan, draft.contract, shared),
       byPerson: code?.author === "person",
@@ -260,13 +260,16 @@ function projectInput(draft: Draft, kind: TaskKind): TaskInput {
   const { files: shared } = draft.get("shared");
   const project = { ...projectOf(draft.plan), rootModule: draft.contract(draft.plan.root)?.files[0] };
   if (kind === "packages") return { kind, plan: draft.get("plan").hash, problems: packageProblems, refusal };
-  if (kind === "prepare") return { kind, project, files: shared, earlier: draft.get("source").packages };
+  if (kind === "prepare") return { kind, project, ...workspaceOf(draft, []), earlier: draft.get("source").packages };
   const ids = draft.ids("contract");
   const suites = ids.map((id) => [draft.get("contract", id).tests, draft.get("work", id).suite?.names]);
   return {
     kind: "final",
     project,
-    files: Object.assign({}, shared, ...ids.map((id) => currentFiles(draft, id, "code", "tests"))),
+    ...workspaceOf(
+      draft,
+      ids.map((id) => currentFiles(draft, id, "code", "tests")),
+    ),
     frozen: Object.fromEntries(suites.filter(([file, names]) => file && names)),
     acceptance: acceptanceTests(draft.plan, shared),
   };

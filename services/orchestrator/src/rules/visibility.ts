@@ -1,4 +1,4 @@
-import type { Commands, Overlay, TaskKind, Tree } from "@planmesh/contracts";
+import { type Commands, GRAPH_FILE, type Manifest, type Overlay, type TaskKind, type Tree } from "@planmesh/contracts";
 import { canonical } from "@planmesh/contracts/hash";
 import { visibleFrom } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
@@ -40,4 +40,29 @@ export function treeFor(draft: Draft, kind: TaskKind, owner: TaskOwner, others?:
   const base = draft.get("source").submission.files;
   if (owner === undefined) return { base, overlay: {} };
   return { base, overlay: overlayFor(draft, kind, owner, others ?? visibleFrom(owner, draft.contract)) };
+}
+
+/** More shared files than this are not listed in each task. */
+const LISTED_FILES = 500;
+
+/** Records are replaced and never mutated, so the same shared files differ from their run's snapshot in the same way. */
+const knownOverlays = new WeakMap<Manifest, Overlay | undefined>();
+
+function sharedOverlay(found: Manifest, shared: Manifest): Overlay | undefined {
+  const paths = Object.keys(shared);
+  if (paths.length <= LISTED_FILES) return undefined;
+  // A graph that was submitted as text has taken its file's place in `found`.
+  const overlay: Overlay = { [GRAPH_FILE]: null };
+  for (const path in found) if (!shared[path]) overlay[path] = null;
+  for (const path of paths) if (shared[path] !== found[path]) overlay[path] = shared[path] as string;
+  return overlay;
+}
+
+/** What a runner works in: the files that no component owns, and `owned`. */
+export function workspaceOf(draft: Draft, owned: readonly Manifest[]): { files: Manifest; tree?: Tree } {
+  const { files: shared } = draft.get("shared");
+  if (!knownOverlays.has(shared)) knownOverlays.set(shared, sharedOverlay(draft.get("source").files, shared));
+  const overlay = knownOverlays.get(shared);
+  if (!overlay) return { files: Object.assign({}, shared, ...owned) };
+  return { files: {}, tree: { base: baseOf(draft), overlay: Object.assign({}, overlay, ...owned) } };
 }

@@ -1,8 +1,10 @@
+import { overlaid } from "@planmesh/bus";
 import {
   GRAPH_FILE,
   InputError,
   LOCK_FILE,
   type Manifest,
+  NotFoundError,
   type RunOptions,
   type Submission,
 } from "@planmesh/contracts";
@@ -44,8 +46,8 @@ export class Submissions {
     const lockFile = await read(LOCK_FILE);
     const project = graphText === undefined ? {} : parseProjectFile(graphText);
     const lock = lockFile && parseLock(decodeText(lockFile, LOCK_FILE));
-    if (submission.graph !== undefined) delete files[GRAPH_FILE];
-    const source = { submission, files, graphText, graphBytes, ...project, lock };
+    const found = submission.graph === undefined ? files : overlaid(files, { [GRAPH_FILE]: null });
+    const source = { submission, files: found, graphText, graphBytes, ...project, lock };
     await this.runs.activate(run, id, (draft) => start(draft, source), { create: true });
   }
 
@@ -67,8 +69,9 @@ export class Submissions {
 
   private async snapshot(run: string, hash: string): Promise<Manifest> {
     const [absent] = await this.files.claim(run, hash);
+    if (absent === hash) throw new NotFoundError(`Run ${run} has no file ${hash}.`);
     const files = await this.files.manifest(run, hash);
-    if (!absent) return { ...files };
+    if (!absent) return files;
     const path = Object.keys(files).find((it) => files[it] === absent);
     throw new InputError(`The snapshot names ${path}, which is not stored. Store it under the run first.`);
   }

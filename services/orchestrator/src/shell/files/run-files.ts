@@ -1,8 +1,7 @@
-import { batchChunks, parseJson, validate } from "@planmesh/bus";
-import { CHUNK_BYTES, type Chunk, InputError, LIMITS, Manifest, NotFoundError } from "@planmesh/contracts";
+import { batchChunks, loadManifest } from "@planmesh/bus";
+import { CHUNK_BYTES, type Chunk, InputError, LIMITS, type Manifest, NotFoundError } from "@planmesh/contracts";
 import { hashOf } from "@planmesh/contracts/hash";
 import type { Redis } from "ioredis";
-import { LRUCache } from "lru-cache";
 import { keyOf } from "../redis.ts";
 import type { Contents } from "./contents.ts";
 import { migrateFiles } from "./migrate-files.ts";
@@ -23,8 +22,6 @@ function checked(hash: string, bytes: Buffer): Buffer {
 
 /** Runs' files. A run holds references, and all runs share the content. */
 export class RunFiles {
-  private readonly manifests = new LRUCache<string, Readonly<Manifest>>({ max: 8 });
-
   constructor(
     private readonly redis: Redis,
     readonly contents: Contents,
@@ -111,10 +108,9 @@ export class RunFiles {
   }
 
   async manifest(run: string, hash: string): Promise<Readonly<Manifest>> {
-    const files = this.manifests.get(hash) ?? validate(Manifest, parseJson(await this.read(run, hash)));
+    const files = await loadManifest(hash, () => this.read(run, hash));
     if (Object.keys(files).length > LIMITS.projectFiles)
       throw new InputError(`A project has at most ${LIMITS.projectFiles} files.`);
-    this.manifests.set(hash, files);
     return files;
   }
 
