@@ -86,33 +86,35 @@ async function prepare({ files, reply }, dataFiles: number) {
   return { measure, close: model.close };
 }
 
-export async function largeProject(): Promise<Row[]> {
+async function compare(name: keyof typeof KINDS): Promise<Row[]> {
   const rows: Row[] = [];
-  for (const [name, kind] of Object.entries(KINDS)) {
-    const sides = [await prepare(kind, FILES), await prepare(kind, 0)];
-    const [large, small] = [[], []];
-    for (const number of NUMBERS.slice(1)) {
-      large.push(await sides[0].measure(number));
-      small.push(await sides[1].measure(number));
-    }
-    await Promise.all(sides.map(({ close }) => close()));
-    const about = `One line changed in ${name} with 19,000 files, 200 MB`;
-    for (const [measure, key, print] of [
-      ["processor time", "cpuMs", milliseconds],
-      ["memory", "memoryBytes", megabytes],
-    ] as const) {
-      const [ours, bare] = [large, small].map((runs) => median(runs.map((used) => used[key])));
-      const against = `${print(bare)} without them`;
-      rows.push({ measure: `${about}: ${measure}`, ours: print(ours), against, ratio: ours / bare, goal: "≤ 2" });
-    }
-    const most = Math.max(...large.map(({ storedBytes }) => storedBytes));
-    rows.push({
-      measure: `${about}: more on disk`,
-      ours: megabytes(most),
-      against: "2 MB",
-      ratio: most / 2e6,
-      goal: "≤ 1",
-    });
+  const kind = KINDS[name];
+  const sides = [await prepare(kind, FILES), await prepare(kind, 0)];
+  const [large, small] = [[], []];
+  for (const number of NUMBERS.slice(1)) {
+    large.push(await sides[0].measure(number));
+    small.push(await sides[1].measure(number));
   }
+  await Promise.all(sides.map(({ close }) => close()));
+  const about = `One line changed in ${name} with 19,000 files, 200 MB`;
+  for (const [measure, key, print] of [
+    ["processor time", "cpuMs", milliseconds],
+    ["memory", "memoryBytes", megabytes],
+  ] as const) {
+    const [ours, bare] = [large, small].map((runs) => median(runs.map((used) => used[key])));
+    const against = `${print(bare)} without them`;
+    rows.push({ measure: `${about}: ${measure}`, ours: print(ours), against, ratio: ours / bare, goal: "≤ 2" });
+  }
+  const most = Math.max(...large.map(({ storedBytes }) => storedBytes));
+  rows.push({
+    measure: `${about}: more on disk`,
+    ours: megabytes(most),
+    against: "2 MB",
+    ratio: most / 2e6,
+    goal: "≤ 1",
+  });
   return rows;
 }
+
+export const largeProject = () => compare("a built project");
+export const largeRepository = () => compare("another repository");

@@ -3,7 +3,7 @@ import { availableParallelism, cpus } from "node:os";
 import { removeTemporaryFolders } from "../support/cli.ts";
 import { criticalPath, parallelism, tokens } from "./builds.ts";
 import { caching } from "./caching.ts";
-import { largeProject } from "./large-project.ts";
+import { largeProject, largeRepository } from "./large-project.ts";
 import { orchestrator } from "./orchestrator.ts";
 import { roundTrips } from "./round-trips.ts";
 import { smallChange } from "./small-change.ts";
