@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { type Component, GRAPH_FILE, type Graph, InputError, LOCK_FILE } from "@planmesh/contracts";
 import {
   adoptFindings,
@@ -13,7 +12,7 @@ import {
   unlistedPackages,
 } from "@planmesh/graph";
 import { withSandbox } from "@planmesh/host/sandbox";
-import { allFiles, lastGenerated, type WorkingCopy, writeWhole } from "@planmesh/repository";
+import { allFiles, lastGenerated, type WorkingCopy, writeProjectFiles } from "@planmesh/repository";
 import type { Sandbox } from "@planmesh/sandbox";
 import { textOf } from "@planmesh/target-tools";
 import { inspectFiles, verifyComponent } from "@planmesh/verify";
@@ -67,8 +66,10 @@ export function adopt(request: Request): Promise<{ edits: string[]; left: string
 
     const edits = describeEdit(graph, after);
     if (edits.length > 0) {
-      await writeWhole(join(folder, GRAPH_FILE), renderGraph(after, graphText));
-      await writeWhole(join(folder, LOCK_FILE), renderLock(relock(lock, after, assessment)));
+      await writeProjectFiles(folder, {
+        [GRAPH_FILE]: renderGraph(after, graphText),
+        [LOCK_FILE]: renderLock(relock(lock, after, assessment)),
+      });
     }
     return { edits, left, unlisted };
   });

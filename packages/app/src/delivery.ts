@@ -1,11 +1,29 @@
 import type { Client } from "@planmesh/client";
 import { LOCK_FILE, Manifest, type RunResult } from "@planmesh/contracts";
 import { type Delivered, deliver, Journal, type LastRun, type Snapshot } from "@planmesh/repository";
+import { kindOfPath } from "@planmesh/targets";
 import type { Request } from "./request.ts";
 
 async function resultOf(client: Client, run: string, { files }: RunResult): Promise<Snapshot> {
   const manifest = Manifest.parse(JSON.parse(Buffer.from(await client.file(run, files)).toString()));
   return { manifest, read: (path) => client.file(run, manifest[path] as string) };
+}
+
+/** Those of `changed` that import a revised file, or that one imports, in the result as it was tested. */
+async function tiedByImports(
+  result: Snapshot,
+  changed: readonly string[],
+  revised: readonly string[],
+): Promise<string[]> {
+  const { importsOf, readCodeMap } = await import("@planmesh/code-map");
+  const involved = new Set([...changed, ...revised]);
+  const read = async (paths: string[]): Promise<Map<string, Uint8Array>> => {
+    const needed = paths.filter((path) => involved.has(path) || kindOfPath(path) === "manifest");
+    return new Map(await Promise.all(needed.map(async (path) => [path, await result.read(path)] as const)));
+  };
+  const map = await readCodeMap({ manifest: result.manifest, read });
+  const imported = new Set(revised.flatMap((path) => importsOf(map, path)));
+  return changed.filter((path) => imported.has(path) || importsOf(map, path).some((it) => revised.includes(it)));
 }
 
 /** Writes a run's result to the request's folder. If it is that folder's last run, the journal records where it went. */
@@ -14,12 +32,14 @@ export async function deliverResult(
   client: Client,
   { run, result, base, last }: { run: string; result: RunResult; base: Manifest; last?: LastRun },
 ): Promise<Delivered> {
+  const files = await resultOf(client, run, result);
   const delivered = await deliver({
     folder,
     run,
     base,
     readFound: (hash) => client.file(run, hash),
-    result: await resultOf(client, run, result),
+    result: files,
+    related: (changed, revised) => tiedByImports(files, changed, revised),
     message: result.commitMessage,
     onto: last?.onto,
     branch: `planmesh/${run}`,

@@ -4,7 +4,7 @@ import { type Commands, GRAPH_FILE, GRAPH_VERSION, InputError } from "@planmesh/
 import { findSetup, type Setup, type SuiteRun } from "@planmesh/ecosystems";
 import { renderSettings } from "@planmesh/graph";
 import { withSandbox } from "@planmesh/host/sandbox";
-import { allFiles, type Files, readRepository, writeWhole } from "@planmesh/repository";
+import { allFiles, type Files, readRepository, writeProjectFiles } from "@planmesh/repository";
 import { runBaseline } from "@planmesh/verify";
 import type { Findings } from "./check.ts";
 import { givenCommands, plainRepository } from "./project.ts";
@@ -63,7 +63,7 @@ export function init(request: Request): Promise<{ path: string; ecosystem: strin
         .replaceAll(/[^\w.-]+/g, "-")
         .replace(/^[^A-Za-z0-9]+/, "")
         .slice(0, 64) || "repository";
-    await writeWhole(path, renderSettings({ version: GRAPH_VERSION, name: usable, commands }));
+    await writeProjectFiles(folder, { [GRAPH_FILE]: renderSettings({ version: GRAPH_VERSION, name: usable, commands }) });
     return { path, ecosystem, commands };
   });
 }

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { projectFolder } from "@planmesh/app/folders";
 import type { Request } from "@planmesh/app/request";
+import { finishInterruptedDelivery } from "@planmesh/app/turns";
 import { InputError, messageOf, NotFoundError, PlanmeshError } from "@planmesh/contracts";
 import { type Environment, loadEnvironment } from "@planmesh/settings";
 import { Output } from "./display/output.ts";
@@ -69,12 +70,14 @@ export async function perform(
       environment: { ...process.env, ...settingsOf(flags) },
     });
     const ask: Request["ask"] = async (...asked) => (await import("./display/ask.ts")).askPerson(output, ...asked);
-    const given = await action({
+    const context: Context = {
       ...{ command, options: flags, cwd, folder, environment, signal, output },
       notify: (message, level) => output.note(level ? [["yellow", message]] : message),
       openProgress: async (view) => (await import("./display/progress.ts")).openProgress(view, output, !flags.dryRun),
       ask: process.stdin.isTTY && process.stderr.isTTY ? ask : undefined,
-    });
+    };
+    await finishInterruptedDelivery(context);
+    const given = await action(context);
     status = typeof given === "number" ? given : EXIT.done;
   } catch (error) {
     const ofTheSystem = error instanceof Error && "syscall" in error;

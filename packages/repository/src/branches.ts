@@ -1,7 +1,7 @@
 import { InputError } from "@planmesh/contracts";
-import { commitOf, rememberCommit } from "./deliveries.ts";
 import type { Git } from "./git.ts";
 import { type Location, requireRepository } from "./location.ts";
+import { commitOf, rememberCommit } from "./run-commits.ts";
 
 /** Refuses a name that no commit could go to, so that no run is paid for in vain. */
 export async function checkBranchName(folder: string, name: string): Promise<void> {

@@ -3,8 +3,8 @@ import { InputError } from "@planmesh/contracts";
 import { type Files, isLitter, pathWithin, readFiles, statOf, walk } from "./disk.ts";
 import { realPathOf } from "./hashes.ts";
 import { listFiles } from "./listing.ts";
+import { repositoryOf } from "./location.ts";
 import { looksSecret, refuseSecret } from "./secrets.ts";
-import { repositoryOf } from "./snapshot.ts";
 
 /**
  * A file that the user names, under the path ""; or the files of a folder, without those that git ignores or that look

@@ -8,6 +8,11 @@ import { type Entry, terminated } from "./git.ts";
 import type { Location } from "./location.ts";
 
 const WAIT_MS = 3_000;
+/** What a person may have set on an entry, by its tag in `git ls-files -v`. A new entry would lose it. */
+const FLAGS = [
+  ["--skip-worktree", /^s/i],
+  ["--assume-unchanged", /^[hs]/],
+] as const;
 
 /** The copy keeps the index's time, by which git tells the entries that it can trust. */
 export async function copyIndex(from: string, to: string): Promise<void> {
@@ -67,7 +72,14 @@ export async function setIndex(
     await copyIndex(index, next);
     const git = location.git.with({ GIT_INDEX_FILE: next });
     const lines = [...entries].map(([path, { mode, id }]) => `${mode} ${id}\t${path}`);
+    const flagged = (await git.paths("ls-files", "-v", "-z")).filter(
+      (line) => !line.startsWith("H") && Number(entries.get(line.slice(2))?.mode),
+    );
     await git.run(["update-index", "-z", "--index-info"], terminated(lines));
+    for (const [flag, tag] of FLAGS) {
+      const paths = flagged.filter((line) => tag.test(line)).map((line) => line.slice(2));
+      if (paths.length > 0) await git.run(["update-index", flag, "-z", "--stdin"], terminated(paths));
+    }
     await git.attempt(["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"]);
     if (swapIn(next, index, stamp)) return;
   }

@@ -1,6 +1,7 @@
 export { checkBranchName } from "./branches.ts";
-export { type Delivered, type Delivery, deliver } from "./deliver.ts";
-export { type Files, manifestOf, readFiles, writeWhole } from "./disk.ts";
+export { deliver } from "./deliver.ts";
+export type { Delivered, Delivery } from "./delivery.ts";
+export { type Files, manifestOf, readFiles } from "./disk.ts";
 export { lastGenerated } from "./generated.ts";
 export { Git } from "./git.ts";
 export { readGiven } from "./given-files.ts";
@@ -10,3 +11,4 @@ export * from "./project.ts";
 export { allFiles, type Snapshot, snapshotOf, withFiles } from "./snapshot.ts";
 export { finishDelivery, type Turn, withTurn } from "./turns.ts";
 export { diffOf, type Reverted, revert } from "./undo.ts";
+export { writeProjectFiles } from "./write.ts";

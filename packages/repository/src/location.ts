@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { InputError } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
 import { GIT_MISSING, Git, gitEnvironment } from "./git.ts";
@@ -33,10 +33,18 @@ export function hasCommittedFiles(folder: string): boolean {
   return gitNow(folder, "ls-tree", "--name-only", "HEAD").output !== "";
 }
 
+/** The top of the repository or submodule that holds a file. */
+export function repositoryOf(file: string): string | undefined {
+  const above = dirname(file);
+  if (above === file) return undefined;
+  return existsSync(join(above, ".git")) ? above : repositoryOf(above);
+}
+
 /** Nothing for a folder that is in no repository, or that the repository around it ignores. */
 export function locate(given: string): Location | undefined {
   if (!existsSync(`${given}/.`)) return undefined;
   const folder = realpathSync(given);
+  if (!repositoryOf(join(folder, "file"))) return undefined;
   const asked = ["--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix"];
   const { ok, output, complaint } = gitNow(folder, "rev-parse", "--path-format=absolute", ...asked);
   if (!ok && complaint.includes("not a git repository (or any")) return undefined;

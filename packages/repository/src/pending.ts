@@ -6,13 +6,13 @@ import { fingerprint } from "@planmesh/contracts/hash";
 import { z } from "zod";
 import { leaveOnBranch } from "./branches.ts";
 import { applyDifference, commitTree, entriesBetween } from "./commit.ts";
-import { commitOf, rememberCommit } from "./deliveries.ts";
 import { readStored, SCRATCH, statOf, withScratch, writeWhole } from "./disk.ts";
 import { releaseIndex, setIndex, waitForIndex } from "./index-file.ts";
 import { Journal } from "./journal.ts";
 import type { Location } from "./location.ts";
 import { operationInProgress } from "./operations.ts";
 import { copyEntry, hashAt, removeCopyBeside, removeFile, replaceFile } from "./replace-file.ts";
+import { commitOf, rememberCommit } from "./run-commits.ts";
 import type { Content } from "./staging.ts";
 
 // Before the working tree is touched, the commit is put under a ref, and a folder under the git directory gets the

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import {
@@ -13,7 +13,7 @@ import {
 import { type Assessment, assess, filesOf, isWithin, type Lock, parseGraph, parseLock } from "@planmesh/graph";
 import { profileOf } from "@planmesh/targets";
 import { decodeText } from "@planmesh/text";
-import { type Files, isLitter, readFiles, statOf } from "./disk.ts";
+import { isLitter, readFiles, statOf } from "./disk.ts";
 import type { DiskFile } from "./hashes.ts";
 import { followLinks } from "./links.ts";
 import { type Listing, listFiles } from "./listing.ts";
@@ -27,8 +27,6 @@ export interface WorkingCopy {
   lock: Lock | undefined;
   /** What a run takes: all that git tracks, and the project's own untracked files. Never `.env`. */
   snapshot: Snapshot;
-  /** Every file of the snapshot, read when this is first used. */
-  readonly files: Files;
   manifest: Manifest;
   assessment: Assessment;
 }
@@ -112,19 +110,7 @@ export async function readWorkingCopy(folder: string): Promise<WorkingCopy> {
   leaveOut(found, named);
   const snapshot = await takeSnapshot(location, found);
   const { manifest } = snapshot;
-  let files: Files | undefined;
-  return {
-    graph,
-    graphText,
-    lock,
-    snapshot,
-    manifest,
-    assessment: assess(graph, lock, manifest),
-    get files() {
-      files ??= new Map([...found].map(([path, { real }]) => [path, readFileSync(real)]));
-      return files;
-    },
-  };
+  return { graph, graphText, lock, snapshot, manifest, assessment: assess(graph, lock, manifest) };
 }
 
 /** The subjects of the latest commits, newest first. None outside a repository. */

@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { dirname, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import { InputError, type Manifest } from "@planmesh/contracts";
 import { hashOf } from "@planmesh/contracts/hash";
 import { checkSizes, type Files, manifestOf, withScratch } from "./disk.ts";
@@ -8,7 +7,7 @@ import { Git, terminated } from "./git.ts";
 import { type DiskFile, type Hashes, hashFiles } from "./hashes.ts";
 import { copyIndex } from "./index-file.ts";
 import { toLf } from "./line-ends.ts";
-import type { Location } from "./location.ts";
+import { type Location, repositoryOf } from "./location.ts";
 
 /** Files by their hashes. Contents are read only when they are asked for. */
 export interface Snapshot {
@@ -31,13 +30,6 @@ export async function allFiles({ manifest, read }: Snapshot): Promise<Files> {
   const files: Files = new Map();
   for (const path of Object.keys(manifest)) files.set(path, await read(path));
   return files;
-}
-
-/** The top of the repository or submodule that holds a file. */
-export function repositoryOf(file: string): string | undefined {
-  const above = dirname(file);
-  if (above === file) return undefined;
-  return existsSync(join(above, ".git")) ? above : repositoryOf(above);
 }
 
 /** The ids that `git add` would give these files. */

@@ -52,6 +52,8 @@ export class Staging {
   ignored = new Set<string>();
   tree = "";
   private added: string[] = [];
+  /** The UTF-8 text of the files that were put in another encoding. */
+  private readonly encoded = new Map<string, Buffer>();
 
   private constructor(private readonly git: Git) {}
 
@@ -101,8 +103,6 @@ export class Staging {
       this.encoded.set(path, bytes);
     }
   }
-
-  private readonly encoded = new Map<string, Buffer>();
 
   /** These files as they belong in a working tree: in their encoding, and if `isNew` with a checkout's line ends. */
   async checkedOut(changes: Changes, isNew: (path: string) => boolean): Promise<Changes> {

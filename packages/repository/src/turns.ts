@@ -127,8 +127,13 @@ export async function withTurn<Value>(
 
 /** For a command that only looks: finishes an interrupted delivery, and waits for nobody. */
 export async function finishDelivery(folder: string, tell?: Turn["tell"]): Promise<void> {
-  const location = locate(folder);
-  if (!location || !hasLeftovers(location)) return;
+  try {
+    const location = locate(folder);
+    if (!location || !hasLeftovers(location)) return;
+  } catch {
+    // Git can't work here. A command that needs it says so.
+    return;
+  }
   const turn = tryTurn(folder, "status");
   if ("release" in turn) await finishInTurn(folder, tell).finally(turn.release);
 }

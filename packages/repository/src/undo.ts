@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { InputError, NotFoundError } from "@planmesh/contracts";
 import { moveBranch, workTreeOf } from "./branches.ts";
 import { applyDifference, commitTree, entriesBetween } from "./commit.ts";
-import { commitOf, type RunCommit, rememberCommit, runCommits } from "./deliveries.ts";
 import { statOf, withScratch } from "./disk.ts";
 import { terminated } from "./git.ts";
 import { type Location, requireRepository } from "./location.ts";
 import { operationInProgress } from "./operations.ts";
 import { updateWorkingTree } from "./pending.ts";
+import { commitOf, type RunCommit, rememberCommit, runCommits } from "./run-commits.ts";
 import { gitAside, surround } from "./staging.ts";
 import { withTurn } from "./turns.ts";
 

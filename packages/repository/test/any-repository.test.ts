@@ -25,11 +25,24 @@ const FILES = { "a.py": TEXT, "b.py": TEXT, "README.md": "Read me\n", "pyproject
 
 test("a snapshot holds what git sees, and nothing ignored, secret or outside", async () => {
   const outside = temporaryFolder({ "key.py": "private" });
-  const folder = repositoryWith({ ...FILES, ".gitignore": "*.log\n", ".env": "KEY=1", "test.pem": "x", "lib/c.py": "c" });
+  const folder = repositoryWith({
+    ...FILES,
+    ".gitignore": "*.log\n",
+    ".env": "KEY=1",
+    "test.pem": "x",
+    "lib/c.py": "c",
+  });
   for (const path of ["new.py", "run.log", "credentials.json", "a:b.py", "node_modules/x.js", "large.bin"])
     write(folder, path, "text");
   truncateSync(join(folder, "large.bin"), LIMITS.fileBytes + 1);
-  const links = { "out.py": join(outside, "key.py"), log: "run.log", env: ".env", git: ".git", self: ".", loop: "loop" };
+  const links = {
+    "out.py": join(outside, "key.py"),
+    log: "run.log",
+    env: ".env",
+    git: ".git",
+    self: ".",
+    loop: "loop",
+  };
   for (const [path, target] of Object.entries({ ...links, "same.py": "a.py", shared: "lib" }))
     symlinkSync(target, join(folder, path));
   const { manifest, leftOut, name, history } = await readRepository(folder);
@@ -46,7 +59,9 @@ test("only a changed file is read again, even one that keeps its size and time",
   const filesRead = async () => {
     vi.mocked(readFileSync).mockClear();
     await readRepository(folder);
-    return vi.mocked(readFileSync).mock.calls.flatMap(([path]) => (basename(`${path}`) in FILES ? basename(`${path}`) : []));
+    return vi
+      .mocked(readFileSync)
+      .mock.calls.flatMap(([path]) => (basename(`${path}`) in FILES ? basename(`${path}`) : []));
   };
   await expect.poll(filesRead).toEqual([]);
   write(folder, "a.py", REVISED);
@@ -98,16 +113,22 @@ test("edits and commits made meanwhile are no obstacle, and stay out of the comm
   expect(read(folder, "a.py")).toBe(`${REVISED}mine\n`.replaceAll("\n", "\r\n"));
 });
 
-test.each(["a.py", "b.py", "pyproject.toml"])("a commit to %s undermines the result, which then merges", async (path) => {
-  const folder = repositoryWith(FILES);
-  const finish = await begin(folder, { "a.py": REVISED });
-  write(folder, path, `${read(folder, path)}mine\n`);
-  commitAll(folder);
-  const { branch, obstacles } = await finish({ related: async () => ["b.py"] });
-  expect(obstacles).toEqual([`${path} has changed since the run began`]);
-  git(folder, "merge", branch, "-m", "Merge");
-  expect([read(folder, "a.py"), read(folder, path)]).toEqual([expect.stringMatching(/^ONE/), expect.stringMatching(/mine/)]);
-});
+test.each(["a.py", "b.py", "pyproject.toml"])(
+  "a commit to %s undermines the result, which then merges",
+  async (path) => {
+    const folder = repositoryWith(FILES);
+    const finish = await begin(folder, { "a.py": REVISED });
+    write(folder, path, `${read(folder, path)}mine\n`);
+    commitAll(folder);
+    const { branch, obstacles } = await finish({ related: async () => ["b.py"] });
+    expect(obstacles).toEqual([`${path} has changed since the run began`]);
+    git(folder, "merge", branch, "-m", "Merge");
+    expect([read(folder, "a.py"), read(folder, path)]).toEqual([
+      expect.stringMatching(/^ONE/),
+      expect.stringMatching(/mine/),
+    ]);
+  },
+);
 
 test("an edit that git is told to overlook is not committed either", async () => {
   const folder = repositoryWith(FILES);
@@ -134,7 +155,10 @@ test("a named branch gets one commit for each change, and loses none", async () 
   expect(await first({ onto: "work" })).toMatchObject({ commit, onto: "work" });
   await (await begin(folder, { "b.py": REVISED }, "second"))({ onto: "work" });
   const clash = await (await begin(folder, { "b.py": TEXT.replace("one", "1") }, "third"))({ onto: "work" });
-  expect(clash).toMatchObject({ branch: "planmesh/third", obstacles: [expect.stringContaining("b.py differs on work")] });
+  expect(clash).toMatchObject({
+    branch: "planmesh/third",
+    obstacles: [expect.stringContaining("b.py differs on work")],
+  });
   expect(subjects(folder, "work")).toEqual(["Change", "Change", "Start"]);
   expect(git(folder, "show", "work:a.py")).toBe(REVISED.trimEnd());
   expect(await revert(folder, "second")).toMatchObject({ branch: "work" });
@@ -172,7 +196,11 @@ test("a run's commit can be shown and reverted, once, and not over later work", 
   await expect(revert(folder)).rejects.toThrow("later commits changed the same lines of b.py");
   await revert(folder, "first");
   expect([read(folder, "a.py"), read(folder, "README.md")]).toEqual([`${TEXT}later\n`, "Read me\n"]);
-  expect([subjects(folder)[0], status(folder), existsSync(join(folder, "new.py"))]).toEqual(['Revert "Change"', "", false]);
+  expect([subjects(folder)[0], status(folder), existsSync(join(folder, "new.py"))]).toEqual([
+    'Revert "Change"',
+    "",
+    false,
+  ]);
   await expect(revert(folder, "first")).rejects.toThrow("undone already");
   await expect(revert(folder, "../other")).rejects.toThrow("made no commit");
 });
@@ -209,6 +237,10 @@ test("commands take turns, also while the folder becomes a repository, and leave
     await withTurn(folder, { command: "build" }, async () => log.push("first"));
   });
   await second;
-  expect(log).toEqual([expect.stringContaining(`Waiting for "planmesh build" (process ${process.pid})`), "first", "second"]);
+  expect(log).toEqual([
+    expect.stringContaining(`Waiting for "planmesh build" (process ${process.pid})`),
+    "first",
+    "second",
+  ]);
   expect(readdirSync(folder)).toEqual([".git"]);
 });

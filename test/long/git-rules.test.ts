@@ -1,10 +1,19 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, lstatSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { readRepository } from "@planmesh/repository";
 import { expect, test } from "vitest";
-import { git, read, temporaryFolder, write } from "../../../test/support/cli.ts";
-import { readRepository } from "../src/index.ts";
-import { begin, cloneOf, commitAll, REVISED, repositoryWith, status, subjects, TEXT } from "./support.ts";
+import {
+  begin,
+  cloneOf,
+  commitAll,
+  REVISED,
+  repositoryWith,
+  status,
+  subjects,
+  TEXT,
+} from "../../packages/repository/test/support.ts";
+import { git, read, temporaryFolder, write } from "../support/cli.ts";
 
 const FILES = { "src/a.py": TEXT, "src/gone.py": "gone\n", "old/moved.py": "moved\n", "data.csv": "a,b\n" };
 const CHANGES = {
@@ -70,7 +79,8 @@ const SETTINGS: Record<string, Case> = {
     make: () => cloneOf(repositoryWith({ ...FILES, ".gitattributes": "*.csv text eol=crlf\n" })),
     changes: { "data.csv": "a,b\r\nc,d\r\n" },
     unlike: ["more.csv"],
-    check: (folder) => expect([read(folder, "more.csv"), stored(folder, "data.csv")]).toEqual(["secret\r\n", "a,b\nc,d"]),
+    check: (folder) =>
+      expect([read(folder, "more.csv"), stored(folder, "data.csv")]).toEqual(["secret\r\n", "a,b\nc,d"]),
   },
   "a filter": {
     make: () =>
@@ -150,7 +160,8 @@ const SETTINGS: Record<string, Case> = {
       const files = { ...Object.fromEntries(inner), ".gitattributes": "*.csv filter=hide\n" };
       return join(repositoryWith(files, { "filter.hide.clean": ROT13, "filter.hide.smudge": ROT13 }), "apps/é [x]");
     },
-    check: (folder) => expect([stored(folder, "more.csv"), existsSync(join(folder, ".git"))]).toEqual(["frperg", false]),
+    check: (folder) =>
+      expect([stored(folder, "more.csv"), existsSync(join(folder, ".git"))]).toEqual(["frperg", false]),
   },
   "a sparse checkout that holds the files": {
     make() {
@@ -166,7 +177,8 @@ const SETTINGS: Record<string, Case> = {
       git(folder, "switch", "--quiet", "--detach");
       return folder;
     },
-    check: (folder) => expect([subjects(folder, "main"), git(folder, "branch", "--show-current")]).toEqual([["Start"], ""]),
+    check: (folder) =>
+      expect([subjects(folder, "main"), git(folder, "branch", "--show-current")]).toEqual([["Start"], ""]),
   },
   "commit.gpgSign, and the user's name": {
     make() {
@@ -176,7 +188,8 @@ const SETTINGS: Record<string, Case> = {
       git(folder, "config", "commit.gpgSign", "true");
       return folder;
     },
-    check: (folder) => expect(git(folder, "cat-file", "commit", "HEAD")).toMatch(/author Änne.*\ncommitter Änne.*\ngpgsig/),
+    check: (folder) =>
+      expect(git(folder, "cat-file", "commit", "HEAD")).toMatch(/author Änne.*\ncommitter Änne.*\ngpgsig/),
   },
   "hooks, which are not run": {
     make() {
