@@ -23,6 +23,7 @@ beforeAll(async () => {
     bundle: true,
     platform: "node",
     loader: { ".sh": "text", ".txt": "text", ".md": "text" },
+    define: { "import.meta.dirname": "__dirname" },
     logLevel: "error",
   });
 });
@@ -51,12 +52,13 @@ async function killed(template: string, name: string, step: number | string) {
 /** The delivery runs on a small disk of its own. What it leaves is then moved to one with room. */
 async function starved(template: string, name: string, step: number) {
   const [disk, folder] = [temporaryFolder(), temporaryFolder()];
-  const script = 'cp -a "$1" "$2/p"; "$4" --require "$5" "$6" "$2/p" "$7"; status=$?; cp -a "$2/p/." "$3"; exit $status';
+  const script =
+    'cp -a "$1" "$2/p"; "$4" --require "$5" "$6" "$2/p" "$7"; status=$?; cp -a "$2/p/." "$3"; exit $status';
   const words = [template, disk, folder, process.execPath, FAULT, program, name];
   const sandbox = ["bwrap", "--dev-bind", "/", "/", "--size", "2000000", "--tmpfs", disk];
   const environment = { FAULT_AT: `${step}`, FAULT_FILL: join(disk, "filler") };
   const { code, stderr } = await execute([...sandbox, "sh", "-c", script, "sh", ...words], environment);
-  if (code) expect(stderr).toMatch(/is full|no space left/i);
+  if (code) expect(stderr).toMatch(/is full. Nothing is lost/);
   return { folder, failed: Boolean(code) };
 }
 
@@ -90,7 +92,8 @@ async function recover(folder: string, name: string, step: string) {
   const { before, after } = SCENARIOS[name];
   const now = (path: string) => (existsSync(join(folder, path)) ? read(folder, path) : undefined);
   const paths = Object.keys({ ...before, ...after });
-  if (now("planmesh.lock") === after["planmesh.lock"]) expect(paths.map(now), step).toEqual(paths.map((it) => after[it]));
+  if (now("planmesh.lock") === after["planmesh.lock"])
+    expect(paths.map(now), step).toEqual(paths.map((it) => after[it]));
   const isTouched = paths.some((path) => now(path) !== before[path]);
   if (isTouched) await finishDelivery(folder);
   if (isTouched) expect([git(folder, "log", "-1", "--format=%s"), status(folder)], step).toEqual(["Result", ""]);
@@ -138,7 +141,8 @@ describe("after a change was killed", () => {
     const commit = git(folder, "for-each-ref", "--format=%(objectname)", "refs/planmesh");
     const moving = spawn("git", ["update-ref", "--stdin"], { cwd: folder });
     moving.stdin.write(`start\nupdate refs/heads/main ${commit}\nprepare\n`);
-    for await (const said of moving.stdout.iterator({ destroyOnReturn: false })) if (said.includes("prepare: ok")) break;
+    for await (const said of moving.stdout.iterator({ destroyOnReturn: false }))
+      if (said.includes("prepare: ok")) break;
     moving.kill("SIGKILL");
     await once(moving, "exit");
     expect(treeOf(folder).strays).toContain(".git/refs/heads/main.lock");

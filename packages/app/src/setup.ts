@@ -63,7 +63,9 @@ export function init(request: Request): Promise<{ path: string; ecosystem: strin
         .replaceAll(/[^\w.-]+/g, "-")
         .replace(/^[^A-Za-z0-9]+/, "")
         .slice(0, 64) || "repository";
-    await writeProjectFiles(folder, { [GRAPH_FILE]: renderSettings({ version: GRAPH_VERSION, name: usable, commands }) });
+    await writeProjectFiles(folder, {
+      [GRAPH_FILE]: renderSettings({ version: GRAPH_VERSION, name: usable, commands }),
+    });
     return { path, ecosystem, commands };
   });
 }

@@ -50,7 +50,8 @@ export async function applyDifference(
   const conflicts: string[] = [];
   for (const path of unmerged) {
     const patch = await git.bytes(["diff-tree", "-p", "--binary", "--full-index", from, to, "--", path]);
-    await git.attempt(["reset", "--quiet", "--no-refresh", onto, "--", path]);
+    const ours = await git.bytes(["ls-tree", "-r", "-z", onto, "--", path]);
+    await git.run(["update-index", "-z", "--index-info"], ours);
     if (!(await git.attempt(["apply", "--cached", "--3way", "--whitespace=nowarn"], patch)).ok) conflicts.push(path);
   }
   return conflicts.length > 0 ? { conflicts } : { tree: await git.run(["write-tree", "--missing-ok"]) };

@@ -3,7 +3,7 @@ import { GRAPH_FILE, LOCK_FILE, PlanmeshError } from "@planmesh/contracts";
 import { kindOfPath } from "@planmesh/targets";
 import { clashingBranch, moveBranch, workTreeOf } from "./branches.ts";
 import type { Delivered, Delivery, Work } from "./delivery.ts";
-import { withScratch } from "./disk.ts";
+import { isDiskFull, withScratch } from "./disk.ts";
 import { Git } from "./git.ts";
 import { toCrlf } from "./line-ends.ts";
 import { initRepository, locate } from "./location.ts";
@@ -154,7 +154,9 @@ export async function deliver(delivery: Delivery): Promise<Delivered> {
     await mkdir(folder, { recursive: true });
     return await withTurn(folder, { command: "build" }, () => deliverInTurn(delivery));
   } catch (error) {
-    if (error instanceof PlanmeshError || (error as NodeJS.ErrnoException).code !== "ENOSPC") throw error;
-    throw new PlanmeshError(`The disk that holds ${folder} is full. Make room, and run the command again.`);
+    if (!isDiskFull(folder, error)) throw error;
+    throw new PlanmeshError(
+      `The disk that holds ${folder} is full. Nothing is lost: make room, and run the command again.`,
+    );
   }
 }

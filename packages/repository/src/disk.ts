@@ -1,4 +1,4 @@
-import { lstatSync, readFileSync, type Stats } from "node:fs";
+import { lstatSync, readFileSync, type Stats, statfsSync } from "node:fs";
 import { lstat, mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
@@ -100,6 +100,15 @@ export function readStored<Schema extends z.ZodType>(
   if (z.object({ version: z.number().gt(version) }).safeParse(stored).success)
     throw new InputError(`${path} comes from a newer Planmesh. Upgrade Planmesh.`);
   return schema.safeParse(stored).data;
+}
+
+const NEARLY_FULL_BYTES = 1_000_000;
+
+/** Whether that explains an error. Git has many words for it, and often names no cause. */
+export function isDiskFull(folder: string, error: unknown): boolean {
+  if ((error as NodeJS.ErrnoException).code === "ENOSPC") return true;
+  const disk = statOf(folder) && statfsSync(folder);
+  return disk !== undefined && disk.blocks > 0 && disk.bavail * disk.bsize < NEARLY_FULL_BYTES;
 }
 
 export const SCRATCH = "planmesh-scratch-";

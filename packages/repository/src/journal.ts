@@ -29,6 +29,9 @@ const LastRun = z.object({
 });
 export type LastRun = Omit<z.infer<typeof LastRun>, "version">;
 
+/** A command asks for the last run several times, and checking a large manifest is slow. */
+let lastRead: { text: string; run?: LastRun | undefined } = { text: "" };
+
 function isBuiltByPlanmesh(project: string): boolean {
   const [lock, graph] = [join(project, LOCK_FILE), join(project, GRAPH_FILE)];
   return existsSync(lock) || (existsSync(graph) && /\bcomponents"?:/.test(readFileSync(graph, "utf8")));
@@ -61,7 +64,10 @@ export class Journal {
   }
 
   last(): LastRun | undefined {
-    return readStored(join(this.folder, "last-run.json"), JOURNAL_VERSION, LastRun);
+    const path = join(this.folder, "last-run.json");
+    const text = existsSync(path) ? readFileSync(path, "utf8") : "";
+    if (text !== lastRead.text) lastRead = { text, run: readStored(path, JOURNAL_VERSION, LastRun) };
+    return lastRead.run && { ...lastRead.run };
   }
 
   /** The branch on which the last run's verified result waits, until it is delivered, merged or deleted. */
