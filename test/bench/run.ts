@@ -20,6 +20,7 @@ const BENCHMARKS = {
   smallChange,
   help,
   largeProject,
+  largeRepository,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
