@@ -84,8 +84,8 @@ test("every public request of the bus has a route, and no permit has", () => {
     "acquirePermit",
     "renewPermit",
     "settlePermit",
-    "checkTask",
     "lookUp",
+    "checkTask",
   ]);
 });
 
