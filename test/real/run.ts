@@ -10,7 +10,10 @@ import { type Commit, changedTests, chooseCommits, cloneOf, gitText } from "./co
 
 const NOTHING_FAILS_BEFORE = "also pass on the code as it was before";
 
-/** The commit's own files. It calls the commit a refactoring only once told that its tests pass on the old code too. */
+/**
+ * The commit's own files. It calls the commit a refactoring only once told that its tests pass on the old code too,
+ * and never if the subject says that it is a feature or a fix.
+ */
 function modelOf(clone: string, commit: Commit) {
   const paths = commit.paths.filter((path) => kindOfPath(path) !== "lock");
   const tests = paths.filter((path) => kindOfPath(path) === "test");
@@ -30,7 +33,7 @@ function modelOf(clone: string, commit: Commit) {
     if (task === "tests") return written(tests);
     if (task === "review") return JSON.stringify({ verdict: "accept", findings: [] });
     if (task === "diagnose") return JSON.stringify({ blame: "code", diagnosis: "The files fail as they are." });
-    state.refactoring ||= prompt.includes(NOTHING_FAILS_BEFORE);
+    state.refactoring ||= prompt.includes(NOTHING_FAILS_BEFORE) && !/^(feat|fix)/i.test(commit.subject);
     const step = { intent: commit.subject, files, tests, ...state };
     return JSON.stringify({ summary: commit.subject, steps: [step], retires: changedTests(clone, commit) });
   }
