@@ -10,7 +10,8 @@ import {
   type Snapshot,
   type Submission,
 } from "@planmesh/contracts";
-import { type FollowOptions, follow } from "./follow.ts";
+import { follow } from "./follow.ts";
+import type { FollowOptions } from "./follow-options.ts";
 
 export type { FollowOptions };
 

@@ -1,11 +1,6 @@
 import { type Bus, parseJson, validate } from "@planmesh/bus";
 import { RunEvent, RunId, SUBJECTS, TransientError } from "@planmesh/contracts";
-
-export interface FollowOptions {
-  /** Start after this sequence. The default is the whole history. */
-  after?: number | undefined;
-  signal?: AbortSignal | undefined;
-}
+import type { FollowOptions } from "./follow-options.ts";
 
 /** Live events that are kept for a slow reader. It reads the rest from the history when it gets there. */
 const BUFFERED_EVENTS = 256;
