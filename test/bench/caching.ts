@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { git, planmesh, temporaryFolder } from "../support/cli.ts";
 import { tallyProject } from "../support/projects.ts";
-import { type Handler, startScriptedModel } from "../support/scripted-model.ts";
+import { file, type Handler, startScriptedModel } from "../support/scripted-model.ts";
 import type { Row } from "./measure.ts";
 
 /** Providers cache no start of under 1,024 tokens. */
@@ -65,12 +65,18 @@ async function builtChange(measure: string, text: string, goal?: string): Promis
   const model = await startScriptedModel(project.reply);
   await planmesh(["build"], { cwd, environment: model.environment });
   await model.close();
-  const edit = JSON.stringify({ summary: "Raise c4", components: { c4: { behaviour: ["own() == 99"] } } });
-  return cacheable(measure, cwd, text, (call) => (call.task === "change" ? edit : project.reply(call)), goal);
+  const [source, tests] = ["src/tally/c4.py", "tests/test_doubled.py"];
+  const replies = {
+    change: JSON.stringify({ summary: "Double c4", steps: [{ intent: "Add doubled()", files: [source], tests }] }),
+    code: `<append path="${source}">\n\n\ndef doubled() -> int:\n    return own() * 2\n</append>`,
+    tests: file(tests, "from tally import c4\n\n\ndef test_doubled():\n    assert c4.doubled() == 10"),
+    review: STEP_REPLIES.review,
+  };
+  return cacheable(measure, cwd, text, ({ task }) => replies[task], goal);
 }
 
 export async function caching(): Promise<Row[]> {
-  const line = "Make part c4 count for 99.";
+  const line = "Let part c4 tell its number doubled.";
   const rules = Array.from({ length: 120 }, (_, index) => `Rule ${index}: its number stays a whole number when added.`);
   const fix = "fee_7_3 should never be above 50";
   return [
@@ -82,6 +88,6 @@ export async function caching(): Promise<Row[]> {
       "≥ 0.6",
     ),
     await builtChange("Cacheable: a 6 kB change to a built project", [line, ...rules].join("\n"), "≥ 0.6"),
-    await builtChange("Cacheable: a one-line change to a built project", line),
+    await builtChange("Cacheable: a one-line change to a built project", line, "≥ 0.6"),
   ];
 }

@@ -12,7 +12,7 @@ const TOKEN = "a-token-for-tests";
 const MARKUP = "<img src=x onerror=alert(1)></script><b>bold</b>";
 const HOSTILE = `${MARKUP}\u001b[31m`;
 const SHOWN = `${MARKUP}\\x1b[31m`;
-const patiently = { timeout: 150_000 };
+const POLLING = { timeout: 150_000 };
 const single = tallyProject({ size: 1 });
 let model: ScriptedModel;
 let system: Awaited<ReturnType<typeof startSystem>>;
@@ -49,7 +49,7 @@ beforeAll(async () => {
 
 beforeEach(async () => {
   page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  page.setDefaultTimeout(patiently.timeout);
+  page.setDefaultTimeout(POLLING.timeout);
   complaints = [];
   page.on("pageerror", (error) => complaints.push(error.message));
   page.on(
@@ -167,7 +167,7 @@ test("a dead letter is replayed; the result is then changed, and a regeneration 
   await button("Regenerate").click();
   await page.getByLabel("What should be different").fill("Use a constant.");
   await button("Start").click();
-  await expect.poll(() => model.calls.at(-1).prompt, patiently).toContain("Use a constant.");
+  await expect.poll(() => model.calls.at(-1).prompt, POLLING).toContain("Use a constant.");
   await button("Cancel").click();
   await button("Cancel the run").click();
   await status("cancelled");
@@ -187,7 +187,7 @@ test("a run that a wrong key pauses shows the fix, keeps counting its time, and 
   await button("1 paused").waitFor();
   const time = page.locator(".run-head .figures > *", { hasText: "Time" });
   const earlier = await time.textContent();
-  await expect.poll(() => time.textContent(), patiently).not.toBe(earlier);
+  await expect.poll(() => time.textContent(), POLLING).not.toBe(earlier);
 
   script = () => new Promise(() => {});
   await button("Resume").click();
@@ -223,7 +223,7 @@ test("a gateway that is killed in mid-run leaves the page with no event missing 
   await shown("Connection lost.");
   await shown("Reconnecting…");
   release.code();
-  await expect.poll(() => model.calls.some((call) => call.run === run && call.task === "review"), patiently).toBe(true);
+  await expect.poll(() => model.calls.some((call) => call.run === run && call.task === "review"), POLLING).toBe(true);
   await startGateway(new URL(url).port);
   await button("c0: reviewing").waitFor();
   release.review();
@@ -234,7 +234,7 @@ test("a gateway that is killed in mid-run leaves the page with no event missing 
   await page.setViewportSize({ width: 1000, height: 2400 });
   await link("Events").click();
   const expected = Array.from({ length: sequence }, (_, index) => String(sequence - index));
-  await expect.poll(() => page.locator(".event > .number").allTextContents(), patiently).toEqual(expected);
+  await expect.poll(() => page.locator(".event > .number").allTextContents(), POLLING).toEqual(expected);
 });
 
 test("without the token the page asks for it and keeps its place; another origin gets nothing, even with it", async () => {

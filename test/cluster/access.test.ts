@@ -6,7 +6,7 @@ import { SUBJECTS } from "@planmesh/contracts";
 import { expect, test } from "vitest";
 import { temporaryFolder } from "../support/cli.ts";
 import { writeCertificates } from "./certificates.ts";
-import { ofType, patiently, reply, useShippedCluster } from "./cluster.ts";
+import { ofType, POLLING, reply, useShippedCluster } from "./cluster.ts";
 
 /** The subjects among these that the server refuses to this connection. */
 async function refused({ connection }: Bus, operation: "publish" | "subscribe", subjects: string[]) {
@@ -122,7 +122,7 @@ test("a coder's own subjects don't let it speak for another role's task", async 
   });
   const manager = await (await connect("orchestrator")).connection.jetstreamManager({ checkAPI: false });
   for (const stream of ["PLANMESH_RESULTS", "PLANMESH_DEAD"]) {
-    await expect.poll(async () => (await manager.streams.info(stream)).state.messages, patiently).toBe(0);
+    await expect.poll(async () => (await manager.streams.info(stream)).state.messages, POLLING).toBe(0);
   }
   const { events } = await client.query("events", { run });
   expect([...ofType(events, "task.finished"), ...ofType(events, "task.died")]).toEqual([]);

@@ -18,7 +18,7 @@ import { type BackendOptions, startBackend, type User } from "./backend.ts";
 
 type Settings = Record<string, string>;
 
-export const patiently = { timeout: 60_000, interval: 20 };
+export const POLLING = { timeout: 60_000, interval: 20 };
 
 export const graphOf = (size: number) => tallyProject({ size }).yaml;
 

@@ -1,6 +1,6 @@
 import { SUBJECTS } from "@planmesh/contracts";
 import { expect, test } from "vitest";
-import { graphOf, patiently, useCluster } from "./cluster.ts";
+import { graphOf, POLLING, useCluster } from "./cluster.ts";
 
 test("malformed messages become dead letters with the validation error, and stop nothing", async () => {
   const { start, connect, client, submit, until } = await useCluster();
@@ -19,7 +19,7 @@ test("malformed messages become dead letters with the validation error, and stop
     expect((await connection.request("planmesh.command.submit", body)).json()).toMatchObject({ code: "invalid" });
   }
   const letters = async () => (await client.query("letters", {})).letters;
-  await expect.poll(letters, patiently).toHaveLength(subjects.length * bodies.length);
+  await expect.poll(letters, POLLING).toHaveLength(subjects.length * bodies.length);
   const errors = (await letters()).filter(({ subject }) => subject === SUBJECTS.submitted).map(({ error }) => error);
   for (const part of ["not JSON", "text: Invalid input", "newer Planmesh"]) expect(errors.join("\n")).toContain(part);
   await until(await submit(1), "code.written");
@@ -37,7 +37,7 @@ test("a published submission that is over the limit of runs is kept, and can be 
   const first = await submit(1);
   (await connect("client")).connection.publish(SUBJECTS.submitted, JSON.stringify({ run: "late", graph: graphOf(1) }));
   await expect
-    .poll(async () => (await client.query("letters", {})).letters, patiently)
+    .poll(async () => (await client.query("letters", {})).letters, POLLING)
     .toMatchObject([{ error: expect.stringContaining("PLANMESH_MAX_RUNS") }]);
   await client.command(first, "cancel", {});
   expect(await client.settleLetters("replay", { all: true })).toHaveLength(1);
@@ -50,9 +50,9 @@ test("letters beyond the limit wait in their stream, and come in when there is r
   const { jetStream } = await connect("client");
   for (let sent = 0; sent < 1_002; sent += 167) {
     await Promise.all(Array.from({ length: 167 }, () => jetStream.publish(SUBJECTS.submitted, "{")));
-    await expect.poll(() => log().split("became a dead letter").length - 1, patiently).toBe(sent + 167);
+    await expect.poll(() => log().split("became a dead letter").length - 1, POLLING).toBe(sent + 167);
   }
-  await expect.poll(() => log().split("waits for room").length - 1, patiently).toBe(2);
+  await expect.poll(() => log().split("waits for room").length - 1, POLLING).toBe(2);
   expect(await client.settleLetters("drop", { all: true })).toHaveLength(1_000);
-  await expect.poll(async () => (await client.query("letters", {})).letters, patiently).toHaveLength(2);
+  await expect.poll(async () => (await client.query("letters", {})).letters, POLLING).toHaveLength(2);
 });

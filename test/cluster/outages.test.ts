@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { SUBJECTS } from "@planmesh/contracts";
 import { freePort } from "@planmesh/processes";
 import { expect, onTestFinished, test } from "vitest";
-import { gate, ofType, patiently, reply, useShippedCluster } from "./cluster.ts";
+import { gate, ofType, POLLING, reply, useShippedCluster } from "./cluster.ts";
 
 const redisCli = ({ redisPort }, ...args: string[]) =>
   String(execFileSync("redis-cli", ["-p", `${redisPort}`, ...args]));
@@ -20,7 +20,7 @@ test("a run outlives a long outage of NATS that erases its storage, and pays for
   const orchestrator = await start("orchestrator", { PLANMESH_LEASE_MS: "1500" });
   await start("coder", { PLANMESH_CONCURRENCY: "2" });
   const run = await submit(3);
-  await expect.poll(() => model.calls.length, patiently).toBe(2);
+  await expect.poll(() => model.calls.length, POLLING).toBe(2);
   await backend.nats.kill();
   rmSync(backend.streams, { recursive: true });
   held.open();
@@ -31,12 +31,12 @@ test("a run outlives a long outage of NATS that erases its storage, and pays for
     tries += 1;
     socket.destroy();
   }).listen(backend.natsPort, "127.0.0.1");
-  await expect.poll(() => tries, patiently).toBeGreaterThan(33);
+  await expect.poll(() => tries, POLLING).toBeGreaterThan(33);
   expect(orchestrator.healthy()).toBe(false);
   await once(refuser.close(), "close");
   await backend.nats.start();
 
-  await expect.poll(() => model.calls.length, patiently).toBe(6);
+  await expect.poll(() => model.calls.length, POLLING).toBe(6);
   await until(run, "code.written", 3);
   const events = await until(run, "tests.written", 3);
   expect(events.map(({ sequence }) => sequence)).toEqual(events.map((_, index) => index + 1));
@@ -53,7 +53,7 @@ test("tasks that a restarted NATS has lost are issued again, even if no orchestr
   const consumer = await (await connect("coder")).jetStream.consumers.get("PLANMESH_TASKS", "coder");
   await consumer.next();
   await consumer.next();
-  await expect.poll(() => existsSync(join(backend.streams, "PLANMESH_TASKS/obs/coder/o.dat")), patiently).toBe(true);
+  await expect.poll(() => existsSync(join(backend.streams, "PLANMESH_TASKS/obs/coder/o.dat")), POLLING).toBe(true);
   await first.stop(1_000);
   await backend.nats.kill();
   rmSync(join(backend.streams, "PLANMESH_TASKS/msgs"), { recursive: true });
@@ -113,7 +113,7 @@ test("a Redis in cluster mode refuses no script, since a run's keys share a slot
   const redisArguments = ["--cluster-enabled", "yes", "--cluster-port", `${await freePort()}`];
   const { start, submit, until, backend, log } = await useShippedCluster(reply, { redisArguments });
   redisCli(backend, "cluster", "addslotsrange", "0", "16383");
-  await expect.poll(() => redisCli(backend, "cluster", "info"), patiently).toContain("cluster_state:ok");
+  await expect.poll(() => redisCli(backend, "cluster", "info"), POLLING).toContain("cluster_state:ok");
   expect(redisCli(backend, "eval", "return 1", "2", "one", "two")).toContain("CROSSSLOT");
   await Promise.all([start("orchestrator"), start("coder")]);
   await until(await submit(1), "code.written");
@@ -124,8 +124,8 @@ test("services that start before the servers say that they wait, and then work",
   const { start, submit, until, backend, log } = await useShippedCluster();
   await Promise.all([backend.nats.kill(), backend.redis.kill()]);
   const starting = Promise.all([start("orchestrator"), start("coder")]);
-  await expect.poll(log, patiently).toContain("Waiting for it");
-  await expect.poll(log, patiently).toContain("Redis is not reachable");
+  await expect.poll(log, POLLING).toContain("Waiting for it");
+  await expect.poll(log, POLLING).toContain("Redis is not reachable");
   await Promise.all([backend.nats.start(), backend.redis.start()]);
   await starting;
   await until(await submit(1), "code.written");
@@ -139,9 +139,9 @@ test("without Redis, commands and queries are refused and not kept, while work a
   const orchestrator = await start("orchestrator");
   await start("coder", { PLANMESH_MAX_DELIVERIES: "1" });
   const run = await submit(1);
-  await expect.poll(() => model.calls.length, patiently).toBe(2);
+  await expect.poll(() => model.calls.length, POLLING).toBe(2);
   await backend.redis.kill();
-  await expect.poll(orchestrator.healthy, patiently).toBe(false);
+  await expect.poll(orchestrator.healthy, POLLING).toBe(false);
   held.open();
   const followed = until(run, "code.written");
 
@@ -153,7 +153,7 @@ test("without Redis, commands and queries are refused and not kept, while work a
     expect(answer.json()).toEqual({ code: "unavailable", error: expect.stringContaining("Redis") });
   }
   await jetStream.publish(SUBJECTS.submitted, submission("queued"));
-  await expect.poll(log, patiently).toContain("planmesh.query.events");
+  await expect.poll(log, POLLING).toContain("planmesh.query.events");
 
   await backend.redis.start();
   const events = await followed;
@@ -169,7 +169,7 @@ test("a worker's file request outwaits an outage of Redis that a person is told 
   const orchestrator = await start("orchestrator");
   const coder = await connect("coder");
   await backend.redis.kill();
-  await expect.poll(orchestrator.healthy, patiently).toBe(false);
+  await expect.poll(orchestrator.healthy, POLLING).toBe(false);
   const stored = coder.files.write("some-run", new Map([["a", "text"]]));
   await expect(client.query("runs", {})).rejects.toThrow("Redis");
   await backend.redis.start();
@@ -182,7 +182,7 @@ test("a request names NATS when its own connection is down, and the orchestrator
   const ask = () => bus.request("runs", {}, { retryForMs: 0 });
   await expect(ask()).rejects.toThrow("planmesh serve orchestrator");
   await backend.nats.kill();
-  await expect.poll(() => bus.connected, patiently).toBe(false);
+  await expect.poll(() => bus.connected, POLLING).toBe(false);
   const named = expect(ask()).rejects.toThrow(/^The connection to NATS was lost/);
   await Promise.all([named, bus.close()]);
 });

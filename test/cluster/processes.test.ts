@@ -7,7 +7,7 @@ import { freePort } from "@planmesh/processes";
 import { expect, onTestFinished, test } from "vitest";
 import { planmesh, runPython, temporaryFolder } from "../support/cli.ts";
 import { startScriptedModel } from "../support/scripted-model.ts";
-import { gate, ofType, patiently, reply, useCluster, useShippedCluster } from "./cluster.ts";
+import { gate, ofType, POLLING, reply, useCluster, useShippedCluster } from "./cluster.ts";
 import { projectWithInput } from "./large-input.ts";
 
 function commandLine({ as }) {
@@ -62,7 +62,7 @@ test("with the endpoint down until tasks are dead letters, and then up, dlq repl
   }
   expect((await get("/health")).status).toBe(200);
   await cluster.backend.nats.kill();
-  await expect.poll(async () => (await get("/health")).status, patiently).toBe(503);
+  await expect.poll(async () => (await get("/health")).status, POLLING).toBe(503);
   expect((await get("/metrics")).status).toBe(200);
 });
 
@@ -88,7 +88,7 @@ test("SIGTERM drains: the task in hand is finished, and no other is taken", asyn
     spawn("coder", { PLANMESH_CONCURRENCY: "1", PLANMESH_DRAIN_SECONDS: "600" }),
   ]);
   const run = await submit(1);
-  await expect.poll(() => model.calls.length, patiently).toBe(1);
+  await expect.poll(() => model.calls.length, POLLING).toBe(1);
   const stopped = coder.stop();
   await coder.printed(/draining/);
   held.open();
@@ -106,10 +106,10 @@ test("a task that outlasts the drain is handed back without waiting for its leas
   await start("orchestrator", { PLANMESH_LEASE_MS: "3600000" });
   const coder = await spawn("coder", { PLANMESH_DRAIN_SECONDS: "0.05" });
   const run = await submit(1, { concurrency: 1 });
-  await expect.poll(() => model.calls.length, patiently).toBe(1);
+  await expect.poll(() => model.calls.length, POLLING).toBe(1);
   await start("coder");
   const queue = await (await connect("coder")).jetStream.consumers.get("PLANMESH_TASKS", "coder");
-  await expect.poll(async () => (await queue.info()).num_waiting, patiently).toBe(2);
+  await expect.poll(async () => (await queue.info()).num_waiting, POLLING).toBe(2);
   expect((await coder.stop()).status).toBe(0);
   await until(run, "code.written");
 });
@@ -122,7 +122,7 @@ test("a paused worker's task goes to another, and its late answer changes nothin
   await start("orchestrator", { PLANMESH_LEASE_MS: "900" });
   const sleeper = await spawn("coder", { PLANMESH_DRAIN_SECONDS: "600" });
   const run = await submit(1, { concurrency: 1 });
-  await expect.poll(() => model.calls.length, patiently).toBe(1);
+  await expect.poll(() => model.calls.length, POLLING).toBe(1);
   sleeper.child.kill("SIGSTOP");
   held.open();
   await start("coder");

@@ -1,7 +1,7 @@
 import { consume, createLogger, QUEUES } from "@planmesh/bus";
 import { SUBJECTS, Task } from "@planmesh/contracts";
 import { expect, test } from "vitest";
-import { gate, graphOf, ofType, patiently, reply, useCluster } from "./cluster.ts";
+import { gate, graphOf, ofType, POLLING, reply, useCluster } from "./cluster.ts";
 
 const CODER = QUEUES.tasks("coder");
 const never = () => new Promise<string>(() => {});
@@ -11,10 +11,10 @@ test("a worker takes one task for each free slot, and leaves the rest to others"
   await start("orchestrator");
   await submit(4);
   await start("coder", { PLANMESH_CONCURRENCY: "1" });
-  await expect.poll(() => model.calls.length, patiently).toBe(1);
+  await expect.poll(() => model.calls.length, POLLING).toBe(1);
   expect(await depth("coder")).toMatchObject({ working: 1, waiting: 7 });
   await start("coder", { PLANMESH_CONCURRENCY: "3" });
-  await expect.poll(() => model.calls.length, patiently).toBe(4);
+  await expect.poll(() => model.calls.length, POLLING).toBe(4);
   expect(await depth("coder")).toMatchObject({ working: 4, waiting: 4 });
 });
 
@@ -28,7 +28,7 @@ test("heartbeats keep a task that outlasts its lease from being delivered again"
   await submit(1, { concurrency: 1 });
   await start("coder");
   // Three heartbeats to a lease. The subject holds the count of deliveries.
-  await expect.poll(() => beats.length, patiently).toBeGreaterThan(3);
+  await expect.poll(() => beats.length, POLLING).toBeGreaterThan(3);
   expect(new Set(beats).size).toBe(1);
   expect(model.calls).toHaveLength(1);
 });
@@ -49,7 +49,7 @@ test("a late or repeated result changes nothing", async () => {
     const rest = { warnings: [], worker: `attempt ${attempt}`, startedAt: new Date().toISOString() };
     const body = { status: "finished", run, task, attempt, result, ...rest };
     await bus.jetStream.publish(SUBJECTS.result("coder", run), JSON.stringify(body));
-    await expect.poll(async () => (await manager.streams.info("PLANMESH_RESULTS")).state.messages, patiently).toBe(0);
+    await expect.poll(async () => (await manager.streams.info("PLANMESH_RESULTS")).state.messages, POLLING).toBe(0);
     return ofType((await client.query("events", { run })).events, "task.finished").filter(({ data }) => data.used);
   };
   expect(await report(1)).toEqual([]);
@@ -65,7 +65,7 @@ test("a runner spends nothing on a task that is no longer wanted", async () => {
   await client.command(run, "cancel", {});
   expect(await depth("runner")).toMatchObject({ waiting: 1 });
   await start("runner");
-  await expect.poll(() => depth("runner"), patiently).toMatchObject({ waiting: 0, working: 0 });
+  await expect.poll(() => depth("runner"), POLLING).toMatchObject({ waiting: 0, working: 0 });
   expect(log()).not.toContain("task finished");
 });
 
@@ -107,7 +107,7 @@ test("replicas can hold more than JetStream's default of 1,000 messages between 
   const logger = createLogger({ PLANMESH_LOG_LEVEL: "silent" });
   const handle = () => held.opened.then(() => "done" as const);
   const replicas = [1, 2].map(() => consume(bus, { queue: CODER, slots: 600, logger, handle }));
-  await expect.poll(() => replicas.map(({ busy }) => busy), patiently).toEqual([600, 600]);
+  await expect.poll(() => replicas.map(({ busy }) => busy), POLLING).toEqual([600, 600]);
   held.open();
   await Promise.all(replicas.map((replica) => replica.drain(0)));
 });
@@ -122,7 +122,7 @@ test("submissions wait for an orchestrator, and a full queue refuses new ones an
   await expect(publish("third")).rejects.toMatchObject({ api_error: { description: "maximum messages exceeded" } });
   await start("orchestrator", { PLANMESH_MAX_RUNS: "3" });
   const names = async () => (await client.query("runs", {})).runs.map(({ run }) => run).sort();
-  await expect.poll(names, patiently).toEqual(["first", "second"]);
+  await expect.poll(names, POLLING).toEqual(["first", "second"]);
 });
 
 test("a large run does not starve a small one", async () => {

@@ -5,7 +5,7 @@ import { LIMITS, SUBJECTS } from "@planmesh/contracts";
 import { hashOf } from "@planmesh/contracts/hash";
 import { expect, test } from "vitest";
 import { tallyProject } from "../support/projects.ts";
-import { gate, ofType, patiently, reply, useCluster, useShippedCluster } from "./cluster.ts";
+import { gate, ofType, POLLING, reply, useCluster, useShippedCluster } from "./cluster.ts";
 
 const counting = (count: number) => Array.from({ length: count }, (_, index) => index + 1);
 
@@ -24,7 +24,7 @@ test("with two orchestrators, subscribers who join at any time get every event o
   await Promise.all([start("orchestrator"), start("orchestrator"), start("coder"), start("coder")]);
   const run = await submit(80);
   const early = until(run, "tests.written", 80);
-  await expect.poll(() => model.calls.length, patiently).toBeGreaterThan(40);
+  await expect.poll(() => model.calls.length, POLLING).toBeGreaterThan(40);
   const midway = until(run, "tests.written", 80);
   held.open();
   const events = await early;
@@ -58,7 +58,7 @@ test("run.started echoes the id of a submitted CloudEvent", async () => {
   await start("orchestrator");
   const event = { specversion: "1.0", id: "order-17", source: "shop", type: "any", data: { text: "Count words." } };
   (await connect("client")).connection.publish(SUBJECTS.submitted, JSON.stringify(event));
-  await expect.poll(async () => (await client.query("runs", {})).runs, patiently).toHaveLength(1);
+  await expect.poll(async () => (await client.query("runs", {})).runs, POLLING).toHaveLength(1);
   const [{ run }] = (await client.query("runs", {})).runs;
   expect((await client.query("events", { run })).events[0].data).toMatchObject({ submission: "order-17" });
 });
@@ -93,7 +93,7 @@ test("a finished run expires with all its keys, and an unfinished one stays", as
   await client.submit({ run: "ended", text: "Count words." }, new Map([["notes.txt", Buffer.from("notes")]]));
   await client.command("ended", "cancel", {});
   const keys = () => String(execFileSync("redis-cli", ["-p", `${backend.redisPort}`, "keys", "*"]));
-  await expect.poll(keys, patiently).not.toContain("{ended}");
+  await expect.poll(keys, POLLING).not.toContain("{ended}");
   await expect(client.query("status", { run: "ended" })).rejects.toThrow("There is no run ended");
   expect((await client.query("runs", {})).runs).toMatchObject([{ run: "open" }]);
   await submit(1, { run: "ended" });

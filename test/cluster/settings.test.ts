@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { freePort } from "@planmesh/processes";
 import { expect, onTestFinished, test } from "vitest";
 import { startPlanmesh, temporaryFolder } from "../support/cli.ts";
-import { patiently, useShippedCluster } from "./cluster.ts";
+import { POLLING, useShippedCluster } from "./cluster.ts";
 
 /** The output of a `planmesh serve` that must end with status 2, and never say that it is ready. */
 async function refusal(role: string, environment: Record<string, string>) {
@@ -29,7 +29,7 @@ test("a service with another's NATS user exits, and names the user that it needs
 test("a worker waits for its stream, and is unhealthy for as long as its rights are withdrawn", async () => {
   const { start, backend, log, submit, until } = await useShippedCluster(undefined, { admin: true });
   const coder = await start("coder");
-  await expect.poll(log, patiently).toContain("waiting for the queue");
+  await expect.poll(log, POLLING).toContain("waiting for the queue");
   expect(coder.healthy()).toBe(true);
 
   const file = join(backend.folder, "nats.conf");
@@ -40,11 +40,11 @@ test("a worker waits for its stream, and is unhealthy for as long as its rights 
     await backend.nats.start();
   }
   await restartWith(shipped.replace("_PLANMESH.coder.>", "_PLANMESH.nobody.>"));
-  await expect.poll(log, patiently).toMatch(/"level":(50|"error").*lacks the rights of the coder/);
+  await expect.poll(log, POLLING).toMatch(/"level":(50|"error").*lacks the rights of the coder/);
   expect(coder.healthy()).toBe(false);
 
   await restartWith(shipped);
-  await expect.poll(coder.healthy, patiently).toBe(true);
+  await expect.poll(coder.healthy, POLLING).toBe(true);
   await start("orchestrator");
   await until(await submit(1), "code.written");
 });

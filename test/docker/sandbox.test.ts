@@ -11,7 +11,7 @@ import {
   layerOf,
   listen,
   markedSleep,
-  patiently,
+  POLLING,
   shell,
   startRunner,
   useSandbox,
@@ -39,8 +39,8 @@ afterAll(() => {
 test("a dead runner's container is removed, and a live runner's is confined and left alone", async () => {
   const [live, orphan, controller] = [markedSleep(), markedSleep(), new AbortController()];
   const outcome = context.sandbox.run(shell(live.script, { signal: controller.signal })).catch((error) => error);
-  await expect.poll(live.isRunning, patiently).toBe(true);
-  await expect.poll(containers, patiently).toHaveLength(1);
+  await expect.poll(live.isRunning, POLLING).toBe(true);
+  await expect.poll(containers, POLLING).toHaveLength(1);
   const own = containers();
   expect(JSON.parse(docker("inspect", ...own))[0]).toMatchObject({
     Mounts: [],
@@ -48,9 +48,9 @@ test("a dead runner's container is removed, and a live runner's is confined and 
   });
 
   const runner = await startRunner(context, `await sandbox.run(shell("${orphan.script}"));`);
-  await expect.poll(orphan.isRunning, patiently).toBe(true);
+  await expect.poll(orphan.isRunning, POLLING).toBe(true);
   await runner.kill();
-  await expect.poll(containers, patiently).toEqual(own);
+  await expect.poll(containers, POLLING).toEqual(own);
   expect([live.isRunning(), orphan.isRunning()]).toEqual([true, false]);
   controller.abort();
   await outcome;

@@ -30,6 +30,7 @@ const SWAPS = new Map([
 ]);
 const OPERATION =
   /^(binary_(operator|expression)|(comparison|boolean)_operator|augmented_assignment(_expression)?|compound_assignment_expr|assignment_statement)$/;
+const CALL = /^(call|call_expression|macro_invocation)$/;
 const NUMBER = /^(integer|float|number|(int|integer|float|decimal_integer)_literal)$/;
 const STRING = /^(string|template_string|(interpreted_)?string_literal)$/;
 /** Where a fault changes no result, or only one that no caller should rely on. */
@@ -69,6 +70,8 @@ function replacementsOf(node: Node, isPython: boolean): [rank: number, text: str
     !/^(none|null|nil|true|false|object|dictionary)$/.test(type)
   )
     found.push([4, `(${node.text}) + 1`], ...(isPython ? [[5, `(${node.text}) * 2`] as [number, string]] : []));
+  if (type === "expression_statement" && CALL.test(node.firstNamedChild?.type ?? ""))
+    found.push([6, isPython ? "pass" : "{}"]);
   return found;
 }
 

@@ -15,7 +15,10 @@ export type Requirement = z.infer<typeof Requirement>;
 
 export const Component = z.strictObject({
   kind: z.literal("types").optional().describe("Only declarations: the interface is the code."),
-  owner: z.literal("user").optional().describe("Planmesh reads and tests it, and never writes it."),
+  owner: z
+    .enum(["user", "code"])
+    .optional()
+    .describe("It needs no contract. The user's is never written; one that its code defines is changed only in steps."),
   purpose: z.string().default(""),
   files: z.array(ProjectPath).min(1).describe("The module first, then any other file that it owns."),
   tests: ProjectPath.optional().describe("Its test file."),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Commands, Evidence, NamedStep, Overlay, Tree } from "./changes.ts";
-import { Hash, Id } from "./names.ts";
+import { Hash, Id, ProjectPath } from "./names.ts";
 import { Project, VerifyResult } from "./runner-tasks.ts";
 
 /** A snapshot, and the commands that the user gave for it. */
@@ -44,6 +44,8 @@ export const ProveTask = z.object({
   retires: z.array(z.string()),
   code: Overlay,
   tests: Overlay,
+  /** A graph is to follow the change, and needs its imports. */
+  findImports: z.boolean().optional(),
 });
 export type ProveTask = z.infer<typeof ProveTask>;
 
@@ -57,6 +59,8 @@ export const ProveResult = VerifyResult.pick({ outcome: true, tests: true, accou
   derived: Overlay,
   /** Present once it has passed. */
   evidence: Evidence.optional(),
+  /** The project's files that each written module imports. */
+  imports: z.record(ProjectPath, z.array(ProjectPath)).optional(),
 });
 export type ProveResult = z.infer<typeof ProveResult>;
 

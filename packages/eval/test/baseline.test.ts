@@ -116,10 +116,11 @@ test("tags inside a file or in reasoning are not directives", () => {
 });
 
 test("figures are summed within a repeat, spread over repeats, and told apart for builds and changes", () => {
+  const SPENT = { calls: 1, cachedTokens: 100, outputTokens: 10, costUsd: null, models: ["m"] };
   const result = (side, repeat, step, inputTokens) => ({
     ...{ task: "t", side, repeat, step, seconds: 1, succeeded: true, falseSuccess: false },
     hidden: { passed: 2, total: 2, failures: [] },
-    spending: { calls: 1, inputTokens, outputTokens: 0, estimated: side === "baseline", costUsd: null, models: ["m"] },
+    spending: { ...SPENT, inputTokens, estimated: side === "baseline" },
   });
   const steps = [1, 2].flatMap((repeat) => [
     result("planmesh", repeat, 1, 1_000 * repeat),
@@ -129,8 +130,10 @@ test("figures are summed within a repeat, spread over repeats, and told apart fo
   ]);
   const summary = summarize(steps, 2);
 
-  expect([summary.totals.builds.tokenRatio, summary.totals.changes.tokenRatio]).toEqual([1.5, 0.25]);
+  expect([summary.totals.builds.tokenRatio, summary.totals.changes.tokenRatio]).toEqual([1_510 / 1_010, 110 / 410]);
   const text = formatEvaluation(summary).replaceAll(/ +/g, " ");
-  expect(text).toContain("Total all planmesh 4/4 4/4 0 2 1,600 (1,100–2,100) 0 unknown 2 1.14\n");
-  expect(text).toContain("t change 1 baseline 2/2 2/2 0 1 ~400 ~0 unknown 1\n");
+  expect(text).toContain(
+    "Total all planmesh 4/4 4/4 0 unknown 2 1,600 (1,100–2,100) 200 20 1,520 (1,020–2,020) unknown 2 1.14 1.15\n",
+  );
+  expect(text).toContain("t change 1 baseline 2/2 2/2 0 unknown 1 ~400 ~100 ~10 ~360 unknown 1\n");
 });

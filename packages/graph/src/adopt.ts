@@ -22,7 +22,7 @@ export function pathsToInspect(graph: Graph, assessment: Assessment): string[] {
   return [...addedPaths(graph, assessment), ...edited.filter((path) => profileOf(graph.target).isModule(path))];
 }
 
-function idFor(path: string, taken: Graph["components"]): string {
+export function idFor(path: string, taken: Graph["components"]): string {
   const stem =
     (path.split("/").at(-1) ?? "")
       .replace(/\..*/, "")

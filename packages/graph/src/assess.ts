@@ -68,7 +68,7 @@ function assessComponent(graph: Graph, id: string, locked: Built | undefined, fi
     const missing = component.owner && paths.find((path) => !files[path]);
     if (missing)
       throw new InputError(
-        `Component "${id}" is the user's, but ${missing} does not exist. Add it, or correct ${GRAPH_FILE}.`,
+        `Component "${id}" ${component.owner === "user" ? "is the user's" : "has no contract"}, but ${missing} does not exist. Add it, or correct ${GRAPH_FILE}.`,
       );
     const written = found(component.owner ? undefined : locked?.[side], pick(files, paths), inputs);
     const stale = staleness(written, paths, inputs);

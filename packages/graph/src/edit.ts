@@ -40,6 +40,7 @@ function editProblems(graph: Graph, edit: GraphEdit): string[] {
   return Object.entries(edit.components).flatMap(([id, fields]) => {
     const before = graph.components[id];
     if (before?.owner && (fields === null || Object.keys(fields).some((key) => key !== "covers"))) {
+      if (before.owner === "code") return [`"${id}" has no contract. Change its file in "steps".`];
       return [`"${id}" is the user's own, and can't be changed. Work around it.`];
     }
     const matches = (opening: string): number =>

@@ -17,7 +17,7 @@ export function describeContract(plan: Plan, contract: Contract): string {
   return [
     ...labelled("Purpose", contract.purpose),
     ...labelled("Kind", contract.kind),
-    ...labelled("Owner", contract.owner && "the user; it can't be changed"),
+    ...labelled("Owner", contract.owner === "user" ? "the user; it can't be changed" : undefined),
     ...labelled("Files", contract.files.join(", ")),
     ...labelled("Tests", contract.tests),
     ...labelled("Requirements", bullets(requirements)),

@@ -9,5 +9,6 @@ export { rank } from "./relevance.ts";
 export * from "./repository.ts";
 export { revisionSection } from "./revision.ts";
 export { samplesSection } from "./samples.ts";
+export { roomFor } from "./shared-code.ts";
 export { default as SYSTEM_TEXT } from "./system.md?raw";
 export * from "./text.ts";

@@ -1,28 +1,20 @@
-import { type CodeMap, outline, relevantCode, type ShownFile } from "@planmesh/code-map";
+import { type CodeMap, outline } from "@planmesh/code-map";
 import type { Answered, ChangeInHand, Plan, Repository, Tree } from "@planmesh/contracts";
 import type { Section } from "@planmesh/model";
 import { kindOfPath } from "@planmesh/targets";
 import { LRUCache } from "lru-cache";
 import { type Briefing, type PromptContext, planSections, startBriefing } from "./briefing.ts";
 import { diffOf } from "./diff.ts";
-import type { FileTree } from "./file-tree.ts";
+import { type SharedCode, sharedCode } from "./shared-code.ts";
 import SYSTEM_TEXT from "./system.md?raw";
-import { bullets, fenced, labelled } from "./text.ts";
+import { bullets, labelled } from "./text.ts";
 import type { Breadth } from "./user-words.ts";
 
 const OUTLINE_CHARACTERS = 1_200;
-/** The code in the shared start: this much, and more for a longer request. */
-const CODE_CHARACTERS = 8_000;
-const MOST_CODE_CHARACTERS = 48_000;
-/** Providers cache no start of under 1,024 tokens, so one of this length costs less than one a little shorter. */
-const CACHED_CHARACTERS = 4_300;
-const SMALL_FILE_LINES = 80;
 const DIFF_CHARACTERS = 120_000;
 
-export interface RepositoryBriefing extends Briefing {
+export interface RepositoryBriefing extends Briefing, Omit<SharedCode, "code"> {
   map: CodeMap;
-  /** The lines of `base` that the sections hold. */
-  shown: readonly ShownFile[];
 }
 
 const maps = new LRUCache<string, CodeMap>({ max: 4 });
@@ -33,12 +25,7 @@ export async function readMap({ bus, task }: PromptContext, hash: string): Promi
   return map;
 }
 
-/** A longer request touches more code. No share of a prompt takes more than about an eighth of the window. */
-export function roomFor({ windowTokens }: PromptContext, request: string, least: number): number {
-  return Math.min(least + 2 * request.length, MOST_CODE_CHARACTERS, windowTokens / 2);
-}
-
-export function repositorySection({ commands }: Repository, map: CodeMap, request: string): Section {
+function repositorySection({ commands }: Repository, map: CodeMap, request: string): Section {
   const text = [
     ...labelled("Tested with", commands.test),
     ...labelled("Checked with", commands.checks?.join("; ")),
@@ -69,47 +56,42 @@ export async function repositoryBriefing(
     startBriefing(context, trees, [...earlier, text]),
     readMap(context, repository.map),
   ]);
-  const read = (paths: string[]): Promise<Map<string, Uint8Array>> => start.base.bytes(paths);
-  const code = await relevantCode(map, text, read, roomFor(context, text, CODE_CHARACTERS));
-  const opening = [repositorySection(repository, map, text), ...start.sections];
-  const length = [SYSTEM_TEXT, code.text, ...opening.map((section) => section.text)].join("").length;
-  const more = await filesToFill(start.base, map, code.files, CACHED_CHARACTERS - length);
-  const texts = [code.text, ...[...more].map(([path, content]) => fenced(path, content))];
+  const opening = [...start.sections, repositorySection(repository, map, text)];
+  const length = [SYSTEM_TEXT, ...opening.map((section) => section.text)].join("").length;
+  const { code, shown, isAllSource } = await sharedCode(context, start.base, map, text, length);
   const sections = [
     ...opening,
-    {
-      title: "Code before the change",
-      text: texts.join("\n\n").trim(),
-      expendable: 3,
-      ifCut: "Look up what you need.",
-    },
+    { title: "Code before the change", text: code, expendable: 3, ifCut: "Look up what you need." },
     answersSection(answers),
   ];
-  const shown = [...code.files, ...[...more.keys()].map((path) => ({ path, whole: true, ranges: [] }))];
-  return { ...start, sections, map, shown };
+  return { ...start, sections, map, shown, isAllSource };
 }
 
-/** Whole small files, source first, that add at least `wanted` characters. None if there are too few. */
-async function filesToFill(
-  base: FileTree,
-  map: CodeMap,
-  shown: readonly ShownFile[],
-  wanted: number,
-): Promise<Map<string, string>> {
-  const small = map.files.filter(
-    ({ path, lines }) => lines && lines <= SMALL_FILE_LINES && !shown.some((it) => it.path === path),
-  );
-  const candidates = ["source", "test", "manifest"].flatMap((kind) => small.filter((file) => file.kind === kind));
-  const files = new Map<string, string>();
-  let missing = wanted;
-  for (const { path } of candidates) {
-    if (missing <= 0) break;
-    const text = await base.text(path);
-    if (!text?.trim() || text.length > CACHED_CHARACTERS) continue;
-    files.set(path, text);
-    missing -= text.length;
-  }
-  return missing > 0 ? new Map() : files;
+/** Where all the source is shown, it tells what earlier requests led to, and none of their parts is picked by guess. */
+function citedSection({ words, isAllSource }: RepositoryBriefing, citing: string, breadth: Breadth): Section {
+  return words.cited(citing, breadth, !isAllSource);
+}
+
+async function withPlan(
+  context: PromptContext,
+  plan: Plan,
+  request: Request,
+  sees: Tree | undefined,
+  earlier: readonly string[],
+): Promise<RepositoryBriefing> {
+  const start = await repositoryBriefing(context, request, sees, earlier);
+  return { ...start, sections: [...start.sections, ...planSections(plan, start.words)] };
+}
+
+/** For planning a change to a built project. The writers of its steps start with the same text. */
+export async function builtBriefing(
+  context: PromptContext,
+  plan: Plan,
+  request: Request,
+  sees: Tree | undefined,
+): Promise<RepositoryBriefing> {
+  const start = await withPlan(context, plan, request, sees, [plan.request, ...plan.changes]);
+  return { ...start, sections: [...start.sections, citedSection(start, request.text, "planning")] };
 }
 
 /** For a task on a planned change. `citing` is the text whose citations of the user's words it needs. */
@@ -121,8 +103,9 @@ export async function changeBriefing(
 ): Promise<RepositoryBriefing> {
   const requests = [plan.request, ...plan.changes];
   const isBuilt = [Object.keys(plan.requirements), plan.conventions, plan.request].some(({ length }) => length > 0);
-  const earlier = isBuilt ? requests.slice(0, requests.at(-1) === change.text ? -1 : undefined) : [];
-  const start = await repositoryBriefing(context, change, sees, earlier);
+  const start = isBuilt
+    ? await withPlan(context, plan, change, sees, requests.slice(0, requests.at(-1) === change.text ? -1 : undefined))
+    : await repositoryBriefing(context, change, sees);
   const steps = change.steps.map(({ id, intent, files, refactoring }) => {
     return `${id}${refactoring ? ", a refactoring" : ""} (${files.join(", ")}): ${intent}`;
   });
@@ -135,9 +118,8 @@ export async function changeBriefing(
   const breadth: Breadth = citing.includes("¶") ? "cited" : "latest";
   const sections = [
     ...start.sections,
-    ...(isBuilt ? planSections(plan, start.words) : []),
     { title: "The plan", text: planned.join("\n") },
-    start.words.cited(citing, breadth),
+    citedSection(start, citing, breadth),
   ];
   return { ...start, sections };
 }

@@ -86,16 +86,17 @@ export class UserWords {
   /** Tells a planner how to cite the latest request, where that is long enough to be left out of later prompts. */
   citing(): Section {
     const { passages = [] } = this.requests.at(-1) ?? {};
-    const how = "Later prompts hold only the parts that a requirement or a contract cites. Cite them by these ids:";
-    return { title: "The request's parts", text: passages.length > 2 ? `${how}\n${outlineOf(passages)}` : "" };
+    const how =
+      "Later prompts hold only the parts of the request that a requirement or a contract cites by their ¶ ids.";
+    return { title: "Citing", text: passages.length > 2 ? how : "" };
   }
 
-  /** The left-out passages that `task` cites. If it cites none, those that bear most on it. */
-  cited(task: string, breadth: Breadth = "cited"): Section {
+  /** The left-out passages that `task` cites. If it cites none, a guess at those that bear most on it. */
+  cited(task: string, breadth: Breadth = "cited", mayGuess = true): Section {
     const leftOut = this.requests.flatMap((request) => request.leftOut);
     const ids = citationsIn(task);
     const cited = leftOut.filter(({ id }) => ids.has(id) || ids.has(id.split(".")[0] as string));
-    const texts = ids.size === 0 ? leftOut.map(({ text }) => text) : [];
+    const texts = ids.size === 0 && mayGuess ? leftOut.map(({ text }) => text) : [];
     const closest = rank(texts, task, LEAST_SHARE).map((place) => leftOut[place] as Passage);
     const latest = this.requests.at(-1)?.leftOut ?? [];
     const broad = { cited: [], latest, planning: latest, all: [...latest, ...leftOut] }[breadth];
@@ -134,11 +135,13 @@ export class UserWords {
   }
 }
 
-function show({ text, passages, leftOut }: Request): string {
-  if (leftOut.length === 0) return text;
-  const opening = passages.slice(0, -leftOut.length).map((passage) => passage.text);
+/** A request of several parts has each one's id on a line before it. */
+function show({ passages, leftOut }: Request): string {
+  const shown = passages.slice(0, passages.length - leftOut.length);
+  const opening = shown.map(({ id, text }) => (passages.length > 2 ? `¶${id}:\n${text}` : text)).join("");
+  if (leftOut.length === 0) return opening;
   const how = `These parts are left out, unless they follow below. Read any with <words>${leftOut[0]?.id}</words>:`;
-  return `${opening.join("").trimEnd()}\n\n${how}\n${outlineOf(leftOut)}`.trimStart();
+  return `${opening.trimEnd()}\n\n${how}\n${outlineOf(leftOut)}`.trimStart();
 }
 
 /** `¶2` and `¶2.3`, and each id of a range such as `¶2.3–2.5`. */

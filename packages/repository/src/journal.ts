@@ -1,8 +1,9 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { GRAPH_FILE, LOCK_FILE, Manifest, RunEvent, RunId } from "@planmesh/contracts";
+import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
-import { readStored, statOf, tolerantJson, writeWhole } from "./disk.ts";
+import { readStored, statOf, tolerantJson } from "./disk.ts";
 import { Git } from "./git.ts";
 import { hasCommittedFiles, locate } from "./location.ts";
 
@@ -82,7 +83,8 @@ export class Journal {
   async remember(last: LastRun): Promise<void> {
     this.create();
     const stored = { version: JOURNAL_VERSION, ...last, ...(last.closed && { base: {} }) };
-    await writeWhole(join(this.folder, "last-run.json"), JSON.stringify(stored));
+    // A command that joins a run, such as `cancel`, writes this while another has the turn.
+    await writeFileAtomic(join(this.folder, "last-run.json"), JSON.stringify(stored));
   }
 
   /** A function that appends the run's events, leaving out those that are there already. */

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { PermanentError, TransientError } from "@planmesh/contracts";
 import { describe, expect, test, vi } from "vitest";
 import { hasProgram, openSandbox, withLayer } from "../src/index.ts";
-import { layerOf, MEBIBYTE, markedSleep, patiently, shell, startRunner } from "./support.ts";
+import { layerOf, MEBIBYTE, markedSleep, POLLING, shell, startRunner } from "./support.ts";
 
 /** What every sandbox does, even the one that isolates nothing. */
 export function commandSuite(context) {
@@ -55,25 +55,25 @@ export function commandSuite(context) {
       const sleep = markedSleep();
       const outcome = await run(shell(`echo begun; ${sleep.script}`, { limits: { timeMs: 1500 } }));
       expect(outcome).toMatchObject({ exitCode: null, stoppedBy: "time", stdout: "begun\n" });
-      await expect.poll(sleep.isRunning, patiently).toBe(false);
+      await expect.poll(sleep.isRunning, POLLING).toBe(false);
     });
 
     test("ends on its signal", async () => {
       const [sleep, controller] = [markedSleep(), new AbortController()];
       const outcome = run(shell(sleep.script, { signal: controller.signal }));
-      await expect.poll(sleep.isRunning, patiently).toBe(true);
+      await expect.poll(sleep.isRunning, POLLING).toBe(true);
       controller.abort(new Error("cancelled"));
       await expect(outcome).rejects.toThrow("cancelled");
-      await expect.poll(sleep.isRunning, patiently).toBe(false);
+      await expect.poll(sleep.isRunning, POLLING).toBe(false);
     });
 
     test("ends when its sandbox is closed", async () => {
       const [sleep, sandbox] = [markedSleep(), await openSandbox(context)];
       const outcome = sandbox.run(shell(sleep.script)).catch((error) => error);
-      await expect.poll(sleep.isRunning, patiently).toBe(true);
+      await expect.poll(sleep.isRunning, POLLING).toBe(true);
       await sandbox.close();
       expect(await outcome).toBeInstanceOf(TransientError);
-      await expect.poll(sleep.isRunning, patiently).toBe(false);
+      await expect.poll(sleep.isRunning, POLLING).toBe(false);
     });
 
     test("keeps the head and tail of 20 MB of output, and any bytes", async () => {
@@ -146,9 +146,9 @@ export function commandSuite(context) {
         context,
         `await sandbox.toolchain("${key}", (step, path) => step(shell(\`echo killed >'\${path}/mark'; ${sleep.script}\`)));`,
       );
-      await expect.poll(sleep.isRunning, patiently).toBe(true);
+      await expect.poll(sleep.isRunning, POLLING).toBe(true);
       await runner.kill();
-      await expect.poll(sleep.isRunning, patiently).toBe(false);
+      await expect.poll(sleep.isRunning, POLLING).toBe(false);
       expect(await markOf(await context.sandbox.toolchain(key, writing("whole")))).toBe("whole\n");
     });
   });

@@ -11,7 +11,7 @@ import { openSandbox } from "../src/index.ts";
 export const MEBIBYTE = 1024 * 1024;
 export const SECRET = `sk-${randomUUID()}`;
 
-export const patiently = { timeout: 60_000, interval: 20 };
+export const POLLING = { timeout: 60_000, interval: 20 };
 export const shell = (script, more = {}) => ({ argv: ["sh", "-c", script], files: new Map(), ...more });
 export const python = (script, more = {}) => ({ argv: ["python3", "-c", script], files: new Map(), ...more });
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { commandSuite } from "./command-suite.ts";
-import { markedSleep, patiently, shell, useSandbox } from "./support.ts";
+import { markedSleep, POLLING, shell, useSandbox } from "./support.ts";
 
 const context = useSandbox("none");
 commandSuite(context);
@@ -9,5 +9,5 @@ test("the environment is cleared, and a child in the background ends with the co
   const sleep = markedSleep();
   const { stdout } = await context.sandbox.run(shell(`${sleep.script} & echo "key=$OPENAI_API_KEY"`));
   expect(stdout).toBe("key=\n");
-  await expect.poll(sleep.isRunning, patiently).toBe(false);
+  await expect.poll(sleep.isRunning, POLLING).toBe(false);
 });

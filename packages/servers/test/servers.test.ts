@@ -10,7 +10,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { bundleProgram, startProgram, talk, temporaryFolder } from "./support.ts";
 
 const environment = process.env;
-const patiently = { timeout: 30_000, interval: 10 };
+const POLLING = { timeout: 30_000, interval: 10 };
 
 const redis = (url, command) => talk(url, `AUTH ${new URL(url).password}\r\n${command}\r\nPING\r\n`, /PONG|NOAUTH/);
 const natsLogin = (url, pass) =>
@@ -73,7 +73,7 @@ test("servers outlive Ctrl-C, and end when their owner is killed", async () => {
   expect(await redis(urls.redisUrl, "PING")).toContain("PONG");
   expect(records.map(isAlive)).toEqual([true, true]);
   await owner.kill();
-  await expect.poll(() => records.map(isAlive), patiently).toEqual([false, false]);
+  await expect.poll(() => records.map(isAlive), POLLING).toEqual([false, false]);
 });
 
 test("servers that a killed owner left stuck are gone before new ones start", async () => {

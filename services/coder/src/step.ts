@@ -24,7 +24,7 @@ import TESTS from "./prompts/step-tests.md?raw";
 import { encode, openFiles, save } from "./saving.ts";
 import { viewOf } from "./step-files.ts";
 
-/** For each file that is written, and half of it for a document or a file that is only read. More for a long request. */
+/** For each file that is written, and half of it for a document or a file that is only read. A long request gets more of the source. */
 const FILE_CHARACTERS = 4_000;
 /** A step of many files gets the room of this many. */
 const FULL_SHARES = 6;
@@ -36,10 +36,12 @@ async function filesSection(
   { step, request, written }: { step: NamedStep; request: string; written: readonly string[] },
 ): Promise<Section> {
   const paths = [...new Set([...step.files, ...written])];
-  const room = roomFor(context, request, FILE_CHARACTERS) * Math.min(1, FULL_SHARES / paths.length);
+  const share = Math.min(1, FULL_SHARES / paths.length);
   const views = paths.map((path) => {
     const writes = written.includes(path);
-    const characters = writes && kindOfPath(path) !== "other" ? room : room / 2;
+    const kind = writes ? kindOfPath(path) : "other";
+    const room = roomFor(context, kind === "source" ? request : "", FILE_CHARACTERS) * share;
+    const characters = kind === "other" ? room / 2 : room;
     return viewOf(briefing, path, { intent: step.intent, request, characters, writes });
   });
   const text = (await Promise.all(views)).filter(Boolean).join("\n\n");

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import {
   type ChangeTask,
+  ComponentEdit,
   Graph,
   GraphEdit,
+  Id,
   PermanentError,
-  Questions,
   type Repository,
   type StepPlan,
   type TaskResult,
@@ -13,13 +14,12 @@ import { BadReply, jsonReply, type LookUp, type Section } from "@planmesh/model"
 import {
   answersSection,
   type Briefing,
+  builtBriefing,
   bullets,
   CONTRACT_ADVICE,
   projectBriefing,
-  readMap,
   refusalSections,
   repositoryBriefing,
-  repositorySection,
   workSection,
 } from "@planmesh/prompts";
 import { profileOf } from "@planmesh/targets";
@@ -29,8 +29,10 @@ import { concerned, describeContracts, findContracts, graphSections } from "./gr
 import ASK from "./prompts/ask.md?raw";
 import CHANGE from "./prompts/change.md?raw";
 import EDIT from "./prompts/edit.md?raw";
+import FOLLOW from "./prompts/follow.md?raw";
 import OTHER_FILES from "./prompts/other-files.md?raw";
 import STEPS from "./prompts/steps.md?raw";
+import { orQuestions } from "./questions.ts";
 import { StepsReply, stepProblems } from "./steps.ts";
 
 const SUBJECTS_SHOWN = 5;
@@ -38,6 +40,13 @@ const SUBJECTS_SHOWN = 5;
 const EditReply = GraphEdit.extend({
   ...StepsReply.omit({ summary: true }).shape,
   steps: z.array(StepsReply.shape.steps.element).default([]),
+});
+
+/** As much of that as steps call for. */
+const StepsAndEdit = StepsReply.extend({
+  ...GraphEdit.omit({ addAssumptions: true, bugs: true, conventions: true, languageVersion: true }).shape,
+  requirements: z.record(Id, z.string().nullable()).optional(),
+  components: z.record(Id, ComponentEdit.pick({ interface: true, dropBehaviour: true })).optional(),
 });
 
 /** The look-up that recordings of the first release hold. */
@@ -63,7 +72,7 @@ async function planSteps(input: ChangeTask, repository: Repository, context: Mod
       ...refusalSections(refusal),
       taskSection(input, [`Plan the change. ${STEPS}`]),
     ],
-    format: jsonReply(input.mayAsk ? z.union([StepsReply, Questions]) : StepsReply, {
+    format: jsonReply(orQuestions(StepsReply, input.mayAsk), {
       earlier: refusal?.reply,
       check: (it) => ("steps" in it ? stepProblems(it.steps, briefing.tree) : []),
     }),
@@ -71,31 +80,37 @@ async function planSteps(input: ChangeTask, repository: Repository, context: Mod
   return "questions" in reply ? { kind: "questions", ...reply } : { kind: "change", plan: reply };
 }
 
+/** Steps are offered wherever they can be proven, since they take four calls however many components they touch. */
 async function planEdit(input: ChangeTask, graph: Graph, context: ModelTaskContext): Promise<TaskResult> {
-  const { text, repository, component } = input;
+  const { text, repository, component, answers, sees } = input;
   const refusal = flatRefusal(input);
   const refused = Object.keys(JSON.parse(refusal?.reply ?? "{}").components ?? {});
   const opened = concerned(graph, text, component ? [component, ...refused] : refused);
+  const inSteps = repository?.commands.test && !component;
   const citing = `${text}\n${describeContracts(graph, opened)}`;
-  const start = await projectBriefing(context, graph, { sees: input.sees, change: text, citing, breadth: "planning" });
-  const map = repository && (await readMap(context, repository.map));
-  const briefing: Briefing = { ...start, ...(map && { map }), contract: (wanted) => findContracts(graph, wanted) };
-  const guides = [CHANGE, EDIT, CONTRACT_ADVICE, profileOf(graph.target).guides.planning];
+  const start = inSteps
+    ? await builtBriefing(context, graph, { repository, text, answers }, sees)
+    : await projectBriefing(context, graph, { sees, change: text, citing, breadth: "planning" });
+  const briefing: Briefing = { ...start, contract: (wanted) => findContracts(graph, wanted) };
+  const guides = inSteps
+    ? [`Plan the change. ${STEPS}`, FOLLOW]
+    : [CHANGE, EDIT, CONTRACT_ADVICE, profileOf(graph.target).guides.planning, ...(repository ? [OTHER_FILES] : [])];
   const concerns = component ? [`The user says that it concerns ${component}.\n`] : [];
   const reply = await context.ask({
     briefing,
     sections: [
-      answersSection(input.answers, "The user's answers; put each into the requirements"),
-      briefing.words.citing(),
-      ...(repository && map ? [repositorySection(repository, map, text)] : []),
+      ...(inSteps
+        ? []
+        : [answersSection(answers, "The user's answers; put each into the requirements"), briefing.words.citing()]),
       ...graphSections(graph, text, opened),
       ...refusalSections(refusal),
-      taskSection(input, [...guides, ...(repository ? [OTHER_FILES] : []), ...concerns]),
+      taskSection(input, [...guides, ...concerns]),
     ],
     otherLookUps: releasedLookUps,
-    format: jsonReply(input.mayAsk ? z.union([EditReply, Questions]) : EditReply, {
+    format: jsonReply(orQuestions(EditReply, input.mayAsk), {
       earlier: refusal?.reply,
-      check: (it) => ("steps" in it ? [...stepProblems(it.steps, briefing.tree), ...ownedPaths(graph, it)] : []),
+      shown: inSteps ? orQuestions(StepsAndEdit, input.mayAsk) : undefined,
+      check: (it) => ("steps" in it ? [...stepProblems(it.steps, briefing.tree), ...twoWriters(graph, it)] : []),
     }),
   });
   return "questions" in reply ? { kind: "questions", ...reply } : { kind: "change", ...divide(reply) };
@@ -134,14 +149,13 @@ function divide(reply: z.output<typeof EditReply>): { edit?: GraphEdit; plan?: S
   return isEmpty ? { plan } : { edit, plan };
 }
 
-/** Beside an edit of the graph, a component's files would get two writers. */
-function ownedPaths(graph: Graph, reply: z.output<typeof EditReply>): string[] {
-  if (!divide(reply).edit) return [];
+/** A new component is written from its contract, so no step may write its files. */
+function twoWriters(graph: Graph, reply: z.output<typeof EditReply>): string[] {
   const paths = new Set(reply.steps.flatMap(({ files, tests }) => [...files, ...tests]));
-  return [...Object.entries(graph.components), ...Object.entries(reply.components)].flatMap(([id, component]) =>
+  return Object.entries(reply.components).flatMap(([id, component]) =>
     [...(component?.files ?? []), component?.tests ?? ""]
-      .filter((path) => paths.has(path))
-      .map((path) => `${path} belongs to the component ${id}. Change its contract, and leave it out of the steps.`),
+      .filter((path) => !graph.components[id] && paths.has(path))
+      .map((path) => `${path} is both in a step and in the new component ${id}. Leave one out.`),
   );
 }
 

@@ -1,12 +1,4 @@
-import {
-  Id,
-  type InputFor,
-  PackageChoice,
-  PlanDraft,
-  Questions,
-  Requirement,
-  type TaskResult,
-} from "@planmesh/contracts";
+import { Id, type InputFor, PackageChoice, PlanDraft, Requirement, type TaskResult } from "@planmesh/contracts";
 import { jsonReply } from "@planmesh/model";
 import {
   answersSection,
@@ -24,6 +16,7 @@ import { z } from "zod";
 import ASK from "./prompts/ask.md?raw";
 import PACKAGES from "./prompts/packages.md?raw";
 import PLAN from "./prompts/plan.md?raw";
+import { orQuestions } from "./questions.ts";
 
 type Input<Kind> = Extract<InputFor<"planner">, { kind: Kind }>;
 
@@ -56,6 +49,7 @@ export async function plan(input: Input<"plan">, context: ModelTaskContext): Pro
     target: z.enum(target ? [target] : TARGET_NAMES),
     requirements: z.record(z.string(), Requirement).transform(numbered),
   });
+  const Shown = Draft.extend({ root: Draft.shape.root.omit({ kind: true, covers: true, uses: true }) });
   const briefing = await startBriefing(context, input.sees, [request]);
   const task = [PLAN, CONTRACT_ADVICE, targetGuides(target, request), ...(mayAsk ? [ASK] : [])];
   const reply = await context.ask({
@@ -70,7 +64,7 @@ export async function plan(input: Input<"plan">, context: ModelTaskContext): Pro
       answersSection(answers, "The user's answers; put each into the requirements, since nobody else sees them"),
       ...refusalSections(refusal),
     ],
-    format: jsonReply(mayAsk ? z.union([Draft, Questions]) : Draft, { earlier: refusal?.reply }),
+    format: jsonReply(orQuestions(Draft, mayAsk), { earlier: refusal?.reply, shown: orQuestions(Shown, mayAsk) }),
   });
   return "questions" in reply ? { kind: "questions", ...reply } : { kind: "plan", draft: reply };
 }

@@ -1,16 +1,18 @@
 import { mkdir, readFile, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { TaskContext } from "@planmesh/bus";
-import { readCodeMap } from "@planmesh/code-map";
-import type {
-  BaselineTask,
-  LookUpTask,
-  Manifest,
-  Overlay,
-  ProveTask,
-  SurveyTask,
-  TaskResult,
-  Tree,
+import { type CodeMap, importsOf, readCodeMap } from "@planmesh/code-map";
+import {
+  type BaselineTask,
+  GRAPH_FILE,
+  LOCK_FILE,
+  type LookUpTask,
+  type Manifest,
+  type Overlay,
+  type ProveTask,
+  type SurveyTask,
+  type TaskResult,
+  type Tree,
 } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
 import { type Checkout, findSetup, InstallFailure } from "@planmesh/ecosystems";
@@ -31,9 +33,10 @@ async function checkOut(context: RunnerContext, tree: Tree, edits: Overlay = {})
   return { signal: context.signal, ...(await openWorkspace(context, tree, { edits })) };
 }
 
-/** Of the bulk of data, a map lists only documents, pages, and one file of each folder. */
+/** Of the bulk of data, a map lists only documents, pages, and one file of each folder. It leaves out Planmesh's own files. */
 function mapped(manifest: Manifest): Manifest {
-  const { bulk, rest } = partsOf(manifest);
+  const { bulk, rest: all } = partsOf(manifest);
+  const { [GRAPH_FILE]: _graph, [LOCK_FILE]: _lock, ...rest } = all;
   const samples = new Map(bulk.map((path) => [path.slice(0, path.lastIndexOf("/")), path]));
   const written = bulk.filter((path) => /(^|\/)docs?\/|\.(md|rst|html|s?css|sql)$/.test(path));
   return { ...rest, ...pick(manifest, [...samples.values(), ...written]) };
@@ -48,18 +51,18 @@ async function readEdits({ bus, task }: RunnerContext, overlay: Overlay): Promis
   return new Map(Object.keys(overlay).map((path) => [path, written.get(path) ?? null]));
 }
 
-export async function survey({ base, commands }: SurveyTask, context: RunnerContext): Promise<TaskResult> {
-  const { bus, task, cacheFolder } = context;
-  const tree = { base, overlay: {} };
-  const checkout = await checkOut(context, tree);
-  const setup = findSetup(checkout.files, commands);
+async function mapOf({ bus, task, cacheFolder }: RunnerContext, tree: Tree): Promise<CodeMap> {
   const manifest = mapped(await bus.files.readTree(task.run, tree));
   const read = (paths: string[]): Promise<Map<string, Uint8Array>> =>
     bus.files.readAll(task.run, pick(manifest, paths));
-  const [map, problems] = await Promise.all([
-    readCodeMap({ manifest, read, cacheFolder }),
-    setup.missingTools(checkout),
-  ]);
+  return readCodeMap({ manifest, read, cacheFolder });
+}
+
+export async function survey({ base, commands }: SurveyTask, context: RunnerContext): Promise<TaskResult> {
+  const tree = { base, overlay: {} };
+  const checkout = await checkOut(context, tree);
+  const setup = findSetup(checkout.files, commands);
+  const [map, problems] = await Promise.all([mapOf(context, tree), setup.missingTools(checkout)]);
   const stored = await store(context, JSON.stringify(map));
   return { kind: "survey", map: stored, ecosystem: setup.ecosystem, commands: setup.commands, problems };
 }
@@ -103,7 +106,11 @@ export async function prove(input: ProveTask, context: RunnerContext): Promise<T
   ]);
   const change = { ...input, code, tests, baseline: JSON.parse(Buffer.from(before).toString()) as Baseline };
   const proof = await proveChange(findSetup(checkout.files, input.commands), checkout, change);
-  return { kind: "prove", ...proof, derived: await bus.files.write(task.run, proof.derived) };
+  const derived = await bus.files.write(task.run, proof.derived);
+  if (!input.findImports || proof.outcome !== "passed") return { kind: "prove", ...proof, derived };
+  const map = await mapOf(context, { base: input.base, overlay: { ...input.code, ...derived } });
+  const imports = Object.fromEntries(Object.keys(input.code).map((path) => [path, importsOf(map, path)]));
+  return { kind: "prove", ...proof, derived, imports };
 }
 
 export async function lookUp(

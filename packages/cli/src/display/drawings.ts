@@ -15,9 +15,12 @@ function edgesOf(components: Components): { from: string; to: string; used: bool
 function tree(components: Components, root?: string): Line[] {
   return treeRows(root, components).map(({ id, branch }) => {
     const { purpose, uses, covers, kind, owner } = components.get(id) as Component;
-    const facts = [kind, owner && "yours", covers.join(" "), uses.length > 0 && `uses ${uses.join(", ")}`].filter(
-      Boolean,
-    );
+    const facts = [
+      kind,
+      owner === "user" && "yours",
+      covers.join(" "),
+      uses.length > 0 && `uses ${uses.join(", ")}`,
+    ].filter(Boolean);
     return [
       ["dim", branch],
       ["bold", id],

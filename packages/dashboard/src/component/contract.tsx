@@ -28,7 +28,8 @@ export function ContractTab({ component: { id, contract } }: { component: Compon
   return (
     <>
       {contract.kind && <p className="muted">Only declarations: its interface is its code.</p>}
-      {contract.owner && <p className="muted">Yours: Planmesh reads and tests it, and never writes it.</p>}
+      {contract.owner === "user" && <p className="muted">Yours: Planmesh reads and tests it, and never writes it.</p>}
+      {contract.owner === "code" && <p className="muted">A change added it. Its code stands for its contract.</p>}
       {contract.interface && (
         <section>
           <h3>Interface</h3>

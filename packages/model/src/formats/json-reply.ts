@@ -9,6 +9,8 @@ const OBJECTS_AT_MOST = 50;
 const PROBLEMS_AT_MOST = 12;
 
 export interface JsonReplyOptions<Value> {
+  /** The part of the schema that the model is told of, where more is accepted. */
+  shown?: z.ZodType | undefined;
   /** The prompt's own example, which is refused as an answer. So it must not be one that could be right. */
   example?: unknown;
   /** Further reasons to refuse a value that fits the schema. */
@@ -23,9 +25,9 @@ const CORRECTION =
 /** Finds the object that fits `schema` among prose and fences. Of several, the last is the model's final word. */
 export function jsonReply<Schema extends z.ZodType>(
   schema: Schema,
-  { example, check, earlier }: JsonReplyOptions<z.output<Schema>> = {},
+  { example, check, earlier, shown = schema }: JsonReplyOptions<z.output<Schema>> = {},
 ): ReplyFormat<z.output<Schema>> {
-  const jsonSchema = jsonSchemaOf(schema);
+  const jsonSchema = jsonSchemaOf(shown);
   const exampleValue = example === undefined ? undefined : (schema.safeParse(example).data ?? example);
 
   type Validated = { value: z.output<Schema> } | { problem: string };

@@ -1,10 +1,11 @@
 import type { Graph, GraphEdit, Manifest, Proposal, Spending, StepPlan } from "@planmesh/contracts";
-import { parseGraph } from "@planmesh/graph";
+import { fileClaim, parseGraph } from "@planmesh/graph";
 import { reportBug } from "./bug-reports.ts";
 import { describeSteps } from "./commit-message.ts";
 import type { Draft } from "./draft.ts";
 import { describeGraphEdit, install, tryEdit } from "./editing.ts";
 import { changedFiles, fail, succeed } from "./ending.ts";
+import { followSteps, withoutDeleted, writtenBySteps } from "./following.ts";
 import { graphOf, remove, setPlan, touchAll } from "./graph-state.ts";
 import { load } from "./start.ts";
 import { pause } from "./status.ts";
@@ -37,7 +38,7 @@ export function proposeChange(
   if (!plan && (!edit || !hasGraph(draft))) return ['Plan the change as "steps".'];
   const tried = edit && hasGraph(draft) ? tryEdit(draft, edit) : undefined;
   if (tried && "problems" in tried) return tried.problems;
-  const problems = plan ? problemsOfSteps(plan) : [];
+  const problems = plan ? problemsOfSteps(draft, plan) : [];
   if (problems.length > 0) return problems;
   const { repository } = draft.workflow;
   if (repository && !repository.commands.test && plan?.steps.some(({ tests }) => tests.length > 0)) {
@@ -48,7 +49,10 @@ export function proposeChange(
     );
     return [];
   }
-  const { edits, rewrites } = tried && edit ? describeGraphEdit(draft, tried, edit) : { edits: [], rewrites: [] };
+  const { edits, rewrites: stale } =
+    tried && edit ? describeGraphEdit(draft, tried, edit) : { edits: [], rewrites: [] };
+  const inSteps = plan?.steps.flatMap(({ files, tests }) => [...files, ...tests]) ?? [];
+  const rewrites = stale.filter(({ id }) => !inSteps.some((path) => draft.find("claim", fileClaim(path)) === id));
   if (!plan && rewrites.length === 0 && !edits.some((line) => /^. (dev)?package: /i.test(line))) {
     return ['This would change no code. Change the contract of the component concerned, or name it under "bugs".'];
   }
@@ -108,7 +112,7 @@ export function approveChange(draft: Draft): void {
   else changeGraph(draft, []);
 }
 
-/** The steps are proven and reviewed. In a built project their files then go through a build, like a person's edits. */
+/** The steps are proven and reviewed. In a built project the graph then follows them, and a build tests their files. */
 export function finishSteps(draft: Draft): void {
   const { plan, evidence, unmet: found } = draft.get("change");
   const source = draft.get("source");
@@ -127,12 +131,16 @@ export function finishSteps(draft: Draft): void {
     scaffold: { ...draft.get("change").code, ...draft.get("change").derived },
     prepared: undefined,
   });
-  const needed = Object.values(graphOf(draft).components).flatMap(({ owner, files: paths }) => (owner ? paths : []));
+  const written = writtenBySteps(draft);
+  const graph = withoutDeleted(parseGraph(source.graphText as string), files);
+  const needed = Object.values(graph.components).flatMap(({ owner, files: paths }) => (owner ? paths : []));
   const lost = [...needed, ...draft.plan.inputs, ...draft.plan.acceptance].find((it) => source.files[it] && !files[it]);
-  if (lost)
+  if (lost) {
     fail(draft, `The change removes ${lost}, which planmesh.yaml names. Take it off there, and ask again.`, "input");
-  else {
-    load(draft, parseGraph(source.graphText as string), { ...source, files });
-    changeGraph(draft, summary);
+    return;
   }
+  for (const id of draft.ids("contract")) if (!graph.components[id]) remove(draft, id);
+  load(draft, graph, { ...source, files });
+  changeGraph(draft, summary);
+  if (draft.run.status !== "failed") followSteps(draft, written);
 }

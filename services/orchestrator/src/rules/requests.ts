@@ -29,7 +29,9 @@ export function requestReplan(draft: Draft, id: string, cause: Replan["cause"], 
 
 function adviceFor(draft: Draft, id: string): string {
   if (stepOf(draft, id)) return "Nothing was committed. Ask again, saying more of what you want or where it belongs.";
-  return draft.get("contract", id).owner
+  const { owner } = draft.get("contract", id);
+  if (owner === "code") return `Fix it by hand and run planmesh build, or ask for the fix with: planmesh change "…"`;
+  return owner
     ? "It is yours, so Planmesh does not change it. Fix it, then run: planmesh build"
     : `Correct its contract in planmesh.yaml or fix it by hand, then run planmesh build; or try: planmesh regen ${id} --note "…"`;
 }

@@ -47,6 +47,8 @@ function check({ submission, graph, files }: Start): void {
   const component = graph.components[named];
   if (!component)
     throw new InputError(`There is no component "${named}".${didYouMean(named, Object.keys(graph.components))}`);
+  if (regen && component.owner === "code")
+    throw new InputError(`"${named}" has no contract to be written from. Ask for a change to it instead.`);
   if (regen && (component.owner || component.kind)) {
     throw new InputError(
       `No model writes "${named}": ${component.owner ? "it is yours" : "its interface is its code"}. Edit it instead.`,

@@ -103,6 +103,8 @@ export interface Change {
   tests: Overlay;
   derived: Overlay;
   evidence?: Evidence | undefined;
+  /** In a built project, what each written module imports. */
+  imports?: Record<string, string[]> | undefined;
   unmet: string[];
 }
 

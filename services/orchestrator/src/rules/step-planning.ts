@@ -1,4 +1,5 @@
 import { Component, GRAPH_VERSION, type NamedStep, Plan, type StepPlan } from "@planmesh/contracts";
+import { fileClaim } from "@planmesh/graph";
 import { kindOfPath, mayHoldTests } from "@planmesh/targets";
 import type { Draft } from "./draft.ts";
 import { define, remove, setPlan } from "./graph-state.ts";
@@ -15,7 +16,7 @@ export function nameSteps(draft: Draft, { steps }: StepPlan): NamedStep[] {
 }
 
 /** The planner is told the same, but what may be written is not left to a worker. */
-export function problemsOfSteps({ steps }: StepPlan): string[] {
+export function problemsOfSteps(draft: Draft, { steps }: StepPlan): string[] {
   const code = steps.flatMap(({ files }) => files);
   const tests = steps.flatMap((step) => step.tests);
   const untested = steps.filter(({ tests: own, refactoring }) => own.length === 0 && !refactoring);
@@ -23,6 +24,9 @@ export function problemsOfSteps({ steps }: StepPlan): string[] {
     ...[...code, ...tests]
       .filter((path) => kindOfPath(path) === "lock" || /^planmesh\.(yaml|lock)$/.test(path))
       .map((path) => `${path} is not a model's to write. Leave it out.`),
+    ...[...code, ...tests]
+      .filter((path) => draft.contract(draft.find("claim", fileClaim(path)) ?? "")?.owner === "user")
+      .map((path) => `${path} is the user's own, and can't be changed. Work around it.`),
     ...tests
       .filter((path) => code.includes(path) && !mayHoldTests(path))
       .map((path) => `${path} is both code and tests. Choose one.`),
@@ -69,7 +73,7 @@ export function replanSteps(draft: Draft, id: string, plan: StepPlan): string[] 
     files: [...(plan.steps[0]?.files ?? []), ...Object.keys(withoutPaths(work.code, codePaths))],
     tests: [...(plan.steps[0]?.tests ?? []), ...Object.keys(withoutPaths(work.tests, testPaths))],
   });
-  const problems = problemsOfSteps({ ...plan, steps });
+  const problems = problemsOfSteps(draft, { ...plan, steps });
   if (problems.length > 0) return problems;
 
   // Tries and rounds go on from where they were, so a change can't be planned again for ever.

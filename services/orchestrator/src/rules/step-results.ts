@@ -28,9 +28,9 @@ export function onBaseline(draft: Draft, { results, passed, failed, problems }: 
 }
 
 export function onProved(draft: Draft, id: string, key: string, result: ProveResult): void {
-  const { outcome, account: details, warnings, derived, evidence, step, oldTestsFail } = result;
+  const { outcome, account: details, warnings, derived, evidence, imports, step, oldTestsFail } = result;
   draft.emit("tests.ran", { ...result, faults: evidence?.faults, component: id });
-  draft.patch("change", "", { derived, evidence });
+  draft.patch("change", "", { derived, evidence, imports });
   const flaky = outcome === "passed" ? flakinessOf(draft, id, key) : undefined;
   if (outcome === "failed") noteFailures(draft, id, key, result.tests, oldTestsFail ?? false);
   const tester = stepNamedIn(draft, "", "tests")?.id;

@@ -203,7 +203,8 @@ function componentInput(draft: Draft, kind: TaskKind, id: string): TaskInput {
     case "prove": {
       const { plan, code, tests } = draft.get("change");
       const baseline = draft.workflow.baseline as string;
-      return { kind, ...snapshotOf(draft), baseline, steps: plan.steps, retires: plan.retires, code, tests };
+      const { steps, retires } = plan;
+      return { kind, ...snapshotOf(draft), baseline, steps, retires, code, tests, findImports: hasGraph(draft) };
     }
     default:
       return verifying(draft, id);

@@ -10,10 +10,13 @@ const RECENT = "planmesh:collection:recent";
 /** Exists while a collection is owed: a run has expired, or the trash is not empty. */
 const OWED = "planmesh:collection:owed";
 
-const FORGET = `
-if redis.call('EXISTS', KEYS[1]) == 1 then return 0 end
-redis.call('SET', KEYS[3], '')
-return redis.call('SREM', KEYS[2], ARGV[1])`;
+/** The keys lie in different slots, so no script can hold both. A run that comes back meanwhile is seen by the second look. */
+async function forgetIfExpired(redis: Redis, run: string): Promise<void> {
+  if (await redis.exists(keyOf(run, "files"))) return;
+  await redis.set(OWED, "");
+  await redis.srem(HOLDERS, run);
+  if (await redis.exists(keyOf(run, "files"))) await redis.sadd(HOLDERS, run);
+}
 
 /** The hashes that a run refers to, itself or through its snapshots. */
 async function neededBy(redis: Redis, files: RunFiles, run: string): Promise<string[]> {
@@ -55,6 +58,6 @@ export async function collect(redis: Redis, files: RunFiles): Promise<boolean> {
 export async function collectIfDue(redis: Redis, files: RunFiles, intervalMs: number): Promise<void> {
   if (!(await redis.set(RECENT, "", "PX", intervalMs, "NX"))) return;
   const holders = await redis.smembers(HOLDERS);
-  await Promise.all(holders.map((run) => redis.eval(FORGET, 3, keyOf(run, "files"), HOLDERS, OWED, run)));
+  await Promise.all(holders.map((run) => forgetIfExpired(redis, run)));
   if ((await redis.exists(OWED)) && !(await collect(redis, files))) await redis.del(OWED);
 }

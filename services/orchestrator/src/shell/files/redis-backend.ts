@@ -1,8 +1,9 @@
 import type { Redis } from "ioredis";
 import { type Backend, inPages } from "./backend.ts";
 
-const KEPT = "planmesh:content:";
-const TRASHED = "planmesh:trash:";
+// The braces put all content in one slot, for a Redis in cluster mode. No run has such a name.
+const KEPT = "planmesh:{.files}:content:";
+const TRASHED = "planmesh:{.files}:trash:";
 const PAGE_KEYS = 1_000;
 
 /** Moves keys to the first prefix from the second, and says which are there now. */
