@@ -1,0 +1,2 @@
+target: python
+entry: python -m bookkeeper.cli
