@@ -29,15 +29,16 @@ const KINDS = {
       "pyproject.toml": '[project]\nname = "tally"\nversion = "1"\n\n[tool.pytest.ini_options]\npythonpath = ["src"]\n',
       "src/tally/__init__.py": "",
       "src/tally/c1.py": "def own():\n    return 2\n",
-      "tests/test_c1.py": "from tally import c1\n\n\ndef test_own():\n    assert c1.own() > 0\n",
+      "tests/test_c1.py": "from tally import c1\n\n\ndef test_own():\n    assert c1.own() == 2\n",
     },
     reply(call: Call, number: number) {
-      const tests = `tests/test_at_least_${number}.py`;
+      const tests = "tests/test_c1.py";
       const step = { intent: `own() gives ${number}`, files: ["src/tally/c1.py"], tests };
-      if (call.task === "change") return JSON.stringify({ summary: `Count ${number}`, steps: [step] });
+      const plan = { summary: `Count ${number}`, steps: [step], retires: ["test_own"] };
+      if (call.task === "change") return JSON.stringify(plan);
       if (call.task === "code") return file("src/tally/c1.py", `def own():\n    return ${number}\n`);
       if (call.task !== "tests") return project.reply(call);
-      return file(tests, `from tally import c1\n\n\ndef test_least():\n    assert c1.own() >= ${number}\n`);
+      return file(tests, `from tally import c1\n\n\ndef test_own():\n    assert c1.own() == ${number}\n`);
     },
   },
 };

@@ -37,7 +37,7 @@ const STRING = /^(string|template_string|(interpreted_)?string_literal)$/;
 const IGNORED =
   /comment|import|^use_|type|decorator|annotation|attribute_item|^(raise|throw|assert)_statement$|^interface_/;
 const NO_BEHAVIOUR =
-  /^(if __name__|if (typing\.)?TYPE_CHECKING|(self\.)?_?(log|logger|logging|warnings|console|debug)[.(!]|__all__|__version__|#\[cfg\(test\)\])/;
+  /^(if __name__|if (typing\.)?TYPE_CHECKING|(self\.)?_?(log|logger|logging|warnings|console|debug)[.(!]|\w+ = (typing\.)?(TypeVar|NewType|ParamSpec)\(|__all__|__version__|#\[cfg\(test\)\])/;
 
 function isIgnored(node: Node): boolean {
   const isDocumentation = node.type === "expression_statement" && STRING.test(node.firstNamedChild?.type ?? "");

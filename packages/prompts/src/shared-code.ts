@@ -1,4 +1,5 @@
 import { type CodeMap, relevantCode, type ShownFile } from "@planmesh/code-map";
+import type { PathKind } from "@planmesh/targets";
 import type { PromptContext } from "./briefing.ts";
 import type { FileTree } from "./file-tree.ts";
 import { fenced } from "./text.ts";
@@ -9,7 +10,7 @@ const MOST_CODE_CHARACTERS = 48_000;
 /** Providers cache no start of under 1,024 tokens, so one of this length costs less than one a little shorter. */
 const CACHED_CHARACTERS = 4_300;
 const SMALL_FILE_LINES = 80;
-/** A long request touches most of a program. Up to this many times its length, all the source is shown. */
+/** A long request touches most of a program. Up to this many times its length, all the source is shown, and up to half as much, all the tests. */
 const WHOLE_SOURCE_TIMES = 10;
 const SHORT_LINE_CHARACTERS = 20;
 
@@ -48,12 +49,15 @@ async function filesToFill(
   return missing > 0 ? new Map() : files;
 }
 
-async function allSource(base: FileTree, map: CodeMap, room: number): Promise<Map<string, string>> {
-  const sources = map.files.filter(({ kind, lines }) => kind === "source" && lines);
-  if (sources.reduce((sum, { lines = 0 }) => sum + lines, 0) * SHORT_LINE_CHARACTERS > room) return new Map();
-  const texts = await base.texts(sources.map(({ path }) => path));
-  return [...texts.values()].join("").length <= room ? texts : new Map();
+/** All the files of a kind, or none if they don't fit. */
+async function allOf(kind: PathKind, base: FileTree, map: CodeMap, room: number): Promise<Map<string, string>> {
+  const files = map.files.filter((file) => file.kind === kind && file.lines);
+  if (files.reduce((sum, { lines = 0 }) => sum + lines, 0) * SHORT_LINE_CHARACTERS > room) return new Map();
+  const texts = await base.texts(files.map(({ path }) => path));
+  return lengthOf(texts) <= room ? texts : new Map();
 }
+
+const lengthOf = (texts: ReadonlyMap<string, string>): number => [...texts.values()].join("").length;
 
 /** The code that every call of a change gets. `before` is the length of the text that it follows. */
 export async function sharedCode(
@@ -63,8 +67,9 @@ export async function sharedCode(
   request: string,
   before: number,
 ): Promise<SharedCode> {
-  const room = Math.max(WHOLE_SOURCE_TIMES * request.length, CACHED_CHARACTERS);
-  const all = await allSource(base, map, Math.min(room, context.windowTokens));
+  const room = Math.min(Math.max(WHOLE_SOURCE_TIMES * request.length, CACHED_CHARACTERS), context.windowTokens);
+  const sources = await allOf("source", base, map, room);
+  const all = new Map([...sources, ...(sources.size > 0 ? await allOf("test", base, map, room / 2) : [])]);
   const relevant =
     all.size > 0
       ? { text: "", files: [] }
@@ -72,7 +77,7 @@ export async function sharedCode(
   const wholeFiles = (paths: Iterable<string>): ShownFile[] =>
     [...paths].map((path) => ({ path, whole: true, ranges: [] }));
   const shown = [...relevant.files, ...wholeFiles(all.keys())];
-  const length = before + relevant.text.length + [...all.values()].join("").length;
+  const length = before + relevant.text.length + lengthOf(all);
   const more = await filesToFill(base, map, shown, CACHED_CHARACTERS - length);
   const texts = [...all, ...more].flatMap(([path, text]) => (text.trim() ? fenced(path, text) : []));
   return {

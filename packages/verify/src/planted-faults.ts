@@ -76,7 +76,9 @@ export function verdictOn(results: readonly TestResult[] | undefined): "caught" 
 }
 
 function describe({ path, line, source, start, end, text }: Fault): string {
-  const shown = (part: string): string => Buffer.from(part.slice(0, 80), "latin1").toString().replaceAll(/\s+/g, " ");
+  // A fault lies at one end of what it replaces.
+  const ends = (part: string): string => (part.length > 80 ? `${part.slice(0, 40)}...${part.slice(-40)}` : part);
+  const shown = (part: string): string => Buffer.from(ends(part), "latin1").toString().replaceAll(/\s+/g, " ");
   return `${path}:${line}: \`${shown(source.slice(start, end))}\` made \`${shown(text)}\``;
 }
 
