@@ -5,7 +5,7 @@ import { Id, Manifest, ProjectPath } from "./names.ts";
 
 /** What a target needs to know of a project. `summary` is a paragraph for its README. */
 export const Project = z.object({
-  ...Plan.pick({ name: true, target: true, entry: true, packages: true, devPackages: true }).shape,
+  ...Plan.pick({ name: true, target: true, languageVersion: true, entry: true, packages: true, devPackages: true }).shape,
   summary: z.string(),
   /** For `prepare` and `final`, to which it shows the layout. */
   rootModule: ProjectPath.optional(),

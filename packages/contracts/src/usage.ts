@@ -11,6 +11,11 @@ export const Usage = z.object({
 });
 export type Usage = z.infer<typeof Usage>;
 
+/** Tokens weighed as providers commonly price them, so that runs compare with no price list. */
+export function pricedTokens({ inputTokens, cachedTokens, outputTokens }: Usage): number {
+  return Math.round(inputTokens - cachedTokens + 0.1 * cachedTokens + 5 * outputTokens);
+}
+
 /** US dollars for a million tokens. */
 export const Price = z.object({
   input: z.number().nonnegative(),

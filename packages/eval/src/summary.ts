@@ -1,4 +1,4 @@
-import type { Spending } from "@planmesh/contracts";
+import { pricedTokens, type Spending } from "@planmesh/contracts";
 import {
   type Comparison,
   type Evaluation,
@@ -15,10 +15,6 @@ function sum(values: readonly number[]): number {
 
 function spreadOf(values: readonly number[]): Spread {
   return { mean: sum(values) / values.length, min: Math.min(...values), max: Math.max(...values) };
-}
-
-function pricedTokens({ inputTokens, cachedTokens, outputTokens }: Spending): number {
-  return Math.round(inputTokens - cachedTokens + 0.1 * cachedTokens + 5 * outputTokens);
 }
 
 function figuresOf(steps: readonly StepResult[]): Figures {

@@ -10,9 +10,9 @@ import {
 import { profileOf } from "@planmesh/targets";
 import { closureOf, isWithin } from "./validate.ts";
 
-export function projectOf({ name, target, entry, packages, devPackages, request }: Plan): Project {
+export function projectOf({ name, target, languageVersion, entry, packages, devPackages, request }: Plan): Project {
   const summary = (request.trim().split(/\n\s*\n/)[0] ?? "").slice(0, 1_000);
-  return { name, target, entry, packages, devPackages, summary };
+  return { name, target, languageVersion, entry, packages, devPackages, summary };
 }
 
 export function filesWithin(files: Manifest, filesOrFolders: readonly string[]): Manifest {

@@ -1,67 +1,16 @@
-includes are relative and may repeat:
-  {
-    args: check -f books/a.txt,
-    files:
-      {
-        books/a.txt: "include sub/b.txt\ninclude sub/c.txt\n",
-        books/sub/b.txt: "include c.txt\n",
-        books/sub/c.txt: "2024-01-01 x\n a  1\n b\n",
-      },
-    output: "ok: 2 transactions, 4 postings\n",
-  }
-an error in an included file:
-  {
-    args: check -f books/a.txt,
-    files: { books/a.txt: "\n\ninclude b.txt\n", books/b.txt: "\n2024-01-01 x\n a  1\n" },
-    status: 1,
-    error: "books/b.txt:2: too few postings",
-  }
-an include cycle:
-  {
-    args: check -f a.txt,
-    files: { a.txt: "include b.txt\n", b.txt: "\ninclude a.txt\n" },
-    status: 1,
-    error: "b.txt:2: include cycle",
-  }
+includes are relative and may repeat: { args: check -f books/a.txt, files: { books/a.txt: "include sub/b.txt\ninclude sub/c.txt\n", books/sub/b.txt: "include c.txt\n", books/sub/c.txt: "2024-01-01 x\n a  1\n b\n" }, output: "ok: 2 transactions, 4 postings\n" }
+an error in an included file: { args: check -f books/a.txt, files: { books/a.txt: "\n\ninclude b.txt\n", books/b.txt: "\n2024-01-01 x\n a  1\n" }, status: 1, error: "books/b.txt:2: too few postings" }
+an include cycle: { args: check -f a.txt, files: { a.txt: "include b.txt\n", b.txt: "\ninclude a.txt\n" }, status: 1, error: "b.txt:2: include cycle" }
 a missing include: { args: check, input: "include no such.txt\n", status: 1, error: "-:1: cannot include no such.txt" }
-aliases replace a first segment once:
-  {
-    args: accounts,
-    files: { n.txt: "alias c = k:cash\nalias k = wrong\n" },
-    input: "2024-01-01 x\n c  1\n z\ninclude n.txt\n2024-01-02 y\n c:tin  1\n cc  1\n z:c\n",
-    output: "c\ncc\nk:cash:tin\nz\nz:c\n",
-  }
-a child is not opened by its parent:
-  {
-    args: check,
-    input: "open 2024-01-01 a\n2024-01-01 x\n a  1\n a:b\n",
-    status: 1,
-    error: "-:4: account not open: a:b",
-  }
+aliases replace a first segment once: { args: accounts, files: { n.txt: "alias c = k:cash\nalias k = wrong\n" }, input: "2024-01-01 x\n c  1\n z\ninclude n.txt\n2024-01-02 y\n c:tin  1\n cc  1\n z:c\n", output: "c\ncc\nk:cash:tin\nz\nz:c\n" }
+a child is not opened by its parent: { args: check, input: "open 2024-01-01 a\n2024-01-01 x\n a  1\n a:b\n", status: 1, error: "-:4: account not open: a:b" }
 the day of closing:
   - { args: check, input: "2024-01-05 x\n a  1\n b\nclose 2024-01-05 b\n", output: "ok: 1 transactions, 2 postings\n" }
   - { args: check, input: "2024-01-06 x\n a  1\n b\nclose 2024-01-05 b\n", status: 1, error: "-:3: account closed: b" }
-assertions go by date:
-  {
-    args: check,
-    input: "2024-01-02 y\n a  2 EUR = 3 EUR\n b\n2024-01-01 x\n a  1 EUR\n a  7 USD\n a:kid  5 EUR\n b\n",
-    output: "ok: 2 transactions, 6 postings\n",
-  }
-a failed assertion outside the dates:
-  {
-    args: balance --to 2023-01-01,
-    input: "2024-01-01 x\n a  2 EUR = 3 EUR\n b\n",
-    status: 1,
-    error: "-:2: assertion failed: expected 3.00 EUR, found 2.00 EUR",
-  }
-an assertion with no amount:
-  { args: check, input: "2024-01-01 x\n a  = 3\n b  1\n", status: 1, error: "-:2: bad amount" }
-print keeps tags and assertions:
-  {
-    args: print,
-    input: "2024-01-01 x ; #z note #a=1 #a=2\n ; #lost\n a  2 GLD @ 3 EUR = 2 GLD ;#m\n b ; nothing#here\n",
-    output: "2024-01-01 x  ; #a=2 #z\n  a  2.00 GLD @ 3.00 EUR = 2.00 GLD  ; #m\n  b  -6.00 EUR\n",
-  }
+assertions go by date: { args: check, input: "2024-01-02 y\n a  2 EUR = 3 EUR\n b\n2024-01-01 x\n a  1 EUR\n a  7 USD\n a:kid  5 EUR\n b\n", output: "ok: 2 transactions, 6 postings\n" }
+a failed assertion outside the dates: { args: balance --to 2023-01-01, input: "2024-01-01 x\n a  2 EUR = 3 EUR\n b\n", status: 1, error: "-:2: assertion failed: expected 3.00 EUR, found 2.00 EUR" }
+an assertion with no amount: { args: check, input: "2024-01-01 x\n a  = 3\n b  1\n", status: 1, error: "-:2: bad amount" }
+print keeps tags and assertions: { args: print, input: "2024-01-01 x ; #z note #a=1 #a=2\n ; #lost\n a  2 GLD @ 3 EUR = 2 GLD ;#m\n b ; nothing#here\n", output: "2024-01-01 x  ; #a=2 #z\n  a  2.00 GLD @ 3.00 EUR = 2.00 GLD  ; #m\n  b  -6.00 EUR\n" }
 tags are inherited:
   args: tags
   input: &trip |

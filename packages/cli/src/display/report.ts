@@ -1,4 +1,4 @@
-import type { Report, RequirementEvidence } from "@planmesh/contracts";
+import { pricedTokens, type Report, type RequirementEvidence } from "@planmesh/contracts";
 import type { Line, Span } from "./output.ts";
 import { faultsLine, listing } from "./summary.ts";
 import { describeSpending } from "./words.ts";
@@ -22,7 +22,7 @@ export function reportLines(report: Report): Line[] {
   const used = [describeSpending(spending)];
   if (spending.calls > 0)
     used.push(
-      `${spending.inputTokens} in (${spending.cachedTokens} cached), ${spending.outputTokens} out`,
+      `${spending.inputTokens} in (${spending.cachedTokens} cached), ${spending.outputTokens} out, ${pricedTokens(spending)} priced`,
       spending.models.join(", "),
     );
   return [

@@ -48,7 +48,9 @@ export function declaredIn(text: string): Declared {
 
 function projectTable(project: Project): string {
   const name = JSON.stringify(project.name.replace(/[._-]+$/, ""));
-  return `[project]\nname = ${name}\nversion = "0.1.0"\nrequires-python = ">=3.10"\ndependencies = []\n`;
+  // A later version than the sandbox's would make the project impossible to install there.
+  const asked = /\b3\.\d(?!\d)/.exec(project.languageVersion ?? "")?.[0];
+  return `[project]\nname = ${name}\nversion = "0.1.0"\nrequires-python = ">=${asked ?? "3.10"}"\ndependencies = []\n`;
 }
 
 /** Setuptools finds by itself what is under src/, and nothing else for certain. */
