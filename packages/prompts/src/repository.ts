@@ -58,18 +58,13 @@ export async function repositoryBriefing(
   ]);
   const opening = [...start.sections, repositorySection(repository, map, text)];
   const length = [SYSTEM_TEXT, ...opening.map((section) => section.text)].join("").length;
-  const { code, shown, isAllSource } = await sharedCode(context, start.base, map, text, length);
+  const { code, shown } = await sharedCode(context, start.base, map, text, length);
   const sections = [
     ...opening,
     { title: "Code before the change", text: code, expendable: 3, ifCut: "Look up what you need." },
     answersSection(answers),
   ];
-  return { ...start, sections, map, shown, isAllSource };
-}
-
-/** Where all the source is shown, it tells what earlier requests led to, and none of their parts is picked by guess. */
-function citedSection({ words, isAllSource }: RepositoryBriefing, citing: string, breadth: Breadth): Section {
-  return words.cited(citing, breadth, !isAllSource);
+  return { ...start, sections, map, shown };
 }
 
 async function withPlan(
@@ -80,7 +75,7 @@ async function withPlan(
   earlier: readonly string[],
 ): Promise<RepositoryBriefing> {
   const start = await repositoryBriefing(context, request, sees, earlier);
-  return { ...start, sections: [...start.sections, ...planSections(plan, start.words)] };
+  return { ...start, sections: [...start.sections, start.words.recall(), ...planSections(plan, start.words)] };
 }
 
 /** For planning a change to a built project. The writers of its steps start with the same text. */
@@ -91,7 +86,7 @@ export async function builtBriefing(
   sees: Tree | undefined,
 ): Promise<RepositoryBriefing> {
   const start = await withPlan(context, plan, request, sees, [plan.request, ...plan.changes]);
-  return { ...start, sections: [...start.sections, citedSection(start, request.text, "planning")] };
+  return { ...start, sections: [...start.sections, start.words.cited(request.text, "planning")] };
 }
 
 /** For a task on a planned change. `citing` is the text whose citations of the user's words it needs. */
@@ -119,7 +114,7 @@ export async function changeBriefing(
   const sections = [
     ...start.sections,
     { title: "The plan", text: planned.join("\n") },
-    citedSection(start, citing, breadth),
+    start.words.cited(citing, breadth),
   ];
   return { ...start, sections };
 }

@@ -18,7 +18,6 @@ export interface SharedCode {
   code: string;
   /** The lines that `code` holds. */
   shown: readonly ShownFile[];
-  isAllSource: boolean;
 }
 
 /** A longer request touches more code. No share of a prompt takes more than about an eighth of the window. */
@@ -83,6 +82,5 @@ export async function sharedCode(
   return {
     code: [relevant.text, ...texts].join("\n\n").trim(),
     shown: [...shown, ...wholeFiles(more.keys())],
-    isAllSource: all.size > 0,
   };
 }

@@ -27,6 +27,8 @@ interface Request {
 
 const bytesOf = ({ text }: { text: string }): number => Buffer.byteLength(text);
 const lengthOf = ({ text }: { text: string }): number => text.length;
+const textOf = (passages: readonly Passage[]): string =>
+  passages.map(({ id, text }) => `¶${id}:\n${text.trim()}`).join("\n\n");
 const outlineOf = (passages: readonly Passage[]): string =>
   passages.map(({ id, title }) => `¶${id} ${title}`).join("\n");
 
@@ -35,6 +37,7 @@ export class UserWords {
   private readonly requests: Request[];
   private readonly lists = new Map<string, readonly string[]>();
   private readonly roomBytes: number;
+  private recalled: Passage[] = [];
 
   /** `texts` are the requests, oldest first. The last is the one in hand. */
   constructor(texts: readonly string[], windowTokens: number) {
@@ -91,12 +94,27 @@ export class UserWords {
     return { title: "Citing", text: passages.length > 2 ? how : "" };
   }
 
-  /** The left-out passages that `task` cites. If it cites none, a guess at those that bear most on it. */
-  cited(task: string, breadth: Breadth = "cited", mayGuess = true): Section {
-    const leftOut = this.requests.flatMap((request) => request.leftOut);
+  /** The left-out parts of earlier requests that bear most on the latest. They are the same for every task of a run. */
+  recall(): Section {
+    const earlier = this.requests.slice(0, -1).flatMap((request) => request.leftOut);
+    const texts = earlier.map(({ text }) => text);
+    const closest = rank(texts, this.requests.at(-1)?.text ?? "", LEAST_SHARE).map((at) => earlier[at] as Passage);
+    const chosen = fitting(closest, Math.min(BRIEF_CHARACTERS, this.roomBytes / 4), bytesOf);
+    this.recalled = earlier.filter((passage) => chosen.includes(passage));
+    return {
+      title: "The parts of earlier requests that bear on this one",
+      text: textOf(this.recalled),
+      expendable: 2,
+      ifCut: "Read the rest with <words>.",
+    };
+  }
+
+  /** The left-out passages that `task` cites. If it cites none and none are recalled, those that bear most on it. */
+  cited(task: string, breadth: Breadth = "cited"): Section {
+    const leftOut = this.requests.flatMap((request) => request.leftOut).filter((it) => !this.recalled.includes(it));
     const ids = citationsIn(task);
     const cited = leftOut.filter(({ id }) => ids.has(id) || ids.has(id.split(".")[0] as string));
-    const texts = ids.size === 0 && mayGuess ? leftOut.map(({ text }) => text) : [];
+    const texts = ids.size + this.recalled.length === 0 ? leftOut.map(({ text }) => text) : [];
     const closest = rank(texts, task, LEAST_SHARE).map((place) => leftOut[place] as Passage);
     const latest = this.requests.at(-1)?.leftOut ?? [];
     const broad = { cited: [], latest, planning: latest, all: [...latest, ...leftOut] }[breadth];
@@ -104,10 +122,9 @@ export class UserWords {
     const bounded = breadth === "planning" ? wanted : fitting(wanted, WHOLE_CHARACTERS, lengthOf);
     const shownBytes = this.sections().reduce((sum, section) => sum + bytesOf(section), 0);
     const given = new Set(fitting(bounded, this.roomBytes - shownBytes, bytesOf));
-    const parts = leftOut.filter((passage) => given.has(passage)).map(({ id, text }) => `¶${id}:\n${text.trim()}`);
     return {
       title: "The parts of the user's words that bear on this task",
-      text: parts.join("\n\n"),
+      text: textOf(leftOut.filter((passage) => given.has(passage))),
       expendable: 1,
       ifCut: "Read the rest with <words>.",
     };
