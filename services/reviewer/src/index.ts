@@ -57,8 +57,11 @@ async function reviewComponent(input: ReviewTask, plan: Plan, context: ModelTask
 }
 
 function evidenceSection({ evidence, warnings }: ReviewTask): Section {
-  const some = (names: readonly string[] = []): string =>
-    names.slice(0, NAMES_SHOWN).join(", ") + (names.length > NAMES_SHOWN ? ", and more" : "");
+  const some = (labels: readonly string[] = []): string => {
+    // A table is named once, without its cases.
+    const names = [...new Set(labels.map((label) => label.replace(/\[.*\]$/s, "")))];
+    return names.slice(0, NAMES_SHOWN).join(", ") + (names.length > NAMES_SHOWN ? ", and more" : "");
+  };
   const lines = [
     ...labelled("Fail on the old code and pass now", some(evidence?.newTests)),
     ...labelled("Old tests that still pass", evidence && String(evidence.oldTests)),
