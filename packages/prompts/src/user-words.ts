@@ -90,7 +90,7 @@ export class UserWords {
   citing(): Section {
     const { passages = [] } = this.requests.at(-1) ?? {};
     const how =
-      "Later prompts hold only the parts of the request that a requirement or a contract cites by their ¶ ids.";
+      'After later requests, a prompt holds only those parts of this one that it cites, as in "R1: Dates follow ¶1.2".';
     return { title: "Citing", text: passages.length > 2 ? how : "" };
   }
 

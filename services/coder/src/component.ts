@@ -38,7 +38,7 @@ function lostDefinitions(
 function testDuties(plan: Plan, { component, keep }: TestsTask): Section {
   const isEntry = component.id === plan.root && plan.entry;
   const duties = [
-    `Import the component like this: ${profileOf(plan.target).importHint(component.tests as string, component.files[0] as string, plan.name)}`,
+    `${isEntry ? "If a test needs the module itself, import it" : "Import the component"} like this: ${profileOf(plan.target).importHint(component.tests as string, component.files[0] as string, plan.name)}`,
     ...(isEntry
       ? [`These are the acceptance tests: write them from the user's words, and start \`${plan.entry}\` as a process.`]
       : []),
