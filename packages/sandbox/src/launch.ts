@@ -70,9 +70,9 @@ export function prepareLaunch(command: Command, surroundings: Surroundings): Lau
   };
 }
 
-/** A file that starts with `#!` is executable. */
+/** A file that starts with `#!` is executable, but Rust's `#![` is an attribute. */
 export function modeOf(bytes: Uint8Array): number {
-  return bytes[0] === 0x23 && bytes[1] === 0x21 ? 0o755 : 0o644;
+  return bytes[0] === 0x23 && bytes[1] === 0x21 && bytes[2] !== 0x5b ? 0o755 : 0o644;
 }
 
 export function shellQuote(text: string): string {
