@@ -5,13 +5,16 @@ import type { FileTree } from "./file-tree.ts";
 import { fenced } from "./text.ts";
 
 /** The code in the shared start: this much, and more for a longer request. */
-const CODE_CHARACTERS = 8_000;
+const CODE_CHARACTERS = 6_000;
 const MOST_CODE_CHARACTERS = 48_000;
 /** Providers cache no start of under 1,024 tokens, so one of this length costs less than one a little shorter. */
 const CACHED_CHARACTERS = 4_300;
 const SMALL_FILE_LINES = 80;
 /** A long request touches most of a program. Up to this many times its length, all the source is shown, and up to half as much, all the tests. */
 const WHOLE_SOURCE_TIMES = 10;
+/** So much source is shown whole for any request. In parts it costs nearly as much, and look-ups besides. */
+const SMALL_SOURCE_CHARACTERS = 12_000;
+const SMALL_MANIFEST_CHARACTERS = 600;
 const SHORT_LINE_CHARACTERS = 20;
 
 export interface SharedCode {
@@ -66,9 +69,13 @@ export async function sharedCode(
   request: string,
   before: number,
 ): Promise<SharedCode> {
-  const room = Math.min(Math.max(WHOLE_SOURCE_TIMES * request.length, CACHED_CHARACTERS), context.windowTokens);
+  const room = Math.min(Math.max(WHOLE_SOURCE_TIMES * request.length, SMALL_SOURCE_CHARACTERS), context.windowTokens);
   const sources = await allOf("source", base, map, room);
-  const all = new Map([...sources, ...(sources.size > 0 ? await allOf("test", base, map, room / 2) : [])]);
+  const others = async (): Promise<[string, string][]> => [
+    ...(await allOf("test", base, map, room / 2)),
+    ...(await allOf("manifest", base, map, SMALL_MANIFEST_CHARACTERS)),
+  ];
+  const all = new Map([...sources, ...(sources.size > 0 ? await others() : [])]);
   const relevant =
     all.size > 0
       ? { text: "", files: [] }
