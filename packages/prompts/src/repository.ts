@@ -108,7 +108,7 @@ export async function changeBriefing(
     ...labelled("Steps", bullets(steps)),
     ...labelled("Assumptions", bullets(change.assumptions)),
     ...labelled("Not to be done", bullets(change.unmet)),
-    ...labelled("Old tests that need pass no longer", bullets(change.retires)),
+    ...labelled("Old tests that are overturned, wholly or in part", bullets(change.retires)),
   ];
   const breadth: Breadth = citing.includes("¶") ? "cited" : "latest";
   const sections = [
