@@ -23,9 +23,9 @@ test("good tests cost no extra call, the report counts what they catch, and the 
   const { run, prompts } = await workbench({ size: 2 });
   const { calls, stdout } = await run("build");
   expect(calls).toEqual(["code c0", "code c1", "review c0", "review c1", "tests c0", "tests c1"]);
-  expect(stdout).toContain("4 of 5 planted faults");
+  expect(stdout).toContain("5 of 6 planted faults");
   expect(prompts("review", "c0")[0]).toMatch(/def test_entry[\s\S]*no test noticed[^`]*`0` made `1`/);
-  expect(JSON.parse((await run("report", "--json")).stdout).faults).toEqual({ planted: 5, caught: 4 });
+  expect(JSON.parse((await run("report", "--json")).stdout).faults).toEqual({ planted: 6, caught: 5 });
 });
 
 test("a change's weak test is sent back, and its good one lands", async () => {

@@ -29,6 +29,8 @@ test.each([
     "pub fn f(a: u32) -> bool {\n    let b = a.min(7);\n    b < 3\n}\n#[cfg(test)]\nmod tests {\n    fn g() -> u32 { 1 }\n}\n",
     ["let b = a.max(7);", "b >= 3"],
   ],
+  ["b.py", 'T = TypeVar("T")\nsave(text)\n', ["pass"]],
+  ["b.js", "save(text);\n", ["{}"]],
   ["notes.md", "1 + 1\n", []],
 ])("%s gets a fault in each line that has behaviour", async (path, text, faulty) => {
   expect(await best(path, text)).toEqual(faulty);
