@@ -59,8 +59,12 @@ async function faultsIn({ files, written }: Planting): Promise<{ faults: Fault[]
     byLine.push(...found.map((mutations) => mutations.map((mutation) => ({ ...mutation, path, source }))));
   }
   const stride = Math.ceil(byLine.length / USUAL_FAULTS);
+  // From the middle of each stretch, since a file opens with declarations.
+  const offset = Math.floor(stride / 2);
   const faults = byLine
-    .flatMap((ofLine, place) => ofLine.map((fault, turn) => ({ fault, order: turn * stride + (place % stride) })))
+    .flatMap((ofLine, place) =>
+      ofLine.map((fault, turn) => ({ fault, order: turn * stride + ((place + offset) % stride) })),
+    )
     .sort((a, b) => a.order - b.order)
     .map(({ fault }) => fault);
   return { faults: faults.slice(0, MOST_FAULTS), lines: byLine.length };
