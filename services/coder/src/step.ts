@@ -67,6 +67,7 @@ export async function writeStep(
   const done = tree.changedSince(base);
   const task = [
     (kind === "code" ? CODE : TESTS).trim(),
+    ...(done.length > 0 && input.reasons.length > 0 ? ["Keep what is done, and mend only what is said above."] : []),
     ...(done.length > 0 || input.reasons.length > 0 ? ["Reply <unchanged/> if nothing must change."] : []),
     ...(step.refactoring ? ["This step changes no behaviour."] : []),
     `Intent: ${step.intent}`,
