@@ -7,9 +7,11 @@ const CHANGES = ".planmesh-changes";
 
 /**
  * Runs $PLANMESH_COMMAND, then lists the workspace. Each entry is a path and a zero byte; one that changed starts with
- * "+", and its content follows in base64. Installed packages and build output are left out.
+ * "+", and its content follows in base64. Installed packages and build output are left out. The sandbox keeps no file
+ * modes, so git is told to overlook them.
  */
 const SCRIPT = `stamp=$(mktemp); sleep 0.02
+export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.fileMode GIT_CONFIG_VALUE_0=false
 PAGER=cat bash -c "$PLANMESH_COMMAND" 2>&1; status=$?
 set -- -name node_modules -o -name .venv -o -name __pycache__ -o -name .pytest_cache -o -name ${CHANGES}
 [ ! -f Cargo.toml ] || set -- "$@" -o -path ./target
