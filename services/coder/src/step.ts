@@ -60,7 +60,12 @@ export async function writeStep(
   const paths = kind === "code" ? step.files : step.tests;
   const others = { ...change, steps: change.steps.filter((other) => other !== step) };
   const plan = await readPlan(context, input.plan);
-  const briefing = await changeBriefing(context, plan, { ...input, change: others }, step.intent);
+  const briefing = await changeBriefing(
+    context,
+    plan,
+    { ...input, change: others },
+    [step.intent, ...input.reasons].join("\n"),
+  );
   const { tree, base } = briefing;
   const open = await openFiles(tree, paths);
   const format = draftsReply({ paths, existing: open.texts, allowUnchanged: true });
