@@ -48,7 +48,7 @@ async function filesSection(
   return { title: "This step's files before the change", text, expendable: 2, ifCut: "Look up what you need." };
 }
 
-/** A repair starts with the same text as the first try, and adds what has happened since. */
+/** A repair starts as the diagnosis or the review did, with the plan and the diff, so that those are paid for once. */
 export async function writeStep(
   input: CodeTask | TestsTask,
   change: ChangeInHand,
@@ -58,13 +58,14 @@ export async function writeStep(
   const step = change.steps.find(({ id }) => id === component.id);
   if (!step) throw new PermanentError(`The change has no step "${component.id}".`);
   const paths = kind === "code" ? step.files : step.tests;
-  const others = { ...change, steps: change.steps.filter((other) => other !== step) };
+  const isRepair = input.reasons.length > 0;
+  const planned = isRepair ? change : { ...change, steps: change.steps.filter((other) => other !== step) };
   const plan = await readPlan(context, input.plan);
   const briefing = await changeBriefing(
     context,
     plan,
-    { ...input, change: others },
-    [step.intent, ...input.reasons].join("\n"),
+    { ...input, change: planned },
+    isRepair ? undefined : step.intent,
   );
   const { tree, base } = briefing;
   const open = await openFiles(tree, paths);
@@ -72,8 +73,9 @@ export async function writeStep(
   const done = tree.changedSince(base);
   const task = [
     (kind === "code" ? CODE : TESTS).trim(),
-    ...(done.length > 0 && input.reasons.length > 0 ? ["Keep what is done, and mend only what is said above."] : []),
-    ...(done.length > 0 || input.reasons.length > 0 ? ["Reply <unchanged/> if nothing must change."] : []),
+    ...(done.length > 0 ? ["The change is done as far as its diff shows, and your edits go on top of that."] : []),
+    ...(done.length > 0 && isRepair ? ["Mend only what is said above."] : []),
+    ...(done.length > 0 || isRepair ? ["Reply <unchanged/> if nothing must change."] : []),
     ...(step.refactoring ? ["This step changes no behaviour."] : []),
     `Intent: ${step.intent}`,
     ...(kind === "tests" ? [`Its code goes in ${step.files.join(", ")}.`] : []),
@@ -83,9 +85,10 @@ export async function writeStep(
   const { drafts, contents } = await context.ask({
     briefing,
     sections: [
+      await workSection(briefing, "The change", done),
       ...(await folderRules(base, paths)),
       await filesSection(context, briefing, { step, request: change.text, written: paths }),
-      await workSection(briefing, "Done so far; your edits go on top of it", done),
+      ...(input.reasons.some((reason) => reason.includes("¶")) ? [briefing.words.cited(input.reasons.join("\n"))] : []),
       { title: "Documentation of the installed packages; trust it over your memory", text: input.docs, expendable: 2 },
       { title: "How it fails", text: input.kind === "code" ? input.failure : "", expendable: 1 },
       { title: "Why it is revised", text: bullets(input.reasons) },
