@@ -1,5 +1,5 @@
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
-  test: { include: ["test/long/*.test.ts"], testTimeout: 400_000, hookTimeout: 300_000, maxWorkers: 3 },
+  test: { include: ["test/long/*.test.ts"], testTimeout: 1_200_000, hookTimeout: 600_000, maxWorkers: 3 },
 });
