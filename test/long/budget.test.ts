@@ -11,7 +11,7 @@ test("60 components at concurrency 64 stop within the budget, then finish with n
   await run("build", "--concurrency", "64", "--max-tokens", "5000000");
   expect(model.calls).toHaveLength(180);
   expect(model.calls.every(({ round }) => round === 1)).toBe(true);
-}, 400_000);
+});
 
 test("a cost budget needs a price, and is kept at that price", async () => {
   const unpriced = await workbench({ size: 3 });

@@ -19,7 +19,7 @@ test("the default demo builds a calculator that works without Planmesh", async (
     "512\n-4\n2\n4\n",
   );
   expect((await planmesh(["demo"], { cwd })).stdout).toContain("is up to date");
-}, 400_000);
+});
 
 test("a demo answers its questions, builds, and is changed twice", async () => {
   const cwd = temporaryFolder();
@@ -35,7 +35,7 @@ test("a demo answers its questions, builds, and is changed twice", async () => {
   expect(todo("list")).not.toContain("Buy milk");
   todo("reopen", "1");
   expect(todo("list")).toMatch(/Buy milk.*2030-01-31|2030-01-31.*Buy milk/);
-}, 400_000);
+});
 
 test("a demo changes a repository that Planmesh did not build, once", async () => {
   const cwd = temporaryFolder();

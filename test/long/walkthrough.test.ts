@@ -26,4 +26,4 @@ test("the first build and the changes run as the manual gives them", async () =>
   expect(read(cwd, "todo/planmesh.yaml")).toMatch(/due date[\s\S]*greeting:\n {4}owner: user/);
   expect(stdout).toContain("Adopted\n  + component greeting: Added by hand.\n\n");
   expect(git(join(cwd, "todo"), "tag")).toMatch(/^accepted\//);
-}, 400_000);
+});
