@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -18,7 +18,7 @@ const isRoot = process.getuid?.() === 0;
 export function installPrograms({ forTests, say }) {
   const sandbox = process.platform === "linux" ? ["bwrap", "prlimit", ...(isRoot ? ["setpriv"] : [])] : [];
   const optional = [...sandbox, "python3"];
-  const wanted = ["git", "nats-server", "redis-server", ...optional, ...(forTests ? ["chromium"] : [])];
+  const wanted = ["git", "nats-server", "redis-server", ...optional, ...(forTests ? ["chromium", "postgres"] : [])];
   const missing = () => wanted.filter((program) => !isPresent(program));
 
   let absent = missing();
@@ -55,8 +55,14 @@ function commandOf(manager, programs, sudo) {
 
 function isPresent(program) {
   if (program === "python3") return hasPython();
+  if (program === "postgres") return locate(["initdb"]).length > 0 || hasDebianPostgres();
   if (program !== "chromium") return locate([program]).length > 0;
   return locate(["chromium", "chromium-browser", "google-chrome"]).length > 0;
+}
+
+function hasDebianPostgres() {
+  const folder = "/usr/lib/postgresql";
+  return existsSync(folder) && readdirSync(folder).some((version) => existsSync(join(folder, version, "bin/initdb")));
 }
 
 /** Looks in the same folders as the product's `findProgram`. */

@@ -7,6 +7,7 @@ import { LIFETIME_LABEL } from "../../packages/sandbox/src/docker/containers.ts"
 import { DEFAULT_IMAGE } from "../../packages/sandbox/src/docker/image.ts";
 import { commandSuite } from "../../packages/sandbox/test/command-suite.ts";
 import { isolationSuite } from "../../packages/sandbox/test/isolation-suite.ts";
+import { servicesSuite } from "../../packages/sandbox/test/services-suite.ts";
 import {
   layerOf,
   listen,
@@ -23,6 +24,7 @@ process.env.PLANMESH_SANDBOX_INSTALL_NETWORK = "host";
 const context = useSandbox("docker");
 commandSuite(context);
 isolationSuite(context);
+servicesSuite(context);
 
 const docker = (...args) => execFileSync("docker", args, { encoding: "utf8" }).trim();
 const containers = () => docker("ps", "-aq", "--no-trunc", "-f", `label=${LIFETIME_LABEL}`).split("\n").filter(Boolean);

@@ -47,6 +47,8 @@ export async function deliverResult(
     branchOnly: !result.verified && base[LOCK_FILE] !== undefined,
   });
   const { branch } = delivered;
+  const { screenshot } = result;
+  if (!branch) new Journal(folder).keepScreenshot(screenshot ? await client.file(run, screenshot) : undefined);
   if (last && !branch) await new Journal(folder).remember({ ...last, closed: true });
   else if (last && result.verified) await new Journal(folder).remember({ ...last, branch });
   return delivered;

@@ -11,7 +11,7 @@ import {
 import { didYouMean } from "@planmesh/graph";
 import { holdingCommand, withSystem } from "@planmesh/host/system";
 import { hasProject, Journal, readGraph } from "@planmesh/repository";
-import { plainRepository, projectReport, type Staleness, stalenessOf, withProject } from "./project.ts";
+import { plainRepository, projectReport, type Staleness, stalenessOf, withProject, withScreenshot } from "./project.ts";
 import type { Request } from "./request.ts";
 import { withTurn } from "./turns.ts";
 
@@ -94,7 +94,12 @@ export async function historyOf(
   return { contract, runs };
 }
 
-export function reportOf(request: Request, named: string | undefined): Promise<Report> {
+export async function reportOf(request: Request, named: string | undefined): Promise<Report> {
+  const report = await findReport(request, named);
+  return named ? report : withScreenshot(request.folder, report);
+}
+
+function findReport(request: Request, named: string | undefined): Promise<Report> {
   const run = named ?? (plainRepository(request.folder) && new Journal(request.folder).last()?.run);
   if (run) return withSystem(request, "joining", ({ client }) => client.query("report", { run }));
   const spent = new Journal(request.folder).history().map((events) => viewOf(events).spending);

@@ -76,6 +76,11 @@ export function waitingNotice(waiting: Pick<Delivered, "branch" | "unrelated">):
   return `The last run's result waits on the branch ${waiting.branch}. Take it with: ${mergeCommand(waiting)}`;
 }
 
+/** A report on what the folder holds now. */
+export function withScreenshot(folder: string, report: Report): Report {
+  return { ...report, screenshotFile: new Journal(folder).screenshot() };
+}
+
 export function projectReport({ graph, assessment }: WorkingCopy, spending: Spending = NO_SPENDING): Report {
   return buildReport({ graph, built: assessment.components, verified: assessment.upToDate, spending });
 }

@@ -15,6 +15,7 @@ import { deliverResult } from "./delivery.ts";
 import { followRun, getDecision } from "./follow.ts";
 import { isDryRun, type NewRun } from "./new-run.ts";
 import type { Outcome } from "./outcome.ts";
+import { withScreenshot } from "./project.ts";
 import type { Request } from "./request.ts";
 
 export interface Work {
@@ -92,7 +93,8 @@ async function finish(request: Request, client: Client, view: RunView, last: Las
   if (status === "failed" || !delivered) return { kind: "failed", folder, view, delivered };
   if (delivered.branch) return { kind: "blocked", folder, view, delivered };
   if (view.kind === "plan") return { kind: "planned", folder, view };
-  return { kind: "delivered", folder, view, delivered, report: await client.query("report", { run }) };
+  const report = withScreenshot(folder, await client.query("report", { run }));
+  return { kind: "delivered", folder, view, delivered, report };
 }
 
 async function runOnSystem(request: Request, system: System, work: Work): Promise<Outcome> {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Commands } from "./changes.ts";
 import { LIMITS } from "./limits.ts";
 import { Id, ProjectPath } from "./names.ts";
+import { Needs } from "./needs.ts";
 
 export const GRAPH_VERSION = 1;
 
@@ -46,6 +47,7 @@ export const Plan = z.strictObject({
   packages: texts("Third-party packages, in the target's own syntax."),
   devPackages: texts("Packages that only tests and tools need."),
   entry: z.string().optional().describe("The command that starts it; a library has none."),
+  ...Needs.shape,
   commands: Commands.optional().describe("How a change in steps is installed, tested and checked."),
   root: Id,
 });
@@ -61,6 +63,10 @@ export const ProjectSettings = Plan.pick({
   changes: true,
   requirements: true,
   conventions: true,
+  entry: true,
+  services: true,
+  env: true,
+  page: true,
   commands: true,
 });
 export type ProjectSettings = z.infer<typeof ProjectSettings>;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Plan, Requirement } from "./graph.ts";
 import { LIMITS } from "./limits.ts";
 import { Id, ProjectPath } from "./names.ts";
+import { PlannedNeeds } from "./needs.ts";
 
 const texts = z.array(z.string()).default([]);
 const ids = z.array(Id).default([]);
@@ -39,6 +40,7 @@ export const PlanDraft = z.object({
   packages: texts,
   devPackages: texts,
   entry: z.string().nullish(),
+  ...PlannedNeeds.shape,
   root: NewComponent,
 });
 export type PlanDraft = z.infer<typeof PlanDraft>;
@@ -90,6 +92,7 @@ export const GraphEdit = z.object({
   packages: z.array(z.string()).optional(),
   devPackages: z.array(z.string()).optional(),
   entry: z.string().optional(),
+  ...PlannedNeeds.shape,
   languageVersion: Plan.shape.languageVersion,
   components: z.record(Id, ComponentEdit.nullable()).default({}),
   /** Behaviour that a contract already promises and the code gets wrong. Each gets a failing test first. */

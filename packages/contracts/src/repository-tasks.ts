@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { Commands, Evidence, NamedStep, Overlay, Tree } from "./changes.ts";
 import { Hash, Id } from "./names.ts";
+import { Needs } from "./needs.ts";
 import { Project, VerifyResult } from "./runner-tasks.ts";
 
 /** A snapshot, and the commands that the user gave for it. */
-const snapshot = { base: Hash, commands: Commands };
+const snapshot = { base: Hash, commands: Commands, needs: Needs.optional() };
 /** Faults that only the user can mend, each with its fix, such as a missing toolchain. */
 const problems = z.array(z.string());
 
@@ -44,6 +45,8 @@ export const ProveTask = z.object({
   retires: z.array(z.string()),
   code: Overlay,
   tests: Overlay,
+  /** The command that serves the page in `needs`. Without it, no page is opened. */
+  entry: z.string().optional(),
 });
 export type ProveTask = z.infer<typeof ProveTask>;
 
@@ -57,6 +60,7 @@ export const ProveResult = VerifyResult.pick({ outcome: true, tests: true, accou
   derived: Overlay,
   /** Present once it has passed. */
   evidence: Evidence.optional(),
+  screenshot: Hash.optional(),
 });
 export type ProveResult = z.infer<typeof ProveResult>;
 
@@ -72,6 +76,7 @@ export const LookUpTask = z.object({
   kind: z.literal("look-up"),
   tree: Tree,
   commands: Commands,
+  needs: Needs.optional(),
   project: Project.optional(),
   request: RunnerLookUp,
 });

@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { PlantedFaults, Tree } from "./changes.ts";
 import { Plan } from "./graph.ts";
-import { Id, Manifest, ProjectPath } from "./names.ts";
+import { Hash, Id, Manifest, ProjectPath } from "./names.ts";
+import { Needs } from "./needs.ts";
 
 /** What a target needs to know of a project. `summary` is a paragraph for its README. */
 export const Project = z.object({
   ...Plan.pick({ name: true, target: true, entry: true, packages: true, devPackages: true }).shape,
+  ...Needs.shape,
   summary: z.string(),
   /** For `prepare` and `final`, to which it shows the layout. */
   rootModule: ProjectPath.optional(),
@@ -116,6 +118,8 @@ export const VerifyResult = z.object({
   docs: z.string(),
   warnings: z.array(z.string()),
   faults: PlantedFaults.optional(),
+  /** What could not be checked here, with the fix. */
+  unchecked: z.array(z.string()).optional(),
 });
 export type VerifyResult = z.infer<typeof VerifyResult>;
 
@@ -136,5 +140,8 @@ export const FinalResult = z.object({
   /** At most 50. A frozen test that did not run, and a file with a type error, are listed too. */
   failures: z.array(TestResult),
   account: z.string(),
+  unchecked: z.array(z.string()).optional(),
+  /** The stored PNG of the project's page. */
+  screenshot: Hash.optional(),
 });
 export type FinalResult = z.infer<typeof FinalResult>;

@@ -94,6 +94,10 @@ export const RunResult = z.object({
   evidence: Evidence.optional(),
   /** What the user asked for and did not get. With this, or with anything unchecked, the exit status is 5. */
   unmet: z.array(z.string()).optional(),
+  /** What could not be checked here of a built project, with the fix. */
+  unchecked: z.array(z.string()).optional(),
+  /** The stored PNG of the project's page, as it loaded in a browser. */
+  screenshot: Hash.optional(),
 });
 export type RunResult = z.infer<typeof RunResult>;
 
@@ -136,6 +140,11 @@ export const Report = z.object({
   requirements: z.array(RequirementEvidence),
   assumptions: z.array(z.string()),
   unmet: z.array(z.string()).optional(),
+  unchecked: z.array(z.string()).optional(),
+  /** The stored PNG of the page, among the run's files. */
+  screenshot: Hash.optional(),
+  /** Where the project's folder keeps it. */
+  screenshotFile: z.string().optional(),
   faults: z.object({ planted: z.number(), caught: z.number() }).optional(),
   acceptance: z.array(z.string()),
   warnings: z.array(z.string()),

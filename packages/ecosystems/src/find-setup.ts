@@ -108,7 +108,7 @@ export function findSetup(files: Files, given: Commands): Setup {
     async runChecks(checkout) {
       const checks = checksOf(checkout.files);
       if (checks.length === 0) return [];
-      const tree = await prepare(checkout);
+      const tree = await prepare({ ...checkout, needs: { env: checkout.needs?.env } });
       return Promise.all(
         checks.map(async (check) => {
           const script = `sh -c ${quote(check.script ?? check.command)} 2>&1`;
@@ -116,10 +116,14 @@ export function findSetup(files: Files, given: Commands): Setup {
         }),
       );
     },
-    runCommand: async (checkout, command) => runScript(await prepare(checkout), `sh -c ${quote(command)}`),
+    runCommand: async (checkout, command, outputBytes) =>
+      runScript(await prepare(checkout), `sh -c ${quote(command)}`, { outputBytes }),
     async docs(checkout, about) {
       if (!ecosystem.docs || !/^[\w@][\w@/.: -]{0,200}$/.test(about)) return "";
-      const { stdout } = await runScript(await prepare(checkout), `about=${quote(about.trim())}\n${ecosystem.docs}`);
+      const { stdout } = await runScript(
+        await prepare({ ...checkout, needs: {} }),
+        `about=${quote(about.trim())}\n${ecosystem.docs}`,
+      );
       return stdout.trim().slice(0, DOCS_CHARACTERS);
     },
   };

@@ -1,5 +1,5 @@
 import { PermanentError } from "@planmesh/contracts";
-import { COMPILER_LIMITS, type CommandResult, type Toolchain } from "@planmesh/sandbox";
+import { COMPILER_LIMITS, type CommandResult, providing, type Toolchain } from "@planmesh/sandbox";
 import type { TestRun } from "./ecosystem.ts";
 import type { Checkout } from "./setup.ts";
 import { decode } from "./tree.ts";
@@ -27,14 +27,14 @@ export interface Installed {
 }
 
 export function runScript(
-  { checkout: { sandbox, files, signal, timeMs = DEFAULT_TIME_MS }, toolchain, enter }: Installed,
+  { checkout: { sandbox, files, signal, needs, timeMs = DEFAULT_TIME_MS }, toolchain, enter }: Installed,
   script: string,
   { collect, outputBytes }: { collect?: string[]; outputBytes?: number } = {},
 ): Promise<CommandResult> {
   const command = {
     argv: ["sh", "-c", [ENTER, enter, script].join("\n")],
     files,
-    environment: { PLANMESH_TOOLCHAIN: toolchain.path },
+    ...providing(needs, { PLANMESH_TOOLCHAIN: toolchain.path }),
     limits: { ...COMPILER_LIMITS, timeMs, outputBytes },
     collect,
     signal,

@@ -1,4 +1,4 @@
-import { type Commands, PlanmeshError, type TestResult } from "@planmesh/contracts";
+import { type Commands, type Needs, PlanmeshError, type TestResult } from "@planmesh/contracts";
 import type { CommandResult, Files, Sandbox } from "@planmesh/sandbox";
 
 /** A whole tree, and the place to run it. */
@@ -6,6 +6,8 @@ export interface Checkout {
   sandbox: Sandbox;
   files: Files;
   signal?: AbortSignal | undefined;
+  /** For tests and commands. Checks get only its variables. */
+  needs?: Needs | undefined;
   /** For each run of tests, a check or a command; 15 minutes unless given. Installs have a limit of their own. */
   timeMs?: number | undefined;
 }
@@ -54,7 +56,7 @@ export interface Setup {
   runTests(checkout: Checkout, only?: readonly string[]): Promise<SuiteRun>;
   runChecks(checkout: Checkout): Promise<CheckRun[]>;
   /** A shell command among the installed packages, with no network. */
-  runCommand(checkout: Checkout, command: string): Promise<CommandResult>;
+  runCommand(checkout: Checkout, command: string, outputBytes?: number): Promise<CommandResult>;
   /** What the installed packages say of a package or a name in one. Empty if nothing. */
   docs(checkout: Checkout, about: string): Promise<string>;
 }

@@ -75,11 +75,11 @@ export function applyEdit(before: Graph, edit: GraphEdit): { graph: Graph } | { 
       },
     ],
   );
-  const { conventions, packages, devPackages, entry, languageVersion } = edit;
+  const { conventions, packages, devPackages, entry, languageVersion, services, env, page } = edit;
   const assumptions = before.assumptions.filter((assumption) => !edit.dropAssumptions.includes(assumption));
   const whole: Graph = {
     ...before,
-    ...defined({ conventions, packages, devPackages, entry, languageVersion }),
+    ...defined({ conventions, packages, devPackages, entry, languageVersion, services, env, page }),
     requirements: defined({ ...before.requirements, ...edit.requirements }),
     assumptions: [...new Set([...assumptions, ...edit.addAssumptions])],
     components: Object.fromEntries(components),
@@ -126,6 +126,12 @@ export function describeEdit(before: Graph, after: Graph): string[] {
   for (const key of ["assumptions", "conventions", "packages", "devPackages"] as const) {
     lines.push(...listChanges(key.slice(0, -1), before[key], after[key]));
   }
+  const [needed, needs] = [before, after].map(({ services = [], env = {}, page }) => [
+    ...services,
+    ...Object.entries(env).map((variable) => variable.join("=")),
+    ...(page ? [`the page ${page}`] : []),
+  ]);
+  lines.push(...listChanges("need", needed ?? [], needs ?? []));
   for (const id of Object.keys({ ...before.components, ...after.components })) {
     const [was, is] = [before.components[id], after.components[id]];
     if (!was || !is) {

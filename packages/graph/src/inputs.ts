@@ -1,4 +1,11 @@
-import { type Component, dependenciesOf, type Manifest, type Plan, requirementText } from "@planmesh/contracts";
+import {
+  type Component,
+  dependenciesOf,
+  type Manifest,
+  needsOf,
+  type Plan,
+  requirementText,
+} from "@planmesh/contracts";
 import { fingerprint, hashOf } from "@planmesh/contracts/hash";
 import { profileOf, TARGET_NAMES } from "@planmesh/targets";
 
@@ -30,6 +37,7 @@ export function inputsOf(side: Side, id: string, plan: Plan, lookUp: (id: string
     if (component.notes.length > 0) parts.notes = unordered(component.notes);
     if (side === "code" && plan.conventions.length > 0) parts.conventions = unordered(plan.conventions);
     if (id === plan.root && plan.entry) parts.entry = words(plan.entry);
+    if (id === plan.root && plan.page) parts.page = plan.page;
     for (const covered of component.covers) {
       parts[`covers ${covered}`] = words(requirementText(plan.requirements[covered] ?? ""));
     }
@@ -82,7 +90,10 @@ const environments = new WeakMap<Manifest, { key: string; environment: string }>
 
 /** What every test run depends on besides components: the packages, and the build's other files. */
 export function environmentOf(plan: Plan, shared: Manifest): string {
-  const lists = [plan.packages, plan.devPackages, plan.acceptance].map(unordered);
+  const lists = [
+    ...[plan.packages, plan.devPackages, plan.acceptance].map(unordered),
+    ...Object.entries(needsOf(plan)),
+  ];
   const key = JSON.stringify([plan.target, lists, plan.inputs]);
   const known = environments.get(shared);
   const environment =

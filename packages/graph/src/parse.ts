@@ -13,7 +13,7 @@ import { pastingHint } from "@planmesh/text";
 import { deburr } from "es-toolkit";
 import { type Document, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
-import { checkGraph, didYouMean, type Problem } from "./validate.ts";
+import { checkGraph, checkPage, didYouMean, type Problem } from "./validate.ts";
 
 /** Where a path leads, or as far as it does. */
 function offsetOf(document: Document, path: readonly string[]): number {
@@ -134,7 +134,9 @@ export function parseProjectFile(text: string): ProjectFile {
   }
   if (isShort(value)) {
     const settings = ProjectSettings.safeParse(value, { reportInput: true });
-    return settings.success ? { settings: settings.data } : locate(settings.error.issues.flatMap(explain));
+    if (!settings.success) return locate(settings.error.issues.flatMap(explain));
+    const problems = checkPage(settings.data);
+    return problems.length > 0 ? locate(problems) : { settings: settings.data };
   }
   const parsed = Graph.safeParse(value, { reportInput: true });
   if (!parsed.success) return locate(parsed.error.issues.flatMap(explain));

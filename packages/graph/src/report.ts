@@ -7,7 +7,7 @@ import {
   requirementText,
   type Spending,
 } from "@planmesh/contracts";
-import { profileOf } from "@planmesh/targets";
+import { printedCommands } from "@planmesh/targets";
 import type { Built } from "./lock.ts";
 
 export interface ReportSources {
@@ -46,7 +46,7 @@ export function buildReport({ graph, built, verified, spending }: ReportSources)
     faults: sum("planted") > 0 ? { planted: sum("planted"), caught: sum("caught") } : undefined,
     acceptance: graph.acceptance,
     warnings: [...built].flatMap(([id, { warnings = [] }]) => warnings.map((warning) => `${id}: ${warning}`)),
-    commands: profileOf(graph.target).commands(graph),
+    commands: printedCommands(graph),
     spending,
   };
 }

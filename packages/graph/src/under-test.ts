@@ -3,6 +3,7 @@ import {
   type ComponentUnderTest,
   dependenciesOf,
   type Manifest,
+  needsOf,
   needsTest,
   type Plan,
   type Project,
@@ -10,9 +11,10 @@ import {
 import { profileOf } from "@planmesh/targets";
 import { closureOf, isWithin } from "./validate.ts";
 
-export function projectOf({ name, target, entry, packages, devPackages, request }: Plan): Project {
+export function projectOf(plan: Plan): Project {
+  const { name, target, entry, packages, devPackages, request } = plan;
   const summary = (request.trim().split(/\n\s*\n/)[0] ?? "").slice(0, 1_000);
-  return { name, target, entry, packages, devPackages, summary };
+  return { name, target, entry, packages, devPackages, ...needsOf(plan), summary };
 }
 
 export function filesWithin(files: Manifest, filesOrFolders: readonly string[]): Manifest {

@@ -164,6 +164,11 @@ function readerOf(graph: Graph): GraphReader {
   };
 }
 
+export function checkPage({ page, entry }: Pick<Plan, "page" | "entry">): Problem[] {
+  const message = 'A "page" needs an "entry": the command that serves it on 127.0.0.1:$PORT.';
+  return page && !entry ? [{ path: ["page"], message }] : [];
+}
+
 export function checkGraph(graph: Graph): Problem[] {
   const ids = Object.keys(graph.components);
   const root = graph.components[graph.root];
@@ -177,7 +182,7 @@ export function checkGraph(graph: Graph): Problem[] {
   if (!root) return [at(`The root "${graph.root}" is no component.${didYouMean(graph.root, ids)}`, "root")];
 
   const profile = profileOf(graph.target);
-  const problems = checkComponents(readerOf(graph), ids);
+  const problems = [...checkComponents(readerOf(graph), ids), ...checkPage(graph)];
   for (const key of ["packages", "devPackages"] as const) {
     problems.push(...graph[key].flatMap((spec) => profile.checkPackage(spec)).map((message) => at(message, key)));
   }

@@ -6,6 +6,7 @@ import { LRUCache } from "lru-cache";
 import { dependenciesSection, describeContract } from "./contracts.ts";
 import { FileTree } from "./file-tree.ts";
 import { houseRules } from "./house-rules.ts";
+import { needsFacts } from "./needs.ts";
 import { revisionSection } from "./revision.ts";
 import { labelled } from "./text.ts";
 import { type Breadth, UserWords } from "./user-words.ts";
@@ -53,6 +54,7 @@ export function planSections(plan: Plan, words: UserWords): Section[] {
     `${plan.name}, in ${plan.target}.`,
     ...labelled("The language's version, whatever is said below", plan.languageVersion),
     ...labelled("Entry", plan.entry),
+    ...needsFacts(plan),
     ...labelled("Packages", plan.packages.join(", ")),
     ...labelled("Packages for tests", plan.devPackages.join(", ")),
     ...labelled("Conventions", words.list("conventions", plan.conventions)),

@@ -4,6 +4,7 @@ export { describeContract } from "./contracts.ts";
 export { diffOf } from "./diff.ts";
 export { FileTree, NOT_TEXT } from "./file-tree.ts";
 export { folderRules } from "./house-rules.ts";
+export { planningNeeds, testingNeeds } from "./needs.ts";
 export { quoteFinder } from "./quotes.ts";
 export { rank } from "./relevance.ts";
 export * from "./repository.ts";

@@ -6,6 +6,7 @@ import { LRUCache } from "lru-cache";
 import { type Briefing, type PromptContext, planSections, startBriefing } from "./briefing.ts";
 import { diffOf } from "./diff.ts";
 import type { FileTree } from "./file-tree.ts";
+import { needsFacts } from "./needs.ts";
 import SYSTEM_TEXT from "./system.md?raw";
 import { bullets, fenced, labelled } from "./text.ts";
 import type { Breadth } from "./user-words.ts";
@@ -135,7 +136,7 @@ export async function changeBriefing(
   const breadth: Breadth = citing.includes("¶") ? "cited" : "latest";
   const sections = [
     ...start.sections,
-    ...(isBuilt ? planSections(plan, start.words) : []),
+    ...(isBuilt ? planSections(plan, start.words) : [{ title: "When it runs", text: needsFacts(plan).join("\n") }]),
     { title: "The plan", text: planned.join("\n") },
     start.words.cited(citing, breadth),
   ];

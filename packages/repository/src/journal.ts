@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { GRAPH_FILE, LOCK_FILE, Manifest, RunEvent, RunId } from "@planmesh/contracts";
 import { z } from "zod";
@@ -7,6 +7,7 @@ import { Git } from "./git.ts";
 import { hasCommittedFiles, locate } from "./location.ts";
 
 const JOURNAL_VERSION = 1;
+const SCREENSHOT = "screenshot.png";
 
 /** The folder's latest run. */
 const LastRun = z.object({
@@ -83,6 +84,19 @@ export class Journal {
     this.create();
     const stored = { version: JOURNAL_VERSION, ...last, ...(last.closed && { base: {} }) };
     await writeWhole(join(this.folder, "last-run.json"), JSON.stringify(stored));
+  }
+
+  /** The project's page, as it loaded in the last delivered run. */
+  screenshot(): string | undefined {
+    const path = join(this.folder, SCREENSHOT);
+    return existsSync(path) ? path : undefined;
+  }
+
+  keepScreenshot(png: Uint8Array | undefined): void {
+    rmSync(join(this.folder, SCREENSHOT), { force: true });
+    if (!png) return;
+    this.create();
+    writeFileSync(join(this.folder, SCREENSHOT), png);
   }
 
   /** A function that appends the run's events, leaving out those that are there already. */

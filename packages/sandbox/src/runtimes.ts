@@ -59,6 +59,13 @@ export async function findRuntimes(environment: Environment): Promise<Runtimes> 
     programs.python3 = python.executable;
     paths.push(python.executable, ...librariesIn(python.prefix));
   }
+  if (environment.PLANMESH_CHROMIUM) {
+    const chosen = resolve(environment.PLANMESH_CHROMIUM);
+    const browser = existsSync(chosen) ? realpathSync(chosen) : chosen;
+    programs.chromium = browser;
+    // Its folder is shown only if that is the browser's own.
+    paths.push(existsSync(join(dirname(browser), "icudtl.dat")) ? dirname(browser) : browser);
+  }
   const versions = [process.versions.modules, python?.version, ...compilers.flatMap(({ version }) => version ?? [])];
   return {
     programs,

@@ -1,5 +1,7 @@
 export type SandboxKind = "bubblewrap" | "docker" | "none";
 
+export type ServiceName = "postgres" | "redis" | "chromium";
+
 /** Files by path relative to the workspace. */
 export type Files = ReadonlyMap<string, Uint8Array>;
 
@@ -40,6 +42,8 @@ export interface Command {
   pathPrefix?: readonly string[];
   /** Added to a minimal environment. Nothing of the caller's is passed on. */
   environment?: Readonly<Record<string, string>>;
+  /** For `run`: servers that start afresh, in DATABASE_URL and REDIS_URL; and, if there is one, a browser in CHROMIUM. */
+  services?: readonly ServiceName[];
   /** Workspace files to bring back. Missing ones, links and those over 20 MB are left out. */
   collect?: readonly string[];
   limits?: Partial<Limits>;

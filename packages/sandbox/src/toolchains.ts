@@ -3,6 +3,7 @@ import { TransientError } from "@planmesh/contracts";
 import { CONTAINER_LAYER, CONTAINER_TOOLCHAIN } from "./launch.ts";
 import { LAYER_PREFIX, partsOf, storeLayer } from "./layers.ts";
 import type { Command, CommandResult, Layer, Sandbox, SandboxKind } from "./sandbox.ts";
+import { withServices } from "./services.ts";
 
 /** An unpublished place this old belongs to an install that was killed. */
 export const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
@@ -79,11 +80,11 @@ export function sandboxOn({ kind, store, identity, execute, close }: Backend): S
 
   return {
     kind,
-    async run(command, toolchain) {
+    run: withServices(kind, async (command, toolchain) => {
       const place = toolchain && (await store.find(nameOf(toolchain.key)));
       if (toolchain && !place) throw new TransientError(`The toolchain "${toolchain.key}" is no longer in the cache.`);
       return command.layer ? runOnLayer(command, command.layer, place) : execute(command, false, { toolchain: place });
-    },
+    }),
     runOnline: (command) => execute(command, true, {}),
     toolchain: async (key, install) => ({ key, path: pathOf(await obtain(nameOf(key), install)) }),
     close,

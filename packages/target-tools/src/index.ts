@@ -16,3 +16,9 @@ const LOADERS: Record<string, () => Promise<TargetTools>> = {
 export function toolsOf(target: string): Promise<TargetTools> {
   return (LOADERS[profileOf(target).name] as () => Promise<TargetTools>)();
 }
+
+/** Why a script for a browser does not parse, if it does not. */
+export async function scriptFault(path: string, text: string): Promise<string | undefined> {
+  const parsed = (await import("./typescript/syntax.ts")).parseSource(path, text);
+  return typeof parsed === "string" ? parsed : undefined;
+}

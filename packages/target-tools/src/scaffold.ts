@@ -1,10 +1,10 @@
 import type { Project } from "@planmesh/contracts";
 import type { Files } from "@planmesh/sandbox";
-import type { TargetProfile } from "@planmesh/targets";
+import { printedCommands, type TargetProfile } from "@planmesh/targets";
 import { bytesOf } from "./files.ts";
 
 function readme(project: Project, profile: TargetProfile): string {
-  const { install, run, test } = profile.commands(project);
+  const { install, run, test } = printedCommands(project);
   const section = (title: string, lines: string[]): string => `## ${title}\n\n\`\`\`sh\n${lines.join("\n")}\n\`\`\``;
   const parts = [
     `# ${project.name}`,

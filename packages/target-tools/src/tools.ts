@@ -1,5 +1,5 @@
 import type { ComponentUnderTest, Project, TestResult } from "@planmesh/contracts";
-import type { Files, Sandbox } from "@planmesh/sandbox";
+import type { CommandResult, Files, Limits, Sandbox } from "@planmesh/sandbox";
 import type { Inspection } from "@planmesh/targets";
 import type { Packages } from "./package-changes.ts";
 import type { Passage } from "./passages.ts";
@@ -74,6 +74,12 @@ export interface TargetTools {
   check(workspace: Workspace, component: ComponentUnderTest): Promise<StaticCheck>;
   /** Runs these test files once. For the hollow run, `workspace.files` already holds the hollow files. */
   runTests(workspace: Workspace, paths: readonly string[], timeMs: number): Promise<TestRun>;
+  /** Runs a shell command among the project's packages and services. */
+  runCommand(
+    workspace: Workspace,
+    command: string,
+    limits: Pick<Limits, "timeMs" | "outputBytes">,
+  ): Promise<CommandResult>;
   /** The whole project's type errors; in a language without types, its syntax errors. */
   checkTypes(workspace: Workspace, timeMs: number): Promise<{ path: string; message: string }[]>;
   /** The installed packages' documentation, unranked. It may leave out what has no bearing on `about`. */

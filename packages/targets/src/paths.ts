@@ -33,3 +33,8 @@ export function kindOfPath(path: string): PathKind {
 export function mayHoldTests(path: string): boolean {
   return path.endsWith(".rs") && kindOfPath(path) === "source";
 }
+
+/** Whether a file is one that a server may hand to a browser as it is. */
+export function isPageFile(path: string): boolean {
+  return /\.(html?|css|m?js)$/.test(path);
+}

@@ -5,6 +5,8 @@ export interface TargetProfile {
   readonly name: string;
   /** Prose for prompts: how to lay out files and write an interface and an entry; how to write code; how to write tests. */
   readonly guides: { readonly planning: string; readonly code: string; readonly tests: string };
+  /** The package with which its tests drive a browser, and how they do. Absent where there is none. */
+  readonly browser?: { readonly package: string; readonly guide: string };
   /** Files that the target writes or that configure its tools. They belong to no component. */
   readonly projectFiles: readonly string[];
   /** Folders whose files are part of the project, whether or not a component owns them. */

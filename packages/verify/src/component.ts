@@ -9,14 +9,19 @@ import type {
 } from "@planmesh/contracts";
 import type { Files, Sandbox } from "@planmesh/sandbox";
 import { type StaticCheck, type TargetTools, type TestRun, toolsOf, type Workspace } from "@planmesh/target-tools";
+import { isPageFile } from "@planmesh/targets";
 import { hollowFaults, namingFaults, suiteOf } from "./evidence.ts";
 import { describeFailures, summarise, tidyResult } from "./failure-text.ts";
 import { type ImportFindings, judgeImports } from "./imports.ts";
+import { scriptFaults, unrunnable, visitBuiltPage } from "./page.ts";
 import { CATCHES_NONE, plantFaults } from "./planted-faults.ts";
 import { acceptanceTests, judge, runFaults } from "./verdict.ts";
 import { lookUpDocs, workspaceOf } from "./workspace.ts";
 
 const RUN_TIME_MS = 120_000;
+const PAGE_RUN_TIME_MS = 300_000;
+
+const runTimeMs = ({ project }: Workspace): number => (project.page ? PAGE_RUN_TIME_MS : RUN_TIME_MS);
 
 interface Verdict {
   outcome: VerifyOutcome;
@@ -25,6 +30,7 @@ interface Verdict {
   tests?: TestResult[];
   faults?: PlantedFaults | undefined;
   warnings?: string[];
+  unchecked?: string[];
 }
 
 interface Trial {
@@ -66,8 +72,9 @@ function staticRefusal(
 
 /** The suite, frozen from a run against the hollow module, or why it does not count. */
 async function freeze({ tools, workspace, component }: Trial, tests: string, hollow: Files): Promise<Suite | Verdict> {
-  const files = new Map([...workspace.files, ...hollow]);
-  const run = await tools.runTests({ ...workspace, files, hollow: [...hollow.keys()] }, [tests], RUN_TIME_MS);
+  const served = workspace.project.page ? component.files.filter(isPageFile) : [];
+  const files = new Map([...workspace.files, ...served.map((path) => [path, new Uint8Array()] as const), ...hollow]);
+  const run = await tools.runTests({ ...workspace, files, hollow: [...hollow.keys()] }, [tests], runTimeMs(workspace));
   if (run.hollowFault !== undefined) {
     return { outcome: "contract-refused", reasons: ["The interface's declarations do not load:", run.hollowFault] };
   }
@@ -98,7 +105,7 @@ async function realRun(trial: Trial, frozenSuite: Suite | undefined): Promise<Ve
   const present = paths.filter((path) => workspace.files.has(path));
   if (present.length === 0) return { outcome: "failed", reasons: paths.map((path) => `${path} is missing.`) };
 
-  const run = await tools.runTests(workspace, present, RUN_TIME_MS * present.length);
+  const run = await tools.runTests(workspace, present, runTimeMs(workspace) * present.length);
   const frozen = tests !== undefined && frozenSuite ? { [tests]: frozenSuite.names } : {};
   const { faults, failures } = judge(run, { frozen, acceptance });
   let suite = frozenSuite;
@@ -140,18 +147,26 @@ async function decide(trial: Trial): Promise<Verdict> {
   const missing = missingFiles(trial);
   if (missing) return missing;
   const checked = await tools.check(workspace, component);
+  if (workspace.project.page && !component.byPerson)
+    checked.faults.code.push(...(await scriptFaults(workspace.files, component.files)));
   const imports = judgeImports(checked.imports, component);
   const refusal = staticRefusal(checked, imports, component);
   if (refusal) return refusal;
 
   let { suite } = component;
+  const paths = [...(component.tests ? [component.tests] : []), ...acceptanceTests(workspace, component.acceptance)];
+  const unrun = await unrunnable(workspace, paths);
+  if (unrun.size > 0) return { outcome: "passed", reasons: [], suite, unchecked: [...unrun.values()] };
   if (!suite && component.tests !== undefined && checked.hollow.size > 0) {
     const frozen = await freeze(trial, component.tests, checked.hollow);
     if ("outcome" in frozen) return frozen;
     suite = frozen;
   }
+  // A broken page fails the tests that drive it too, but slowly and without its cause.
+  const { reasons = [], unchecked } = component.drivesEntry ? await visitBuiltPage(tools, workspace) : {};
+  if (reasons.length > 0) return { outcome: "failed", reasons, suite };
   const startMs = Date.now();
-  const verdict = { ...(await realRun(trial, suite)), warnings: imports.warnings };
+  const verdict = { ...(await realRun(trial, suite)), warnings: imports.warnings, unchecked };
   return verdict.outcome === "passed" ? withFaultsPlanted(trial, verdict, Date.now() - startMs) : verdict;
 }
 
@@ -171,6 +186,7 @@ export async function verifyComponent(
     reasons,
     suite,
     faults,
+    unchecked = [],
     tests = [],
     warnings = [],
   } = await decide({ tools, workspace, component, plant });
@@ -184,5 +200,6 @@ export async function verifyComponent(
     docs,
     warnings,
     ...(faults && { faults }),
+    ...(unchecked.length > 0 && { unchecked }),
   };
 }

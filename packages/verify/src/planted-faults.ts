@@ -17,7 +17,7 @@ export const CATCHES_NONE =
 
 const ASSERTION = /assert|expected|DID NOT (RAISE|WARN)|did not (panic|match)|_test\.go:\d+:|Failed:/i;
 const CRASH =
-  /^\s*(E +)?(Type|Name|Attribute|Key|Index|Syntax|Reference|Recursion|ZeroDivision|UnboundLocal)Error\b|panic: |timed? ?out/im;
+  /^\s*(E +)?(Type|Name|Attribute|Key|Index|Syntax|Reference|Recursion|ZeroDivision|UnboundLocal)Error\b|panic: |(?<!with )timed? ?out/im;
 const OTHER_TYPE =
   /is not None|isinstance|assertIsNotNone|unexpectedly None|to be defined|to not be (undefined|null)|to be an? (instance|type)/i;
 

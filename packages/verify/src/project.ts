@@ -3,6 +3,7 @@ import type { Files, Sandbox } from "@planmesh/sandbox";
 import { toolsOf, type Workspace } from "@planmesh/target-tools";
 import { profileOf } from "@planmesh/targets";
 import { describeFailures, summarise, tidyResult } from "./failure-text.ts";
+import { unrunnable, visitBuiltPage } from "./page.ts";
 import { acceptanceTests, type Expectations, judge } from "./verdict.ts";
 import { workspaceOf } from "./workspace.ts";
 
@@ -18,29 +19,39 @@ function testFiles({ project, files }: Workspace, { frozen, acceptance }: Expect
   return [...files.keys()].filter(isRun).sort();
 }
 
-/** The whole project from a clean tree: types, then every test in one run. */
+/** The whole project from a clean tree: its types, every test in one run, and its page. */
 export async function verifyProject(
   sandbox: Sandbox,
   project: Project,
   files: Files,
   { frozen, acceptance }: Expectations,
   signal?: AbortSignal,
-): Promise<Omit<FinalResult, "kind">> {
+): Promise<Omit<FinalResult, "kind" | "screenshot"> & { screenshot?: Uint8Array | undefined }> {
   const workspace = workspaceOf(sandbox, project, files, signal);
   const tools = await toolsOf(project.target);
-  const expectations = { frozen, acceptance: acceptanceTests(workspace, acceptance) };
-  const paths = testFiles(workspace, expectations);
-  if (paths.length === 0)
+  const accepting = acceptanceTests(workspace, acceptance);
+  const all = testFiles(workspace, { frozen, acceptance: accepting });
+  if (all.length === 0)
     return { passed: false, testsPassed: 0, failures: [], account: "The project has no test file." };
 
+  const unrun = await unrunnable(workspace, all);
+  const paths = all.filter((path) => !unrun.has(path));
+  const expectations = {
+    frozen: Object.fromEntries(Object.entries(frozen).filter(([path]) => !unrun.has(path))),
+    acceptance: accepting.filter((path) => !unrun.has(path)),
+  };
   const timeMs = BASE_TIME_MS + TIME_PER_FILE_MS * paths.length;
-  const [typeErrors, run] = await Promise.all([
+  const [typeErrors, run, visit] = await Promise.all([
     tools.checkTypes(workspace, timeMs),
-    tools.runTests(workspace, paths, timeMs),
+    paths.length > 0 ? tools.runTests(workspace, paths, timeMs) : undefined,
+    visitBuiltPage(tools, workspace),
   ]);
-  const verdict = judge(run, expectations);
+  const verdict = run ? judge(run, expectations) : { faults: [], failures: [] };
+  const ofPage =
+    visit.reasons.length > 0 ? [{ path: project.rootModule ?? "", message: visit.reasons.join("\n") }] : [];
+  const unchecked = [...visit.unchecked, ...unrun.values()];
   const failures: TestResult[] = [
-    ...typeErrors.map(({ path, message }) => ({
+    ...[...typeErrors, ...ofPage].map(({ path, message }) => ({
       file: path,
       name: "(static check)",
       status: "failed" as const,
@@ -50,8 +61,10 @@ export async function verifyProject(
   ];
   return {
     passed: verdict.faults.length + failures.length === 0,
-    testsPassed: run.tests.filter((test) => test.status === "passed").length,
+    testsPassed: run?.tests.filter((test) => test.status === "passed").length ?? 0,
     failures: failures.slice(0, LISTED_FAILURES).map(tidyResult),
     account: summarise([...verdict.faults, ...describeFailures(failures, tools.familyOf)]),
+    ...(unchecked.length > 0 && { unchecked }),
+    ...(visit.screenshot && { screenshot: visit.screenshot }),
   };
 }

@@ -27,7 +27,13 @@ export async function prepareProject(
   const profile = profileOf(project.target);
   const problems = [...project.packages, ...project.devPackages].flatMap((spec) => profile.checkPackage(spec));
   if (problems.length > 0) return { files: new Map(), problems };
-  return (await toolsOf(project.target)).prepare({ sandbox, project, files, signal }, earlier);
+  const driver = project.page && profile.browser?.package;
+  const withDriver = <Lists extends Packages>(lists: Lists): Lists =>
+    driver && !lists.devPackages.some((spec) => spec.split(/[^\w-]/)[0] === driver)
+      ? { ...lists, devPackages: [...lists.devPackages, driver] }
+      : lists;
+  const workspace = { sandbox, project: withDriver(project), files, signal };
+  return (await toolsOf(project.target)).prepare(workspace, earlier && withDriver(earlier));
 }
 
 /** What the installed packages say of the names and words in `about`. Empty when nothing bears on it. */

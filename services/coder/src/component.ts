@@ -9,6 +9,7 @@ import {
   folderRules,
   readPlan,
   samplesSection,
+  testingNeeds,
 } from "@planmesh/prompts";
 import { profileOf, type TargetProfile } from "@planmesh/targets";
 import type { ModelTaskContext } from "@planmesh/worker";
@@ -42,6 +43,7 @@ function testDuties(plan: Plan, { component, keep }: TestsTask): Section {
     ...(isEntry
       ? [`These are the acceptance tests: write them from the user's words, and start \`${plan.entry}\` as a process.`]
       : []),
+    ...testingNeeds(plan, component),
     ...(keep.length > 0
       ? ["Keep the tests of requirements that have not changed, under the names that they have."]
       : []),

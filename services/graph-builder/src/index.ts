@@ -1,7 +1,14 @@
 import type { Service, ServiceOptions } from "@planmesh/bus";
 import { type DecomposeTask, Decomposition, type TaskResult } from "@planmesh/contracts";
 import { jsonReply } from "@planmesh/model";
-import { CONTRACT_ADVICE, componentBriefing, readPlan, refusalSections, samplesSection } from "@planmesh/prompts";
+import {
+  CONTRACT_ADVICE,
+  componentBriefing,
+  planningNeeds,
+  readPlan,
+  refusalSections,
+  samplesSection,
+} from "@planmesh/prompts";
 import { profileOf } from "@planmesh/targets";
 import { type ModelTaskContext, startModelWorker } from "@planmesh/worker";
 import DECOMPOSE from "./decompose.md?raw";
@@ -13,7 +20,7 @@ async function decompose(input: DecomposeTask, context: ModelTaskContext): Promi
     ({ id, files, purpose, interface: declared }) => `### ${id} (${files[0]}): ${purpose}\n${declared.trimEnd()}`,
   );
   const briefing = await componentBriefing(context, plan, input, input.component.id === plan.root ? "all" : "cited");
-  const task = [DECOMPOSE, CONTRACT_ADVICE, profileOf(plan.target).guides.planning];
+  const task = [DECOMPOSE, CONTRACT_ADVICE, profileOf(plan.target).guides.planning, ...planningNeeds("", plan)];
   const decomposition = await context.ask({
     briefing,
     sections: [

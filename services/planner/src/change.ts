@@ -15,6 +15,7 @@ import {
   type Briefing,
   bullets,
   CONTRACT_ADVICE,
+  planningNeeds,
   projectBriefing,
   readMap,
   refusalSections,
@@ -80,7 +81,13 @@ async function planEdit(input: ChangeTask, graph: Graph, context: ModelTaskConte
   const start = await projectBriefing(context, graph, { sees: input.sees, change: text, citing, breadth: "planning" });
   const map = repository && (await readMap(context, repository.map));
   const briefing: Briefing = { ...start, ...(map && { map }), contract: (wanted) => findContracts(graph, wanted) };
-  const guides = [CHANGE, EDIT, CONTRACT_ADVICE, profileOf(graph.target).guides.planning];
+  const guides = [
+    CHANGE,
+    EDIT,
+    CONTRACT_ADVICE,
+    profileOf(graph.target).guides.planning,
+    ...planningNeeds(text, graph),
+  ];
   const concerns = component ? [`The user says that it concerns ${component}.\n`] : [];
   const reply = await context.ask({
     briefing,

@@ -12,6 +12,7 @@ import {
   answersSection,
   bullets,
   CONTRACT_ADVICE,
+  planningNeeds,
   projectBriefing,
   readPlan,
   refusalSections,
@@ -57,7 +58,13 @@ export async function plan(input: Input<"plan">, context: ModelTaskContext): Pro
     requirements: z.record(z.string(), Requirement).transform(numbered),
   });
   const briefing = await startBriefing(context, input.sees, [request]);
-  const task = [PLAN, CONTRACT_ADVICE, targetGuides(target, request), ...(mayAsk ? [ASK] : [])];
+  const task = [
+    PLAN,
+    CONTRACT_ADVICE,
+    targetGuides(target, request),
+    ...planningNeeds([request, ...answers.map(({ answer }) => answer)].join("\n")),
+    ...(mayAsk ? [ASK] : []),
+  ];
   const reply = await context.ask({
     briefing,
     sections: [

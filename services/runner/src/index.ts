@@ -4,7 +4,7 @@ import type { InputFor, TaskResult } from "@planmesh/contracts";
 import type { Sandbox } from "@planmesh/sandbox";
 import { cacheFolderOf, numberSetting } from "@planmesh/settings";
 import { lookUpDocs, prepareProject, verifyComponent, verifyProject } from "@planmesh/verify";
-import { baseline, lookUp, prove, type RunnerContext, survey } from "./repository.ts";
+import { baseline, lookUp, prove, type RunnerContext, storeScreenshot, survey } from "./repository.ts";
 import { openWorkspace } from "./workspace.ts";
 
 async function run(input: InputFor<"runner">, context: RunnerContext): Promise<TaskResult> {
@@ -28,8 +28,10 @@ async function run(input: InputFor<"runner">, context: RunnerContext): Promise<T
       const plant = input.plant && { ...input.plant, before: await bus.files.readAll(task.run, input.plant.before) };
       return { kind: "verify", ...(await verifyComponent(sandbox, project, files, input.subject, signal, plant)) };
     }
-    case "final":
-      return { kind: "final", ...(await verifyProject(sandbox, project, files, input, signal)) };
+    case "final": {
+      const final = await verifyProject(sandbox, project, files, input, signal);
+      return { kind: "final", ...final, screenshot: await storeScreenshot(context, final.screenshot) };
+    }
   }
 }
 

@@ -39,8 +39,12 @@ function mapped(manifest: Manifest): Manifest {
   return { ...rest, ...pick(manifest, [...samples.values(), ...written]) };
 }
 
-async function store({ bus, task }: RunnerContext, text: string): Promise<string> {
-  return (await bus.files.write(task.run, new Map([["file", text]]))).file as string;
+async function store({ bus, task }: RunnerContext, content: string | Uint8Array): Promise<string> {
+  return (await bus.files.write(task.run, new Map([["file", content]]))).file as string;
+}
+
+export async function storeScreenshot(context: RunnerContext, png?: Uint8Array): Promise<string | undefined> {
+  return png && store(context, png);
 }
 
 async function readEdits({ bus, task }: RunnerContext, overlay: Overlay): Promise<Edits> {
@@ -65,18 +69,18 @@ export async function survey({ base, commands }: SurveyTask, context: RunnerCont
 }
 
 /** A tree's results are kept for the day, since tools and dates change under them, and for this build of Planmesh. */
-export async function baseline({ base, commands }: BaselineTask, context: RunnerContext): Promise<TaskResult> {
+export async function baseline({ base, commands, needs }: BaselineTask, context: RunnerContext): Promise<TaskResult> {
   const day = new Date().toISOString().slice(0, 10);
   const builtAt = (await stat(import.meta.filename)).mtimeMs;
   const path = join(
     context.cacheFolder,
     "baselines",
-    fingerprint([base, commands, context.sandbox.kind, day, builtAt]),
+    fingerprint([base, commands, needs, context.sandbox.kind, day, builtAt]),
   );
   let text = await readFile(path, "utf8").catch(() => undefined);
   if (text === undefined) {
     const checkout = await checkOut(context, { base, overlay: {} });
-    const ran = await runBaseline(findSetup(checkout.files, commands), checkout);
+    const ran = await runBaseline(findSetup(checkout.files, commands), { ...checkout, needs });
     if ("problem" in ran) return { kind: "baseline", results: base, passed: 0, failed: 0, problems: [ran.problem] };
     text = JSON.stringify(ran);
     await mkdir(dirname(path), { recursive: true });
@@ -102,12 +106,17 @@ export async function prove(input: ProveTask, context: RunnerContext): Promise<T
     bus.files.read(task.run, input.baseline),
   ]);
   const change = { ...input, code, tests, baseline: JSON.parse(Buffer.from(before).toString()) as Baseline };
-  const proof = await proveChange(findSetup(checkout.files, input.commands), checkout, change);
-  return { kind: "prove", ...proof, derived: await bus.files.write(task.run, proof.derived) };
+  const proof = await proveChange(
+    findSetup(checkout.files, input.commands),
+    { ...checkout, needs: input.needs },
+    change,
+  );
+  const screenshot = await storeScreenshot(context, proof.screenshot);
+  return { kind: "prove", ...proof, screenshot, derived: await bus.files.write(task.run, proof.derived) };
 }
 
 export async function lookUp(
-  { tree, commands, project, request }: LookUpTask,
+  { tree, commands, needs, project, request }: LookUpTask,
   context: RunnerContext,
 ): Promise<TaskResult> {
   const checkout = await checkOut(context, tree);
@@ -119,7 +128,7 @@ export async function lookUp(
         : setup.docs(checkout, request.about);
       return (await docs) || "The installed packages say nothing of that.";
     }
-    const { stdout, stderr, exitCode, stoppedBy } = await setup.runCommand(checkout, request.command);
+    const { stdout, stderr, exitCode, stoppedBy } = await setup.runCommand({ ...checkout, needs }, request.command);
     return steady(
       `${stdout}${stderr}\n${stoppedBy ? `It ran out of ${stoppedBy}.` : `Exit status ${exitCode}.`}`,
     ).trim();

@@ -5,7 +5,16 @@ import { GRAPH_FILE, type RunResult } from "@planmesh/contracts";
 import { type Context, commandLine, shownFolder } from "../context.ts";
 import { EXIT } from "../exit.ts";
 import type { Line } from "./output.ts";
-import { costLine, evidenceLines, listing, proposalLines, staleLines, stoppedLines, verifiedLines } from "./summary.ts";
+import {
+  costLine,
+  evidenceLines,
+  listing,
+  proposalLines,
+  screenshotLines,
+  staleLines,
+  stoppedLines,
+  verifiedLines,
+} from "./summary.ts";
 import { counted } from "./words.ts";
 
 type Of<Kind> = Extract<Outcome, { kind: Kind }>;
@@ -25,7 +34,9 @@ const EXITS: Partial<Record<Outcome["kind"], number>> = {
 };
 
 export function exitOfResult(result: RunResult | undefined): number {
-  return result?.unmet?.length || result?.evidence?.unchecked.length ? EXIT.partial : EXIT.done;
+  return result?.unmet?.length || result?.unchecked?.length || result?.evidence?.unchecked.length
+    ? EXIT.partial
+    : EXIT.done;
 }
 
 export function exitOf({ status, pause, failure, result }: RunView): number {
@@ -54,7 +65,10 @@ function plannedLines(context: Context, view: RunView): Line[] {
 }
 
 function unmetLines({ result }: RunView): Line[] {
-  return listing("Asked for, and not done", result?.unmet ?? [], Infinity);
+  return [
+    ...listing("Asked for, and not done", result?.unmet ?? [], Infinity),
+    ...listing("Could not be checked here", result?.unchecked ?? [], Infinity),
+  ];
 }
 
 function deliveredLines(context: Context, { view, delivered, report }: Of<"delivered">): Line[] {
@@ -68,6 +82,7 @@ function deliveredLines(context: Context, { view, delivered, report }: Of<"deliv
       [[isWhole ? "green" : "yellow", `${isWhole ? "✓" : "!"} ${result.commitMessage.split("\n")[0]}`]],
       `${committed.trim() || "Nothing was left to commit."} ${costLine(view)}.`,
       ...evidenceLines(result.evidence),
+      ...screenshotLines(report),
       ...listing("Assumed", approved?.assumptions ?? []),
       ...listing("Warnings", [...new Set([...report.warnings, ...view.warnings])]),
       ...listing("Tested with your uncommitted edits to", delivered.uncommitted),
@@ -77,7 +92,12 @@ function deliveredLines(context: Context, { view, delivered, report }: Of<"deliv
   const facts = ` ${counted(view.components.size, "component")}, ${counted(view.result?.testsPassed ?? 0, "test")} passing.`;
   return [
     "",
-    [["green", `✓ ${view.result?.name} is built and verified:`], facts + committed],
+    [
+      exitOfResult(result) === EXIT.done
+        ? ["green", `✓ ${result?.name} is built and verified:`]
+        : ["yellow", `! ${result?.name} is built, and verified but for the above:`],
+      facts + committed,
+    ],
     `${costLine(view)}.`,
     ...verifiedLines(context, report),
     ...listing("Part of this build, and still yours to commit", delivered.uncommitted),

@@ -1,6 +1,6 @@
 import type { Report, RequirementEvidence } from "@planmesh/contracts";
 import type { Line, Span } from "./output.ts";
-import { faultsLine, listing } from "./summary.ts";
+import { faultsLine, listing, screenshotLines } from "./summary.ts";
 import { describeSpending } from "./words.ts";
 
 const VERDICTS: Record<RequirementEvidence["status"], Span> = {
@@ -28,8 +28,10 @@ export function reportLines(report: Report): Line[] {
   return [
     [["bold", name], verified ? " is verified." : " is not verified."],
     ...listing("Asked for, and not done", report.unmet ?? [], Infinity),
+    ...listing("Could not be checked here", report.unchecked ?? [], Infinity),
     ...evidence,
     ...(report.faults ? ["", faultsLine(report.faults)] : []),
+    ...screenshotLines(report),
     ...listing("Your own tests", acceptance, Number.POSITIVE_INFINITY),
     ...listing("Assumed", assumptions, Number.POSITIVE_INFINITY),
     ...listing("Warnings", warnings, Number.POSITIVE_INFINITY),

@@ -46,6 +46,10 @@ export function faultsLine({ planted, caught }: NonNullable<Report["faults"]>): 
   return `The tests catch ${caught} of ${counted(planted, "planted fault")}.`;
 }
 
+export function screenshotLines({ screenshotFile }: Report): Line[] {
+  return screenshotFile ? [`The page, as it loaded in a browser: ${screenshotFile}`] : [];
+}
+
 /** What was shown of a change in steps. Each kind of evidence is named, also where there is none of it. */
 export function evidenceLines(evidence: Evidence): Line[] {
   const { newTests, oldTests, failingBefore, retired, checks, unchecked, faults } = evidence;
@@ -103,8 +107,9 @@ export function verifiedLines(context: Context, report: Report): Line[] {
   const assumed = assumptions.map((assumption) => `- ${assumption}`);
   const run = commands.run ? [commands.run] : [];
   return [
-    `${requirements.length - reviewed.length} of ${counted(requirements.length, "requirement")} shown by named tests.`,
+    `${requirements.filter(({ status }) => status === "tested").length} of ${counted(requirements.length, "requirement")} shown by named tests.`,
     ...(faults ? [faultsLine(faults)] : []),
+    ...screenshotLines(report),
     ...listing("Verified by review only", reviewed),
     ...listing("Assumed", assumed),
     ...listing("Warnings", warnings),

@@ -117,7 +117,11 @@ export function Attention(): ReactNode {
   const { view } = useRun();
   if (view.questions.length > 0) return <Questions run={view.run} questions={view.questions} />;
   if (view.proposal && view.status === "paused") return <Approval run={view.run} proposal={view.proposal} />;
-  const missing = [...(view.result?.unmet ?? []), ...(view.result?.evidence?.unchecked ?? [])];
+  const missing = [
+    ...(view.result?.unmet ?? []),
+    ...(view.result?.unchecked ?? []),
+    ...(view.result?.evidence?.unchecked ?? []),
+  ];
   if (view.status === "succeeded" && missing.length > 0) {
     return (
       <Notice title="Part of the request is unmet or unchecked" tone="warn">

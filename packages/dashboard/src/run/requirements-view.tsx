@@ -10,6 +10,7 @@ import { ComponentLink } from "../parts/links.tsx";
 import { Loaded, Points } from "../parts/notes.tsx";
 import { matches, Search } from "../parts/search.tsx";
 import { Table } from "../parts/table.tsx";
+import { Screenshot } from "./screenshot.tsx";
 
 /** A report costs work in proportion to the graph, so a running build asks for this many at most. */
 const REPORTS_PER_RUN = 25;
@@ -92,6 +93,7 @@ function LiveReport(): ReactElement {
       {(report) => (
         <>
           <Evidence report={report} />
+          {report.screenshot && <Screenshot run={view.run} hash={report.screenshot} />}
           <Points title="Warnings" items={[...report.warnings, ...view.warnings]} />
         </>
       )}

@@ -37,6 +37,8 @@ export const ETC_FILES = {
 const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"];
 const SYSTEM_FILES = [
   "/etc/alternatives",
+  "/etc/chromium.d",
+  "/etc/fonts",
   "/etc/ld.so.cache",
   "/etc/mime.types",
   "/etc/protocols",
@@ -45,6 +47,8 @@ const SYSTEM_FILES = [
   "/home/linuxbrew/.linuxbrew/Cellar",
   "/home/linuxbrew/.linuxbrew/lib",
   "/home/linuxbrew/.linuxbrew/opt",
+  "/opt/google/chrome",
+  "/var/cache/fontconfig",
 ];
 const NETWORK_FILES = [
   "/etc/hosts",

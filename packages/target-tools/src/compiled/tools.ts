@@ -30,7 +30,13 @@ async function runTests(
     entryStarted ||= result.collected.has(mark);
     return result;
   };
-  const checkout = { sandbox: { ...workspace.sandbox, run }, files, signal: workspace.signal, timeMs };
+  const checkout = {
+    sandbox: { ...workspace.sandbox, run },
+    files,
+    signal: workspace.signal,
+    needs: workspace.project,
+    timeMs,
+  };
   const suite = await findSetup(files, { install: language.install }).runTests(checkout, paths);
   const errors = [...new Set(suite.unloaded.map(({ message }) => message.trim()))];
   const placeOf = (error: string): string => posix.normalize(/([\w./-]+\.\w+):\d+:\d+/.exec(error)?.[1] ?? "");
@@ -90,6 +96,11 @@ export function compiledTools(language: CompiledLanguage): TargetTools {
     prepare: (workspace, earlier) => prepare(language, workspace, earlier),
     check: (workspace, component) => check(language, workspace, component),
     runTests: (workspace, paths, timeMs) => runTests(language, workspace, paths, timeMs),
+    runCommand(workspace, command, { timeMs, outputBytes }) {
+      const files = language.completed(workspace.files);
+      const checkout = { ...workspace, files, needs: workspace.project, timeMs };
+      return findSetup(files, { install: language.install }).runCommand(checkout, command, outputBytes);
+    },
     checkTypes: async (workspace) => [
       ...language.omissions(workspace.files),
       ...(await compile(language, workspace, "all", workspace.project.rootModule ?? language.manifest)),

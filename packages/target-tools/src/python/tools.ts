@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type ComponentUnderTest, InputError, PermanentError, TransientError } from "@planmesh/contracts";
-import type { Command, CommandResult, Files } from "@planmesh/sandbox";
+import { type Command, type CommandResult, type Files, providing } from "@planmesh/sandbox";
 import type { Inspection } from "@planmesh/targets";
 import { MANIFEST, nameOf } from "@planmesh/targets/python";
 import { z } from "zod";
@@ -28,7 +28,7 @@ const Surveyed = z.record(
   z.union([z.object({ fault: z.string() }), z.object({ imports: Lines, packages: Lines, declarations: Pairs })]),
 );
 
-interface Invocation extends Pick<Command, "files" | "environment" | "collect" | "limits"> {
+interface Invocation extends Pick<Command, "files" | "environment" | "services" | "collect" | "limits"> {
   tool: string;
   request: object;
   /** Python's own options. */
@@ -96,16 +96,26 @@ async function runTests(workspace: Workspace, paths: readonly string[], timeMs: 
     request: { secret, paths, sources, hollow, testSeconds, confined: workspace.sandbox.kind !== "none" },
     flags: [],
     files,
-    environment: {
+    ...providing(workspace.project, {
       PYTHONHASHSEED: "0",
       PYTHONUTF8: "1",
       ...(packagesBeyondPytest(workspace).length === 0 ? { PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1" } : {}),
-    },
+    }),
     collect: [REPORT],
     limits: { timeMs },
   });
   return readReport(outcome, secret);
 }
+
+const runCommand: TargetTools["runCommand"] = async (workspace, command, limits) => {
+  const { sandbox, project, files, signal } = workspace;
+  const toolchain = await toolchainOf(workspace);
+  const [argv, pathPrefix] = [["sh", "-c", command], [`${toolchain.path}/bin`]];
+  return sandbox.run(
+    { argv, files, pathPrefix, limits, signal, ...providing(project, { PYTHONPATH: "src" }) },
+    toolchain,
+  );
+};
 
 async function checkTypes(workspace: Workspace, timeMs: number): Promise<{ path: string; message: string }[]> {
   const paths = [...pythonFiles(workspace.files).keys()].filter((path) => path.startsWith("src/"));
@@ -148,6 +158,7 @@ export const pythonTools: TargetTools = {
   prepare,
   check,
   runTests,
+  runCommand,
   checkTypes,
   passages,
   inspect,

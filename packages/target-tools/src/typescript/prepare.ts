@@ -142,6 +142,10 @@ export async function prepare(workspace: Workspace, earlier?: Packages): Promise
   if (scaffold.has(COMPILER_CONFIG) && project.rootModule?.startsWith("src/") === false) {
     scaffold.set(COMPILER_CONFIG, bytesOf(compilerConfig.replace('"src", "tests"', '"**/*"')));
   }
+  if (scaffold.has(TEST_CONFIG) && (project.page || project.services?.length)) {
+    const patient = project.page ? "60_000,\n    hookTimeout: 30_000," : "20_000,";
+    scaffold.set(TEST_CONFIG, bytesOf(testConfig.replace("20_000,", `${patient}\n    fileParallelism: false,`)));
+  }
   const changes = packageChanges(project, earlier, (spec) => parsePackage(spec)?.name);
   try {
     const installed = await install(workspace, completeManifest(files, project, changes));

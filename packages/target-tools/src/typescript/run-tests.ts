@@ -1,5 +1,6 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { TestResult } from "@planmesh/contracts";
+import { providing } from "@planmesh/sandbox";
 import { ENTRY_MARK, isTypeScript, MANIFEST, RUN_FOLDER } from "@planmesh/targets/typescript";
 import { z } from "zod";
 import { bytesOf, textOf } from "../files.ts";
@@ -17,6 +18,10 @@ const GRACE_MS = 5_000;
 const TEST_TIMEOUT_MS = 20_000;
 /** A test that waits for a hollow function to call back waits in vain. */
 const HOLLOW_TEST_TIMEOUT_MS = 5_000;
+/** vitest's own default. */
+const HOOK_TIMEOUT_MS = 10_000;
+/** A test of a web app may first start a server and a browser. */
+const PAGE_SLOWDOWN = 3;
 
 const Titled = TestResult.omit({ name: true }).extend({ title: z.string() });
 type Titled = z.infer<typeof Titled>;
@@ -56,13 +61,18 @@ export async function runTests(workspace: Workspace, paths: readonly string[], t
   const key = randomBytes(32).toString("hex");
   const guarded = [...files.keys()].filter((path) => path === MANIFEST || paths.includes(path) || isTypeScript(path));
   const isHollow = workspace.hollow !== undefined;
+  const { page, services = [] } = workspace.project;
+  const slowdown = page ? PAGE_SLOWDOWN : 1;
   const job = {
     key,
     paths,
     guarded,
     isHollow,
     timeMs,
-    testTimeoutMs: isHollow ? HOLLOW_TEST_TIMEOUT_MS : TEST_TIMEOUT_MS,
+    testTimeoutMs: isHollow ? HOLLOW_TEST_TIMEOUT_MS : slowdown * TEST_TIMEOUT_MS,
+    hookTimeoutMs: slowdown * (isHollow ? HOLLOW_TEST_TIMEOUT_MS : HOOK_TIMEOUT_MS),
+    // Files that share a server take turns.
+    workers: page || services.length > 0 ? 1 : 4,
   };
   files.set(`${RUN_FOLDER}/job.json`, bytesOf(JSON.stringify(job)));
   files.set(`${RUN_FOLDER}/run-tests.mjs`, bytesOf(runTestsScript));
@@ -70,7 +80,7 @@ export async function runTests(workspace: Workspace, paths: readonly string[], t
   const { exitCode, stoppedBy, stdout, stderr, collected } = await runInProject(workspace, {
     argv: ["node", `${RUN_FOLDER}/run-tests.mjs`],
     files,
-    environment: { NO_COLOR: "1", RAYON_NUM_THREADS: "2", ROLLDOWN_WORKER_THREADS: "2" },
+    ...providing(workspace.project, { NO_COLOR: "1", RAYON_NUM_THREADS: "2", ROLLDOWN_WORKER_THREADS: "2" }),
     collect: [REPORT, ENTRY_MARK],
     limits: { timeMs: timeMs + GRACE_MS },
   });

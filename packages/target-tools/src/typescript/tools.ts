@@ -1,3 +1,4 @@
+import { providing } from "@planmesh/sandbox";
 import { isModule, isTest, isTypeScript } from "@planmesh/targets/typescript";
 import type { TargetTools, Workspace } from "../tools.ts";
 import { check } from "./check.ts";
@@ -7,6 +8,7 @@ import { inspect } from "./inspect.ts";
 import { prepare } from "./prepare.ts";
 import { runTests } from "./run-tests.ts";
 import { familyOf } from "./test-names.ts";
+import { runInProject } from "./toolchain.ts";
 
 async function checkTypes(workspace: Workspace, timeMs: number): Promise<{ path: string; message: string }[]> {
   const { files, project } = workspace;
@@ -20,4 +22,21 @@ async function checkTypes(workspace: Workspace, timeMs: number): Promise<{ path:
     .map(({ path, line, message }) => ({ path, message: `${path}:${line}: ${message}` }));
 }
 
-export const typescriptTools: TargetTools = { prepare, check, runTests, checkTypes, passages, inspect, familyOf };
+const runCommand: TargetTools["runCommand"] = (workspace, command, limits) =>
+  runInProject(workspace, {
+    argv: ["sh", "-c", command],
+    files: workspace.files,
+    limits,
+    ...providing(workspace.project),
+  });
+
+export const typescriptTools: TargetTools = {
+  prepare,
+  check,
+  runTests,
+  runCommand,
+  checkTypes,
+  passages,
+  inspect,
+  familyOf,
+};

@@ -1,5 +1,6 @@
 import type { Component } from "@planmesh/contracts";
 import type { TargetProfile } from "../profile.ts";
+import browser from "./guides/browser.md?raw";
 import code from "./guides/code.md?raw";
 import planning from "./guides/planning.md?raw";
 import tests from "./guides/tests.md?raw";
@@ -106,6 +107,7 @@ function definedNames(path: string, text: string): string[] {
 export const pythonProfile: TargetProfile = {
   name: "python",
   guides: { planning, code, tests },
+  browser: { package: "playwright", guide: browser.trim() },
   projectFiles: PROJECT_FILES,
   sourceFolders: ["src", "tests"],
   checkPaths,

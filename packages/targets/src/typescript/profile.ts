@@ -1,5 +1,6 @@
 import type { Component } from "@planmesh/contracts";
 import type { TargetProfile } from "../profile.ts";
+import browser from "./guides/browser.md?raw";
 import code from "./guides/code.md?raw";
 import planning from "./guides/planning.md?raw";
 import tests from "./guides/tests.md?raw";
@@ -45,6 +46,7 @@ function checkEntry(entry: string, rootModule: string): string[] {
 export const typescriptProfile: TargetProfile = {
   name: "typescript",
   guides: { planning: planning.trim(), code: code.trim(), tests: tests.trim() },
+  browser: { package: "playwright-core", guide: browser.trim() },
   projectFiles: PROJECT_FILES,
   sourceFolders: ["src", "tests"],
   checkPaths,

@@ -6,6 +6,7 @@ import { summarise, tidyResult } from "../failure-text.ts";
 import type { Baseline } from "./baseline.ts";
 import { newFindings } from "./checks.ts";
 import { judgeByName, judgeByStatus, NOTHING_SHOWN, type Plan, type Refusal, type Shown } from "./judge.ts";
+import { visitChangedPage } from "./page.ts";
 import { differingPaths, type Edits, edited, type Runs, runAll } from "./runs.ts";
 import { judgeStrength } from "./strength.ts";
 import { labelOf, labelsOf } from "./test-results.ts";
@@ -18,9 +19,13 @@ export interface ProposedChange extends Plan {
   baseline: Baseline;
   code: Edits;
   tests: Edits;
+  entry?: string | undefined;
 }
 
-export type Proof = Omit<ProveResult, "kind" | "derived"> & { derived: Files };
+export type Proof = Omit<ProveResult, "kind" | "derived" | "screenshot"> & {
+  derived: Files;
+  screenshot?: Uint8Array | undefined;
+};
 
 function refused({ reasons, failures = [], ...verdict }: Refusal): Proof {
   const tests = failures.slice(0, LISTED).map(tidyResult);
@@ -87,7 +92,11 @@ async function prove(setup: Setup, checkout: Checkout, change: ProposedChange): 
   const after = edited(written, locks);
   const testPaths = steps.flatMap((step) => step.tests);
   const trees = { before, after, oldCode: edited(before, tests, joined(setup, before, change)), testPaths };
-  const { runs, checks } = await runAll(setup, checkout, trees, baseline);
+  const [{ runs, checks }, visit] = await Promise.all([
+    runAll(setup, checkout, trees, baseline),
+    visitChangedPage(setup, checkout, after, change.entry),
+  ]);
+  if (visit.reasons.length > 0) return refused({ outcome: "code-refused", reasons: visit.reasons });
 
   const needsTests = changed.some((path) => kindOfPath(path) !== "other");
   const untestable = {
@@ -114,14 +123,15 @@ async function prove(setup: Setup, checkout: Checkout, change: ProposedChange): 
     failingBefore: shown.failingBefore.slice(0, LISTED),
     retired: shown.retired.slice(0, LISTED),
     checks: checks.filter((check) => !check.unavailable).map(({ command }) => command),
-    unchecked: [...shown.unchecked, ...(needsTests ? unavailable : [])],
+    unchecked: [...shown.unchecked, ...visit.unchecked, ...(needsTests ? unavailable : [])],
   };
   const passed = runs?.final.tests.filter((test) => evidence.newTests.includes(labelOf(test))) ?? [];
   return {
     outcome: "passed",
     tests: passed,
     account: "",
-    warnings: warnings.slice(0, LISTED),
+    warnings: [...warnings, ...visit.warnings].slice(0, LISTED),
+    screenshot: visit.screenshot,
     derived: locks,
     evidence,
   };

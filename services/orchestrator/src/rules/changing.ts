@@ -49,7 +49,7 @@ export function proposeChange(
     return [];
   }
   const { edits, rewrites } = tried && edit ? describeGraphEdit(draft, tried, edit) : { edits: [], rewrites: [] };
-  if (!plan && rewrites.length === 0 && !edits.some((line) => /^. (dev)?package: /i.test(line))) {
+  if (!plan && rewrites.length === 0 && !edits.some((line) => /^. ((dev)?package|need): /i.test(line))) {
     return ['This would change no code. Change the contract of the component concerned, or name it under "bugs".'];
   }
 

@@ -34,7 +34,7 @@ export function onVerified(draft: Draft, id: string, key: string, result: Verify
   const tests = result.tests.map((test) => ({ ...test, message: test.message?.slice(0, MESSAGE_CHARACTERS) }));
   draft.emit("tests.ran", { ...result, component: id, tests });
   const suite = result.suite && { ...result.suite, key: suiteKey(draft, id) };
-  draft.patchWork(id, { warnings, ...(suite && { suite }) });
+  draft.patchWork(id, { warnings, unchecked: result.unchecked, ...(suite && { suite }) });
   const bug = bugOf(draft.get("state", id));
 
   const flaky = outcome === "passed" ? flakinessOf(draft, id, key) : undefined;

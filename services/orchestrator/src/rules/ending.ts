@@ -29,7 +29,7 @@ function builtOf(draft: Draft, id: string): Built {
     tests: written("tests"),
     suite:
       key === suiteKey(draft, id) ? { names: suite.names.toSorted(), evidence: suite.evidence.toSorted() } : undefined,
-    passed: draft.get("rollup", id).sound,
+    passed: draft.get("rollup", id).sound && !work.unchecked,
     reviewed: hasReview(draft, id),
     faults:
       work.faults?.planted && work.faults.key === faultsKey(draft, id)
@@ -73,13 +73,15 @@ function reportOfSteps(draft: Draft): Report {
 
 export function reportOf(draft: Draft): Report {
   const { result, spending } = draft.run;
-  if (draft.workflow.phase === "editing") return reportOfSteps(draft);
-  return buildReport({
+  const { screenshot, unchecked } = result ?? {};
+  if (draft.workflow.phase === "editing") return { ...reportOfSteps(draft), screenshot };
+  const report = buildReport({
     graph: { ...graphOf(draft), unmet: result?.unmet },
     built: new Map(allBuilt(draft)),
     verified: result?.verified ?? false,
     spending,
   });
+  return { ...report, screenshot, unchecked };
 }
 
 /** The file keeps its encoding and line ends, unless that encoding lacks one of the user's new words. */
@@ -154,6 +156,8 @@ function resultOf(draft: Draft, verified: boolean, testsPassed: number, prefix =
     commitMessage: commitMessage([subject, listed("Asked for, and not done:", unmet), ...body], prefix),
     evidence,
     unmet: unmet.length > 0 ? unmet : undefined,
+    unchecked: draft.workflow.unchecked,
+    screenshot: draft.workflow.screenshot,
   };
 }
 

@@ -65,7 +65,7 @@ export function hasReview(draft: Draft, id: string): boolean {
 }
 
 export function packagesKey(draft: Draft): string {
-  return fingerprint([draft.plan.packages, draft.plan.devPackages]);
+  return fingerprint([draft.plan.packages, draft.plan.devPackages, ...(draft.plan.page ? ["browser"] : [])]);
 }
 
 export function isPrepared(draft: Draft): boolean {

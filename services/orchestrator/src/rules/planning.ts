@@ -30,7 +30,7 @@ export function onQuestions(draft: Draft, questions: Question[]): void {
   pause(draft, { reason: "questions", message: "The planner has questions. Answer them with: planmesh answer" });
 }
 
-export function commitPlan(draft: Draft, { root, entry, ...drafted }: PlanDraft): string[] {
+export function commitPlan(draft: Draft, { root, entry, page, ...drafted }: PlanDraft): string[] {
   const { submission, files } = draft.get("source");
   const plan = Plan.parse({
     ...drafted,
@@ -40,6 +40,7 @@ export function commitPlan(draft: Draft, { root, entry, ...drafted }: PlanDraft)
     inputs: submission.inputs,
     acceptance: submission.acceptance,
     entry: entry || undefined,
+    page: page || undefined,
     root: root.id,
   });
   const contract = componentFrom({ ...root, covers: Object.keys(plan.requirements) }, plan.target);

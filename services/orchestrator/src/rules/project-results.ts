@@ -29,7 +29,9 @@ export function onPrepared(draft: Draft, key: string, { files, problems }: Prepa
   else draft.patchWorkflow({ packageProblems: problems, packageChoices: packageChoices + 1 });
 }
 
-export function onFinalRun(draft: Draft, { passed, testsPassed, failures, account }: FinalResult): void {
+export function onFinalRun(draft: Draft, result: FinalResult): void {
+  const { passed, testsPassed, failures, account, screenshot, unchecked } = result;
+  draft.patchWorkflow({ screenshot, unchecked });
   draft.emit("suite.ran", { passed, testsPassed, account });
   if (passed) {
     succeed(draft, testsPassed);

@@ -94,6 +94,9 @@ export interface Workflow {
   strongerAvailable: boolean;
   /** The replies are those of an old recording, which has none for what newer checks would send back. */
   onlyWarns?: boolean | undefined;
+  /** From the last run of the whole project. */
+  screenshot?: string | undefined;
+  unchecked?: string[] | undefined;
 }
 
 /** A change in steps. Each side's files are as its writers have left them so far. */
@@ -134,6 +137,8 @@ export interface Work {
   faults?: (PlantedFaults & { key: string }) | undefined;
   /** What its reviewer misses of the user's request. */
   unmet?: string[] | undefined;
+  /** What its last pass could not check here. The next build tests it again. */
+  unchecked?: string[] | undefined;
   warnings: string[];
 }
 

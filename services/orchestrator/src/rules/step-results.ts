@@ -31,6 +31,7 @@ export function onProved(draft: Draft, id: string, key: string, result: ProveRes
   const { outcome, account: details, warnings, derived, evidence, step, oldTestsFail } = result;
   draft.emit("tests.ran", { ...result, faults: evidence?.faults, component: id });
   draft.patch("change", "", { derived, evidence });
+  if (result.screenshot) draft.patchWorkflow({ screenshot: result.screenshot });
   const flaky = outcome === "passed" ? flakinessOf(draft, id, key) : undefined;
   if (outcome === "failed") noteFailures(draft, id, key, result.tests, oldTestsFail ?? false);
   const tester = stepNamedIn(draft, "", "tests")?.id;

@@ -6,6 +6,7 @@ import {
   dependenciesOf,
   LIMITS,
   type Manifest,
+  type Needs,
   type PlanTask,
   type Repository,
   type ReviewTask,
@@ -31,7 +32,7 @@ import { rungOf } from "./ladder.ts";
 import { fixesOf } from "./lifecycle.ts";
 import type { TaskRecord } from "./state.ts";
 import { hasGraph, stepOf } from "./steps.ts";
-import { baseOf, givenCommands, treeFor, workspaceOf } from "./visibility.ts";
+import { baseOf, givenCommands, givenNeeds, treeFor, workspaceOf } from "./visibility.ts";
 
 /** A prompt's share of the graph stays bounded however large the graph is. */
 const NEIGHBOURS = 16;
@@ -203,15 +204,17 @@ function componentInput(draft: Draft, kind: TaskKind, id: string): TaskInput {
     case "prove": {
       const { plan, code, tests } = draft.get("change");
       const baseline = draft.workflow.baseline as string;
-      return { kind, ...snapshotOf(draft), baseline, steps: plan.steps, retires: plan.retires, code, tests };
+      // A built project's page is opened by the build that follows its steps.
+      const { entry } = draft.get("source").settings ?? {};
+      return { kind, ...snapshotOf(draft), baseline, steps: plan.steps, retires: plan.retires, code, tests, entry };
     }
     default:
       return verifying(draft, id);
   }
 }
 
-function snapshotOf(draft: Draft): { base: string; commands: Commands } {
-  return { base: baseOf(draft), commands: givenCommands(draft) };
+function snapshotOf(draft: Draft): { base: string; commands: Commands; needs: Needs } {
+  return { base: baseOf(draft), commands: givenCommands(draft), needs: givenNeeds(draft) };
 }
 
 function asking(draft: Draft, kind: TaskKind): Pick<PlanTask, "sees" | "mayAsk" | "answers" | "refusal"> {
@@ -234,7 +237,7 @@ function lookingUp(draft: Draft, { task, request }: NonNullable<TaskRecord["aske
   const isBuilt = component !== undefined && !stepOf(draft, component);
   const tree = treeFor(draft, kind, component, isBuilt ? closureOf(draft.contract, [component]) : []);
   const project = isBuilt ? projectOf(draft.plan) : undefined;
-  return { kind: "look-up", tree, commands: givenCommands(draft), project, request };
+  return { kind: "look-up", tree, commands: givenCommands(draft), needs: givenNeeds(draft), project, request };
 }
 
 function planning(draft: Draft): TaskInput {

@@ -1,4 +1,13 @@
-import { type Commands, GRAPH_FILE, type Manifest, type Overlay, type TaskKind, type Tree } from "@planmesh/contracts";
+import {
+  type Commands,
+  GRAPH_FILE,
+  type Manifest,
+  type Needs,
+  needsOf,
+  type Overlay,
+  type TaskKind,
+  type Tree,
+} from "@planmesh/contracts";
 import { canonical } from "@planmesh/contracts/hash";
 import { visibleFrom } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
@@ -16,6 +25,10 @@ export function baseOf(draft: Draft): string {
 export function givenCommands(draft: Draft): Commands {
   const { submission, settings } = draft.get("source");
   return { ...settings?.commands, ...draft.find("plan")?.plan.commands, ...submission.commands };
+}
+
+export function givenNeeds(draft: Draft): Needs {
+  return needsOf(draft.get("source").settings ?? draft.find("plan")?.plan);
 }
 
 function overlayFor(draft: Draft, kind: TaskKind, id: string, others: readonly string[]): Overlay {

@@ -9,11 +9,13 @@ import { stripVTControlCharacters } from "node:util";
 import { createVitest } from "vitest/node";
 
 const MESSAGE_CHARACTERS = 1500;
-/** vitest's own default. */
-const HOOK_TIMEOUT_MS = 10_000;
+/** How long past its own limit a test may run before it counts as stuck. */
+const STUCK_MS = 10_000;
 const root = process.cwd();
 const jobPath = join(import.meta.dirname, "job.json");
-const { key, paths, guarded, isHollow, timeMs, testTimeoutMs } = JSON.parse(readFileSync(jobPath, "utf8"));
+const { key, paths, guarded, isHollow, timeMs, testTimeoutMs, hookTimeoutMs, workers } = JSON.parse(
+  readFileSync(jobPath, "utf8"),
+);
 rmSync(jobPath);
 const runningPath = join(import.meta.dirname, "running");
 writeFileSync(runningPath, "");
@@ -92,7 +94,8 @@ const reporter = {
 // vitest cannot time out a test that never yields, and a run that the sandbox has to end leaves no report.
 setInterval(() => {
   const [, allowedMs, running] = /^(\d+) (.*)/s.exec(readFileSync(runningPath, "utf8")) ?? [];
-  const isStuck = allowedMs > 0 && Date.now() - statSync(runningPath).mtimeMs > Number(allowedMs) + HOOK_TIMEOUT_MS;
+  const isStuck =
+    allowedMs > 0 && Date.now() - statSync(runningPath).mtimeMs > Number(allowedMs) + Math.max(STUCK_MS, hookTimeoutMs);
   if (!isStuck && performance.now() < timeMs) return;
   record({ timedOut: { running } });
   process.exit(1);
@@ -110,13 +113,13 @@ const vitest = await createVitest(
     watch: false,
     cache: false,
     pool: "forks",
-    maxWorkers: Math.min(availableParallelism(), 4),
+    maxWorkers: Math.min(availableParallelism(), workers),
     setupFiles: [join(import.meta.dirname, "guard.mjs")],
     server: { deps: { external: [/\/node_modules\//] } },
     allowOnly: false,
     update: "none",
     testTimeout: testTimeoutMs,
-    hookTimeout: Math.min(testTimeoutMs, HOOK_TIMEOUT_MS),
+    hookTimeout: hookTimeoutMs,
     reporters: [reporter],
   },
   {

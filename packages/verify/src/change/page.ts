@@ -1,0 +1,26 @@
+import type { Checkout, Setup } from "@planmesh/ecosystems";
+import type { Files } from "@planmesh/sandbox";
+import { PAGE_LIMITS, type Visit, visitPage } from "../page.ts";
+
+/** An error stays the same when lines are added above it. */
+const withoutPlaces = (error: string): string => error.replaceAll(/:\d+/g, "");
+
+/** Opens the page of the changed tree. If the untouched one had each of its errors too, they only warn. */
+export async function visitChangedPage(
+  setup: Setup,
+  checkout: Checkout,
+  after: Files,
+  entry: string | undefined,
+): Promise<Visit & { warnings: string[] }> {
+  const { timeMs, outputBytes } = PAGE_LIMITS;
+  const visit = (files: Files): Promise<Visit> =>
+    visitPage(checkout.sandbox, { entry, page: checkout.needs?.page }, (command) =>
+      setup.runCommand({ ...checkout, files, timeMs }, command, outputBytes),
+    );
+  const now = await visit(after);
+  if (now.errors.length === 0) return { ...now, warnings: [] };
+  const known = (await visit(checkout.files)).errors.map(withoutPlaces);
+  if (!now.errors.every((error) => known.includes(withoutPlaces(error)))) return { ...now, warnings: [] };
+  const old = now.errors.map((error) => `The page, before the change too: ${error}`);
+  return { ...now, reasons: [], ...(now.screenshot ? { warnings: old } : { warnings: [], unchecked: old }) };
+}
