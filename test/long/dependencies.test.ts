@@ -65,3 +65,10 @@ test("a change, and then a hand edit of the plan, move a Python package; an edit
   await run("build");
   expect(pinned()).toEqual(["3.0.1", "3.0.1"]);
 });
+
+test("the usual linter can be installed beside the scaffold, and types are still checked by the native compiler", async () => {
+  const { follow, node } = preparer("typescript");
+  await follow("eslint@^9", "typescript-eslint");
+  expect(await node('require("typescript-eslint").parser.parseForESLint("let a: 1").ast.type')).toBe("Program\n");
+  expect(await node('String(require("child_process").execSync("tsc -v"))')).toMatch(/^Version 7/);
+});

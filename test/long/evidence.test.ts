@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { git, read } from "../support/cli.ts";
+import { edit, git, read, write } from "../support/cli.ts";
 import { REQUEST } from "../support/projects.ts";
 import { REPOSITORIES, repositoryBench } from "../support/repositories.ts";
 import { file } from "../support/scripted-model.ts";
@@ -61,6 +61,11 @@ test("a test that is seen both to fail and to pass on the same files is no evide
   expect(read(folder, "tests/test_c1.py")).not.toContain("test_alone");
 });
 
+test("with nothing unmet, the same request ends with status 0", async () => {
+  const { run } = await workbench({ size: 1, from: "nothing" });
+  expect((await run("build", REQUEST, "--yes")).stdout).not.toContain("not done");
+});
+
 test.each([
   ["planner", "plan"],
   ["root's reviewer", "review"],
@@ -75,4 +80,60 @@ test.each([
   expect(stdout.trimStart()).toMatch(/^Asked for, and not done\s+The script tally.sh/);
   expect(git(folder, "log", "-1", "--format=%b")).toMatch(/^Asked for, and not done:\n- The script tally.sh/);
   expect(prompts("review", "c0")[0]).toMatch(/## The project's files\n\n.*pyproject.toml/);
+});
+
+test("a project whose printed install command crashes is not verified, until its manifest is mended", async () => {
+  const { run, expectStatus, folder } = await workbench({ size: 1 });
+  await run("build");
+  edit(folder, "pyproject.toml", "setuptools.build_meta", "setuptools.absent");
+  const { text, calls } = await expectStatus(1, "build");
+  expect(text).toMatch(/In a clean copy, `python3 -m venv .* -e \.` failed[\s\S]*setuptools.absent[\s\S]*Correct the/);
+  expect(calls).toEqual([]);
+  edit(folder, "pyproject.toml", "setuptools.absent", "setuptools.build_meta");
+  await run("build");
+});
+
+test("a program that its own install leaves out is not verified", async () => {
+  const { run, expectStatus, folder } = await workbench({ size: 1 });
+  await run("build");
+  edit(
+    folder,
+    "pyproject.toml",
+    "[tool.pytest",
+    '[tool.setuptools]\npackages = []\npackage-dir = {"" = "."}\n\n[tool.pytest',
+  );
+  expect((await expectStatus(1, "build")).text).toMatch(/`python -m tally.c0` does not start[\s\S]*No module named/);
+});
+
+test("Python that passes its tests and has a type error goes back to its writer; a person's only warns", async () => {
+  const unreached = "\n\ndef label(number: int) -> str:\n    return number.upper()\n";
+  const script = (call, project) =>
+    is(call, "code", "c1", 1) ? project.code(call).replace("</file>", `${unreached}</file>`) : undefined;
+  const { run, prompts, folder } = await workbench({ size: 2, script });
+  await run("build");
+  expect(prompts("code", "c1")[1]).toMatch(/src\/tally\/c1.py:\d+: .*no attribute `upper`/);
+  write(folder, "src/tally/c1.py", read(folder, "src/tally/c1.py") + unreached);
+  expect((await run("build")).stdout).toMatch(/Warnings\s+c1: .*no attribute `upper`/);
+});
+
+test("an example of the user's that no test holds goes to the test writer, once", async () => {
+  const example = "\n\ndef test_R0_example():\n    assert c0.own() * 700 == 700\n</file>";
+  const script = (call, project) =>
+    is(call, "tests", "c0", 2) ? project.tests(call).replace("</file>", example) : undefined;
+  const { run, prompts } = await workbench({ size: 1, from: "nothing", script });
+  const { text } = await run("build", `${REQUEST} \`own() * 700\` gives 700, and \`own() * 9\` gives 9.`, "--yes");
+  expect(prompts("tests", "c0").map((prompt) => prompt.includes("`own() * 700` → 700"))).toEqual([false, true]);
+  expect(text).toContain("No test holds your example `own() * 9` → 9");
+  expect(text).not.toContain("No test holds your example `own() * 700`");
+});
+
+test("the README follows a change, and keeps what a person added", async () => {
+  const components = { c0: { covers: ["R0", "R7"] } };
+  const reply = JSON.stringify({ summary: "Say more", requirements: { R7: "It is quick." }, components });
+  const { run, folder } = await workbench({ size: 1, script: ({ task }) => (task === "change" ? reply : undefined) });
+  await run("build");
+  edit(folder, "README.md", "## Install", "By me.\n\n## Install");
+  git(folder, "commit", "-am", "Sign it");
+  await run("change", "Make it quick", "--yes");
+  expect(read(folder, "README.md")).toMatch(/By me\.[\s\S]*toward the sum\.\n- It is quick\.\n$/);
 });

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { git, read } from "../support/cli.ts";
+import { REPOSITORIES, repositoryBench } from "../support/repositories.ts";
+import { file } from "../support/scripted-model.ts";
 import { HTML, SCRIPT, WEB_REQUEST, webCode, webReply } from "../support/web-project.ts";
 import { is, workbench } from "../support/workbench.ts";
 
@@ -33,4 +35,81 @@ test("with no browser the status is 5 and the fix is named, and a build with one
   const { run } = await workbench({ size: 1, from: { copy: without.folder }, script: webReply });
   const again = await run("build");
   expect([again.calls, again.stdout]).toEqual([[], expect.stringContaining("1 of 1 requirement")]);
+});
+
+const SERVER = `import { createServer } from "node:http";
+import { fee } from "./src/fees.js";
+createServer(({ url }, response) => url === "/" ? response.end(\`<!doctype html><img src="/old.png"><script>if (\${fee(900)} === 49) fetch("/gone")</script>\`) : response.writeHead(404).end())
+  .listen(process.env.PORT, "127.0.0.1");`;
+const NEEDS_TEST = `import assert from "node:assert";
+import { connect } from "node:net";
+import test from "node:test";
+test("needs", (_, done) => {
+  assert.equal(process.env.TZ, "Asia/Tokyo");
+  connect(new URL(process.env.REDIS_URL).port, "127.0.0.1").end("PING\\r\\n").on("data", () => done());
+});`;
+
+test("a change to any repository gets its services, and may add no error to its page", async () => {
+  const { paths, code } = REPOSITORIES.node;
+  const needs = "entry: node server.js\npage: /\nservices: [redis]\nenv: {TZ: Asia/Tokyo}\n";
+  const { change, prompts } = await repositoryBench(
+    "node",
+    ({ task, round }) =>
+      task === "code" && round === 1 ? file(paths.code, code("Math.min(amount / 10, 49)")) : undefined,
+    { "planmesh.yaml": `version: 1\nname: tariff\n${needs}`, "server.js": SERVER, "test/needs.test.js": NEEDS_TEST },
+  );
+  const { status, text } = await change();
+  expect(status, text).toBe(0);
+  expect(prompts("code")[1]).toContain("GET /gone got 404");
+  expect(prompts("tests")[0]).toContain("redis at $REDIS_URL");
+  expect(text).toMatch(
+    /as they were written: 2[\s\S]*screenshot.png[\s\S]*before the change too: GET \/old.png got 404/,
+  );
+});
+
+const PYTHON_APP = `import os
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+
+class Page(BaseHTTPRequestHandler):
+    def do_GET(self) -> None:
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b"<!doctype html><h1>%d</h1>" % (6 * 7))
+
+
+def main() -> None:
+    HTTPServer(("127.0.0.1", int(os.environ["PORT"])), Page).serve_forever()
+
+
+if __name__ == "__main__":
+    main()`;
+const PYTHON_TESTS = `import os, socket, subprocess, sys, time
+
+from playwright.sync_api import expect, sync_playwright
+
+
+def test_R1_shows():
+    server = subprocess.Popen([sys.executable, "-m", "answer.app"], env={**os.environ, "PORT": "18124"})
+    while server.poll() is None and socket.socket().connect_ex(("127.0.0.1", 18124)):
+        time.sleep(0.05)
+    assert server.poll() is None
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=os.environ["CHROMIUM"]).new_page()
+        page.goto("http://127.0.0.1:18124/")
+        expect(page.get_by_role("heading")).to_have_text("42", timeout=2000)
+    server.kill()`;
+
+test("Python's tests drive a browser too, and what they assert there catches planted faults", async () => {
+  const root = { id: "app", purpose: "Shows 42.", files: ["src/answer/app.py"], interface: "def main() -> None: ..." };
+  const plan = { name: "answer", target: "python", requirements: { R1: "It shows 42." }, page: "/", root };
+  const replies = {
+    plan: JSON.stringify({ ...plan, entry: "python -m answer.app" }),
+    code: file("src/answer/app.py", PYTHON_APP),
+    tests: file("tests/test_app.py", PYTHON_TESTS),
+  };
+  const { run } = await workbench({ size: 1, from: "nothing", script: ({ task }) => replies[task] });
+  const { stdout, calls } = await run("build", "A web page that shows 42.", "--yes");
+  expect(calls).toEqual(["code app", "plan", "review app", "tests app"]);
+  expect(stdout).toMatch(/The tests catch [1-9] of [\s\S]*screenshot.png/);
 });

@@ -47,6 +47,8 @@ export const ProveTask = z.object({
   tests: Overlay,
   /** The command that serves the page in `needs`. Without it, no page is opened. */
   entry: z.string().optional(),
+  /** The user's examples, to look for in the tests. */
+  examples: z.array(z.string()).optional(),
 });
 export type ProveTask = z.infer<typeof ProveTask>;
 
@@ -61,6 +63,8 @@ export const ProveResult = VerifyResult.pick({ outcome: true, tests: true, accou
   /** Present once it has passed. */
   evidence: Evidence.optional(),
   screenshot: Hash.optional(),
+  /** Those of the user's examples that no test holds. */
+  untested: z.array(z.string()).optional(),
 });
 export type ProveResult = z.infer<typeof ProveResult>;
 

@@ -4,10 +4,11 @@ import { Plan } from "./graph.ts";
 import { Hash, Id, Manifest, ProjectPath } from "./names.ts";
 import { Needs } from "./needs.ts";
 
-/** What a target needs to know of a project. `summary` is a paragraph for its README. */
+/** What a target needs to know of a project. */
 export const Project = z.object({
   ...Plan.pick({ name: true, target: true, entry: true, packages: true, devPackages: true }).shape,
   ...Needs.shape,
+  /** No longer read. Runners of version 1 require it. */
   summary: z.string(),
   /** For `prepare` and `final`, to which it shows the layout. */
   rootModule: ProjectPath.optional(),
@@ -69,6 +70,8 @@ export const ComponentUnderTest = z.object({
   drivesEntry: z.boolean(),
   /** A person wrote the code: an import outside the graph's edges is a warning, not a refusal. */
   byPerson: z.boolean(),
+  /** In a language that runs without its types, their errors refuse the code. Otherwise they warn. */
+  strictTypes: z.boolean().optional(),
   /** Direct dependencies and their modules. One that the code never imports is a warning. */
   edges: z.record(Id, ProjectPath),
   /** Other components' files that the code may import. Tests may import any file of the workspace. */
@@ -130,6 +133,10 @@ export const FinalTask = z.object({
   /** Frozen names by test file. */
   frozen: z.record(ProjectPath, z.array(z.string())),
   acceptance: z.array(ProjectPath),
+  /** The user's examples, to look for in the tests. */
+  examples: z.array(z.string()).optional(),
+  /** A clean start that fails only warns. */
+  lenient: z.boolean().optional(),
 });
 export type FinalTask = z.infer<typeof FinalTask>;
 
@@ -141,6 +148,9 @@ export const FinalResult = z.object({
   failures: z.array(TestResult),
   account: z.string(),
   unchecked: z.array(z.string()).optional(),
+  warnings: z.array(z.string()).optional(),
+  /** Those of the user's examples that no test holds. */
+  untested: z.array(z.string()).optional(),
   /** The stored PNG of the project's page. */
   screenshot: Hash.optional(),
 });

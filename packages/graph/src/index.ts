@@ -5,6 +5,7 @@ export * from "./inputs.ts";
 export * from "./lock.ts";
 export { mergeProjectFiles } from "./merge.ts";
 export { type ProjectFile, parseGraph, parseProjectFile } from "./parse.ts";
+export * from "./readme.ts";
 export { renderGraph, renderSettings, withChange } from "./render.ts";
 export * from "./report.ts";
 export * from "./under-test.ts";

@@ -12,9 +12,8 @@ import { profileOf } from "@planmesh/targets";
 import { closureOf, isWithin } from "./validate.ts";
 
 export function projectOf(plan: Plan): Project {
-  const { name, target, entry, packages, devPackages, request } = plan;
-  const summary = (request.trim().split(/\n\s*\n/)[0] ?? "").slice(0, 1_000);
-  return { name, target, entry, packages, devPackages, ...needsOf(plan), summary };
+  const { name, target, entry, packages, devPackages } = plan;
+  return { name, target, entry, packages, devPackages, ...needsOf(plan), summary: "" };
 }
 
 export function filesWithin(files: Manifest, filesOrFolders: readonly string[]): Manifest {

@@ -134,7 +134,8 @@ async function deliverInTurn(delivery: Delivery): Promise<Delivered> {
   const result = delivery.result instanceof Map ? snapshotOf(delivery.result) : delivery.result;
   const [head, index, current] = await Promise.all([git.head(), git.index(), git.currentRef()]);
   const comparison = await compare(location, index, base, result);
-  if (result.manifest[GRAPH_FILE]) await registerMergeDriver(new Git(location.folder));
+  if (result.manifest[GRAPH_FILE]) await registerMergeDriver(new Git(location.folder), GRAPH_FILE);
+  if (result.manifest[LOCK_FILE]) await registerMergeDriver(new Git(location.folder), "README.md");
   const onDisk = await idsOnDisk(git, comparison.revisions);
   const isGuest = location.prefix && ![...index.keys()].some((path) => path.startsWith(location.prefix));
   const notes = isGuest ? [`The folder lies in the repository at ${top}, so the commit is made there.`] : [];

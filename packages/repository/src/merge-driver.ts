@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { appendFile, mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { GRAPH_FILE } from "@planmesh/contracts";
 import type { Git } from "./git.ts";
 
 const NAME = "planmesh";
@@ -13,12 +12,12 @@ const BY_LINES = "git merge-file --marker-size=%L -L ours -L base -L theirs %A %
 const quoted = (word: string): string => `'${word.replaceAll("'", "'\\''").replaceAll("%", "%%")}'`;
 
 /**
- * Has git merge `planmesh.yaml` by what it says, in this clone, unless the user has chosen another way. Where the script
+ * Has git merge `planmesh.yaml`, or a README that Planmesh wrote, by what it says, in this clone, unless the user has chosen another way. Where the script
  * finds a conflict, or has gone, git merges by lines as usual.
  */
-export async function registerMergeDriver(git: Git, script = BUNDLED): Promise<void> {
+export async function registerMergeDriver(git: Git, file: string, script = BUNDLED): Promise<void> {
   if (!existsSync(script)) return;
-  const chosen = (await git.run(["check-attr", "-z", "merge", "--", GRAPH_FILE])).split("\0")[2];
+  const chosen = (await git.run(["check-attr", "-z", "merge", "--", file])).split("\0")[2];
   if (chosen !== NAME && chosen !== "unspecified") return;
   const [key, command] = [
     `merge.${NAME}.driver`,
@@ -28,5 +27,5 @@ export async function registerMergeDriver(git: Git, script = BUNDLED): Promise<v
   if (chosen === NAME) return;
   const attributes = await git.run(["rev-parse", "--path-format=absolute", "--git-path", "info/attributes"]);
   await mkdir(dirname(attributes), { recursive: true });
-  await appendFile(attributes, `\n${GRAPH_FILE} merge=${NAME}\n`);
+  await appendFile(attributes, `\n${file} merge=${NAME}\n`);
 }

@@ -32,6 +32,8 @@ export interface Imports {
 export interface StaticCheck {
   /** Each fault is a line such as `src/a.py:3: undefined name 'x'`. Those of the tests quote no line of the code. */
   faults: { interface: string[]; code: string[]; tests: string[] };
+  /** Of the code, in a language that runs whatever its types say. */
+  typeErrors?: string[];
   /** For each of the component's modules, and its test file. A file that does not parse is left out. */
   imports: Map<string, Imports>;
   /** Files that take the place of the component's in the hollow run. Empty when there is no interface. */

@@ -28,7 +28,7 @@ describe("prepare", () => {
 
   test("scaffolds an ordinary project whose lock names no host, and has nothing to add the second time", async () => {
     expect([...scaffold.keys()].sort().join(" ")).toBe(
-      ".gitignore .npmrc README.md package-lock.json package.json tsconfig.json vitest.config.mjs",
+      ".gitignore .npmrc package-lock.json package.json tsconfig.json vitest.config.mjs",
     );
     expect(textOf(scaffold, "package-lock.json")).not.toContain('"resolved"');
     expect(textOf(scaffold, ".gitignore")).toMatch(/node_modules[\s\S]*\.planmesh\/\n\.env/);
@@ -51,7 +51,13 @@ describe("prepare", () => {
     });
     const manifest = JSON.parse(textOf(first.files, "package.json"));
     expect(manifest.dependencies).toMatchObject({ ms: "^2", "yocto-queue": expect.stringMatching(/^\^\d/) });
-    expect(Object.keys(manifest.devDependencies)).toEqual(["@types/ms", "@types/node", "typescript", "vitest"]);
+    expect(Object.keys(manifest.devDependencies)).toEqual([
+      "@types/ms",
+      "@types/node",
+      "@typescript/native",
+      "typescript",
+      "vitest",
+    ]);
     expect(manifest.devDependencies["@types/ms"]).toBe("^2");
     const files = new Map([...scaffold, ...first.files]);
     const second = await tools.prepare({ sandbox: offline(), files, project: { ...project, packages: ["ms@1"] } });

@@ -29,6 +29,8 @@ export interface TargetProfile {
   testsFor(module: string): string;
   /** The top-level names that a file defines, found without running anything. */
   definedNames(path: string, text: string): string[];
+  /** Where its install commands put the packages, and what a shell runs to use them. Absent if its tests run on the same tools. */
+  readonly installed?: { readonly folder: string; readonly enter: readonly string[] };
   /** The shell commands that a person types in a fresh clone. `run` is absent for a library. */
   commands(project: Pick<Project, "name" | "entry">): { install: string[]; run?: string; test: string };
 }

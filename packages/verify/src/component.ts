@@ -19,6 +19,7 @@ import { acceptanceTests, judge, runFaults } from "./verdict.ts";
 import { lookUpDocs, workspaceOf } from "./workspace.ts";
 
 const RUN_TIME_MS = 120_000;
+const TYPE_WARNINGS = 3;
 const PAGE_RUN_TIME_MS = 300_000;
 
 const runTimeMs = ({ project }: Workspace): number => (project.page ? PAGE_RUN_TIME_MS : RUN_TIME_MS);
@@ -150,6 +151,9 @@ async function decide(trial: Trial): Promise<Verdict> {
   if (workspace.project.page && !component.byPerson)
     checked.faults.code.push(...(await scriptFaults(workspace.files, component.files)));
   const imports = judgeImports(checked.imports, component);
+  const { typeErrors = [] } = checked;
+  if (!component.strictTypes) imports.warnings.push(...typeErrors.slice(0, TYPE_WARNINGS));
+  else if (checked.faults.code.length === 0) checked.faults.code.push(...typeErrors);
   const refusal = staticRefusal(checked, imports, component);
   if (refusal) return refusal;
 

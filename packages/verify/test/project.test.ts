@@ -22,11 +22,10 @@ import {
 const withYaml = { ...project, packages: ["PyYAML>=6"] };
 
 describe.concurrent("preparing", () => {
-  test("a new project gets a manifest, a lock without a host, a README and a .gitignore", () => {
-    expect(Object.keys(scaffold).sort()).toEqual([".gitignore", "README.md", "pyproject.toml", "requirements.lock"]);
+  test("a new project gets a manifest, a lock without a host and a .gitignore", () => {
+    expect(Object.keys(scaffold).sort()).toEqual([".gitignore", "pyproject.toml", "requirements.lock"]);
     expect(scaffold["requirements.lock"]).toMatch(/^pytest==\d/m);
     expect(scaffold["requirements.lock"]).not.toContain("://");
-    expect(scaffold["README.md"]).toContain("python -m words.counter");
     expect(scaffold[".gitignore"]).toContain(".planmesh/\n.env\n");
   });
 

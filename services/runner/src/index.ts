@@ -3,7 +3,14 @@ import { type Service, type ServiceOptions, startWorker } from "@planmesh/bus";
 import type { InputFor, TaskResult } from "@planmesh/contracts";
 import type { Sandbox } from "@planmesh/sandbox";
 import { cacheFolderOf, numberSetting } from "@planmesh/settings";
-import { lookUpDocs, prepareProject, verifyComponent, verifyProject } from "@planmesh/verify";
+import {
+  lookUpDocs,
+  prepareProject,
+  verifyComponent,
+  verifyProject,
+  warmCleanStart,
+  workspaceOf,
+} from "@planmesh/verify";
 import { baseline, lookUp, prove, type RunnerContext, storeScreenshot, survey } from "./repository.ts";
 import { openWorkspace } from "./workspace.ts";
 
@@ -25,6 +32,7 @@ async function run(input: InputFor<"runner">, context: RunnerContext): Promise<T
     case "docs":
       return { kind: "docs", docs: await lookUpDocs(sandbox, project, files, input.about, signal) };
     case "verify": {
+      warmCleanStart(workspaceOf(sandbox, project, files), input.subject.drivesEntry);
       const plant = input.plant && { ...input.plant, before: await bus.files.readAll(task.run, input.plant.before) };
       return { kind: "verify", ...(await verifyComponent(sandbox, project, files, input.subject, signal, plant)) };
     }

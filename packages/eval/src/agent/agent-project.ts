@@ -55,7 +55,7 @@ export async function applyTurn(
     sandbox,
     wished,
     current.files,
-    { frozen: {}, acceptance: [] },
+    { frozen: {}, acceptance: [], lenient: true },
     signal,
   );
   const failure = [badEntry, passed ? undefined : account || "The tests failed."].filter(Boolean).join("\n");

@@ -3,7 +3,7 @@ import { checkInstalled, findSetup, InstallFailure } from "@planmesh/ecosystems"
 import type { Files } from "@planmesh/sandbox";
 import { bytesOf, keyOf, textOf } from "../files.ts";
 import { type Packages, packageChanges } from "../package-changes.ts";
-import { scaffoldCommonFiles } from "../scaffold.ts";
+import { scaffoldIgnoreFile } from "../scaffold.ts";
 import type { Prepared, Workspace } from "../tools.ts";
 import type { CompiledLanguage } from "./language.ts";
 
@@ -35,7 +35,7 @@ export async function prepare(language: CompiledLanguage, workspace: Workspace, 
   if (missing.length > 0) throw new HaltError(missing.join("\n"));
   const changes = packageChanges(project, earlier, language.nameOf);
   const script = language.pinScript(project, textOf(files, language.manifest), changes);
-  const prepared = scaffoldCommonFiles(project, files, language.profile, language.ignored);
+  const prepared = scaffoldIgnoreFile(files, language.ignored);
   try {
     const pins = await pinned(workspace, script, [language.manifest, language.lock]);
     for (const [path, bytes] of pins) if (textOf(pins, path) !== (textOf(files, path) ?? "")) prepared.set(path, bytes);

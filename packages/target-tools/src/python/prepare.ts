@@ -1,14 +1,24 @@
 import { InputError } from "@planmesh/contracts";
-import { LOCK, MANIFEST, nameOf, pythonProfile } from "@planmesh/targets/python";
+import { LOCK, MANIFEST, nameOf } from "@planmesh/targets/python";
 import { bytesOf, textOf } from "../files.ts";
 import { type Packages, packageChanges } from "../package-changes.ts";
-import { scaffoldCommonFiles } from "../scaffold.ts";
+import { scaffoldIgnoreFile } from "../scaffold.ts";
 import type { Prepared, Workspace } from "../tools.ts";
 import { isPinnedFor, pinsIn, withPins } from "./lock.ts";
 import { declaredIn, mergePackages, newManifest, withChanges } from "./manifest.ts";
 import { install, pin, requirementsOf } from "./toolchain.ts";
 
-const IGNORED = [".venv/", "__pycache__/", ".pytest_cache/", "*.egg-info/", "/build/"];
+const IGNORED = [
+  ".venv/",
+  "__pycache__/",
+  ".pytest_cache/",
+  "*.egg-info/",
+  "/build/",
+  "/dist/",
+  ".coverage",
+  ".mypy_cache/",
+  ".ruff_cache/",
+];
 
 async function changedFiles(workspace: Workspace, earlier: Packages | undefined): Promise<Map<string, Uint8Array>> {
   const { project, files: found } = workspace;
@@ -21,7 +31,7 @@ async function changedFiles(workspace: Workspace, earlier: Packages | undefined)
     lock = withPins(lock, await pin(workspace, requirements, kept), requirements);
   }
   await install(workspace, pinsIn(lock));
-  const files = scaffoldCommonFiles(project, found, pythonProfile, IGNORED);
+  const files = scaffoldIgnoreFile(found, IGNORED);
   for (const [path, text] of Object.entries({ [MANIFEST]: manifest, [LOCK]: lock })) {
     if (text !== textOf(found, path)) files.set(path, bytesOf(text));
   }

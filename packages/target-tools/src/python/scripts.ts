@@ -12,6 +12,7 @@ import source from "./scripts/source.py?raw";
 import survey from "./scripts/survey.py?raw";
 import syntax from "./scripts/syntax.py?raw";
 import tricks from "./scripts/tricks.py?raw";
+import typing from "./scripts/type_check.py?raw";
 
 const modules = {
   check,
@@ -27,6 +28,7 @@ const modules = {
   survey,
   syntax,
   tricks,
+  type_check: typing,
 };
 
 /** The scripts that every toolchain holds, compiled and out of a test's reach, by path. */

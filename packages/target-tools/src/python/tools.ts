@@ -19,6 +19,7 @@ const Lines = z.array(z.string());
 const Checked = z.object({
   faults: z.object({ interface: Lines, code: Lines, tests: Lines }),
   imports: z.record(z.string(), z.object({ paths: Lines, unresolved: Lines })),
+  typeErrors: Lines.default([]),
   hollow: z.record(z.string(), z.string()),
 });
 const Pairs = z.array(z.tuple([z.string(), z.string()]));
@@ -76,11 +77,12 @@ function packagesBeyondPytest(workspace: Workspace): string[] {
 }
 
 async function check(workspace: Workspace, component: ComponentUnderTest): Promise<StaticCheck> {
-  const { faults, imports, hollow } = Checked.parse(
+  const { faults, typeErrors, imports, hollow } = Checked.parse(
     await ask(workspace, "check", { component, ...declaredBy(workspace) }),
   );
   return {
     faults,
+    typeErrors,
     imports: new Map(Object.entries(imports)),
     hollow: new Map(Object.entries(hollow).map(([path, text]) => [path, bytesOf(text)])),
   };

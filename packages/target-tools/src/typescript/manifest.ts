@@ -29,10 +29,18 @@ export type PackageManifest = z.infer<typeof PackageManifest>;
 const Lock = z.object({ packages: z.record(z.string(), Wanted.extend({ version: z.string().optional() })).optional() });
 export type Lock = z.infer<typeof Lock>;
 
+/** Version 7 checks types far faster, but linters and editors need the programming interface of version 6. */
+const NATIVE_COMPILER = "npm:typescript@^7.0.0";
+
 /** What every project gets. tsx is needed to run the program, not only to develop it. */
 export const BASE_PACKAGES = {
   dependencies: { tsx: "^4.23.0" },
-  devDependencies: { "@types/node": "^20.19.0", typescript: "^7.0.0", vitest: "^4.1.0" },
+  devDependencies: {
+    "@types/node": "^20.19.0",
+    "@typescript/native": NATIVE_COMPILER,
+    typescript: "~6.0.0",
+    vitest: "^4.1.0",
+  },
 } satisfies Wanted;
 
 /** Stands for a package that was named without a version, until it is pinned. */
@@ -135,6 +143,10 @@ export function completeManifest(files: Files, project: Project, changes: Packag
   manifest.scripts ??= { typecheck: "tsc" };
   manifest.scripts.test ??= "vitest run";
   if (project.entry !== undefined) manifest.scripts.start ??= project.entry;
+  const chosen = [...project.packages, ...project.devPackages].map((spec) => parsePackage(spec)?.name);
+  if (![...packageNames(manifest), ...chosen].includes("typescript")) {
+    manifest.devDependencies = { ...manifest.devDependencies, "@typescript/native": NATIVE_COMPILER };
+  }
   dropChanged(manifest, project, changes);
   const specs = (ranges: Record<string, string>): string[] =>
     Object.entries(ranges).map(([name, range]) => {

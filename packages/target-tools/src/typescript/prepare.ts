@@ -10,7 +10,7 @@ import {
 } from "@planmesh/targets/typescript";
 import { bytesOf, keyOf, textOf } from "../files.ts";
 import { type Packages, packageChanges } from "../package-changes.ts";
-import { scaffoldCommonFiles } from "../scaffold.ts";
+import { scaffoldIgnoreFile } from "../scaffold.ts";
 import type { Prepared, Workspace } from "../tools.ts";
 import { untypedPackages } from "./docs.ts";
 import {
@@ -31,6 +31,8 @@ import { PackageError, type Request, runNpm } from "./npm.ts";
 import compilerConfig from "./templates/tsconfig.json.txt?raw";
 import testConfig from "./templates/vitest.config.mjs.txt?raw";
 import { toolchainOf } from "./toolchain.ts";
+
+const IGNORED = ["node_modules/", "coverage/", "*.tsbuildinfo", ".eslintcache"];
 
 const TEMPLATES = {
   [COMPILER_CONFIG]: compilerConfig,
@@ -135,7 +137,7 @@ export async function prepare(workspace: Workspace, earlier?: Packages): Promise
   const { project, files } = workspace;
   const problems = [...project.packages, ...project.devPackages].flatMap(typescriptProfile.checkPackage);
   if (problems.length > 0) return { files: new Map(), problems };
-  const scaffold = scaffoldCommonFiles(project, files, typescriptProfile, ["node_modules/", "coverage/"]);
+  const scaffold = scaffoldIgnoreFile(files, IGNORED);
   for (const [path, text] of Object.entries(TEMPLATES)) if (!files.has(path)) scaffold.set(path, bytesOf(text));
   // A person's own configuration, under another ending, must stay the one that vitest finds.
   if ([...files.keys()].some((path) => /^vite(st)?\.config\./.test(path))) scaffold.delete(TEST_CONFIG);

@@ -119,6 +119,7 @@ export const pythonProfile: TargetProfile = {
   isTest,
   testsFor: (module) => module.replace(/^(.*\/)?/, "tests/test_"),
   definedNames,
+  installed: { folder: ".venv", enter: [". .venv/bin/activate"] },
   commands: ({ entry }) => ({
     install: ["python3 -m venv .venv", ". .venv/bin/activate", `pip install -r ${LOCK} -e .`],
     ...(entry === undefined ? {} : { run: entry }),

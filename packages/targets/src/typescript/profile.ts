@@ -64,5 +64,6 @@ export const typescriptProfile: TargetProfile = {
     isModule(path) || isTest(path)
       ? [...new Set([...text.matchAll(DEFINITION)].flatMap((match) => match[1] ?? []))]
       : [],
+  installed: { folder: "node_modules", enter: [] },
   commands: ({ entry }) => ({ install: ["npm install"], ...(entry ? { run: entry } : {}), test: "npm test" }),
 };

@@ -2,6 +2,7 @@ import type { NamedStep, ProveResult } from "@planmesh/contracts";
 import { type Checkout, type CheckRun, InstallFailure, type Setup } from "@planmesh/ecosystems";
 import type { Files } from "@planmesh/sandbox";
 import { kindOfPath, mayHoldTests } from "@planmesh/targets";
+import { untestedExamples } from "@planmesh/text";
 import { summarise, tidyResult } from "../failure-text.ts";
 import type { Baseline } from "./baseline.ts";
 import { newFindings } from "./checks.ts";
@@ -20,6 +21,7 @@ export interface ProposedChange extends Plan {
   code: Edits;
   tests: Edits;
   entry?: string | undefined;
+  examples?: readonly string[] | undefined;
 }
 
 export type Proof = Omit<ProveResult, "kind" | "derived" | "screenshot"> & {
@@ -125,6 +127,8 @@ async function prove(setup: Setup, checkout: Checkout, change: ProposedChange): 
     checks: checks.filter((check) => !check.unavailable).map(({ command }) => command),
     unchecked: [...shown.unchecked, ...visit.unchecked, ...(needsTests ? unavailable : [])],
   };
+  const testTexts = testPaths.map((path) => new TextDecoder().decode(after.get(path)));
+  const untested = testPaths.length > 0 ? untestedExamples(change.examples ?? [], testTexts) : [];
   const passed = runs?.final.tests.filter((test) => evidence.newTests.includes(labelOf(test))) ?? [];
   return {
     outcome: "passed",
@@ -132,6 +136,7 @@ async function prove(setup: Setup, checkout: Checkout, change: ProposedChange): 
     account: "",
     warnings: [...warnings, ...visit.warnings].slice(0, LISTED),
     screenshot: visit.screenshot,
+    ...(untested.length > 0 && { untested }),
     derived: locks,
     evidence,
   };

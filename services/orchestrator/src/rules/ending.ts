@@ -15,6 +15,7 @@ import { commitMessage, listed } from "./commit-message.ts";
 import type { Draft } from "./draft.ts";
 import { faultsKey, hasReview, isPrepared, suiteKey } from "./freshness.ts";
 import { currentFiles, graphOf } from "./graph-state.ts";
+import { readmeOf } from "./readme.ts";
 import { closeTask } from "./schedule.ts";
 
 const REASON_CHARACTERS = 20_000;
@@ -115,7 +116,7 @@ function snapshot(draft: Draft, verified: boolean): Manifest {
   const lock = makeLock(
     Object.fromEntries(allBuilt(draft)),
     environment,
-    verified ? "verified" : "partial",
+    verified && !draft.workflow.unchecked ? "verified" : "partial",
     source.lock,
   );
   const sameLock = canonical(lock) === canonical({ ...source.lock, planned: undefined }) && source.files[LOCK_FILE];
@@ -125,6 +126,7 @@ function snapshot(draft: Draft, verified: boolean): Manifest {
     ...Object.fromEntries(support),
     ...shared,
     ...owned,
+    ...readmeOf(draft),
     ...graph,
     [LOCK_FILE]: sameLock || draft.store(renderLock({ ...lock, planned })),
   };

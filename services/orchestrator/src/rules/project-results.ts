@@ -3,6 +3,7 @@ import { canonical } from "@planmesh/contracts/hash";
 import { fileClaim, parseGraph } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
 import { fail, succeed } from "./ending.ts";
+import { askForExamples } from "./examples.ts";
 import { noteFailures } from "./flaky.ts";
 import { isNew, verifyKey } from "./freshness.ts";
 import { setShared, touchAll } from "./graph-state.ts";
@@ -33,8 +34,12 @@ export function onFinalRun(draft: Draft, result: FinalResult): void {
   const { passed, testsPassed, failures, account, screenshot, unchecked } = result;
   draft.patchWorkflow({ screenshot, unchecked });
   draft.emit("suite.ran", { passed, testsPassed, account });
+  for (const message of result.warnings ?? []) draft.emit("warning.raised", { message });
   if (passed) {
-    succeed(draft, testsPassed);
+    const { root } = draft.plan;
+    const request = askForExamples(draft, draft.get("work", root).tests?.author === "model", result.untested);
+    if (request) repair(draft, root, { details: request, blame: "tests" });
+    else succeed(draft, testsPassed);
     return;
   }
   const owners = new Set(failures.flatMap(({ file }) => draft.find("claim", fileClaim(file)) ?? []));

@@ -94,6 +94,7 @@ export interface Workflow {
   strongerAvailable: boolean;
   /** The replies are those of an old recording, which has none for what newer checks would send back. */
   onlyWarns?: boolean | undefined;
+  askedForExamples?: boolean | undefined;
   /** From the last run of the whole project. */
   screenshot?: string | undefined;
   unchecked?: string[] | undefined;
@@ -116,6 +117,8 @@ export interface Source {
   graphText?: string | undefined;
   /** That file in base64, where it is not `graphText` in UTF-8. */
   graphBytes?: string | undefined;
+  /** The README of a project with a graph, in base64. */
+  readmeBytes?: string | undefined;
   lock?: Lock | undefined;
   packages?: Pick<Plan, "packages" | "devPackages"> | undefined;
   /** A planmesh.yaml that has no graph, as `init` writes it. */

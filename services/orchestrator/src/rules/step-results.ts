@@ -1,6 +1,7 @@
 import type { BaselineResult, NamedStep, ProveResult, Review, SurveyResult } from "@planmesh/contracts";
 import type { Draft } from "./draft.ts";
 import { fail } from "./ending.ts";
+import { askForExamples } from "./examples.ts";
 import { flakinessOf, noteFailures } from "./flaky.ts";
 import { BLAME_OF, repair } from "./repair.ts";
 import { requestReplan } from "./requests.ts";
@@ -35,8 +36,9 @@ export function onProved(draft: Draft, id: string, key: string, result: ProveRes
   const flaky = outcome === "passed" ? flakinessOf(draft, id, key) : undefined;
   if (outcome === "failed") noteFailures(draft, id, key, result.tests, oldTestsFail ?? false);
   const tester = stepNamedIn(draft, "", "tests")?.id;
-  if (flaky?.blocks && tester) {
-    repair(draft, id, { details: flaky.message, blame: "tests", writer: tester });
+  const objection = flaky?.blocks ? flaky.message : askForExamples(draft, tester !== undefined, result.untested);
+  if (objection && tester) {
+    repair(draft, id, { details: objection, blame: "tests", writer: tester });
     return;
   }
   if (outcome === "passed") {

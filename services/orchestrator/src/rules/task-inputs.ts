@@ -21,11 +21,13 @@ import {
   isWithin,
   pick,
   projectOf,
+  README,
   type Side,
   underTest,
   visibleFrom,
 } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
+import { examplesOf } from "./examples.ts";
 import { faultsKey, isNew, reasonsToWrite, suiteKey, testsToKeep } from "./freshness.ts";
 import { currentFiles, graphOf, parentOf, usersOf } from "./graph-state.ts";
 import { rungOf } from "./ladder.ts";
@@ -120,7 +122,7 @@ function plantingFor(draft: Draft, id: string): VerifyTask["plant"] {
 /** The project's files, as far as a reviewer needs them to miss one that was asked for. */
 function pathsOfProject(draft: Draft): string[] {
   const owned = draft.ids("contract").flatMap((id) => draft.get("contract", id).files);
-  const paths = [...Object.keys(draft.get("shared").files), ...owned];
+  const paths = [...new Set([README, ...Object.keys(draft.get("shared").files), ...owned])];
   return paths.sort((a, b) => a.split("/").length - b.split("/").length).slice(0, PATHS);
 }
 
@@ -138,6 +140,7 @@ function verifying(draft: Draft, id: string): TaskInput {
     subject: {
       ...underTest(id, draft.plan, draft.contract, shared),
       byPerson: code?.author === "person",
+      strictTypes: code?.author === "model" && isNew(draft, id, "code") && !draft.workflow.onlyWarns,
       suite: suite?.key === suiteKey(draft, id) ? suite : undefined,
       keep: tests?.author === "person" ? [] : testsToKeep(draft, id),
     },
@@ -206,7 +209,17 @@ function componentInput(draft: Draft, kind: TaskKind, id: string): TaskInput {
       const baseline = draft.workflow.baseline as string;
       // A built project's page is opened by the build that follows its steps.
       const { entry } = draft.get("source").settings ?? {};
-      return { kind, ...snapshotOf(draft), baseline, steps: plan.steps, retires: plan.retires, code, tests, entry };
+      return {
+        kind,
+        ...snapshotOf(draft),
+        baseline,
+        steps: plan.steps,
+        retires: plan.retires,
+        code,
+        tests,
+        entry,
+        examples: examplesOf(draft),
+      };
     }
     default:
       return verifying(draft, id);
@@ -275,6 +288,8 @@ function projectInput(draft: Draft, kind: TaskKind): TaskInput {
     ),
     frozen: Object.fromEntries(suites.filter(([file, names]) => file && names)),
     acceptance: acceptanceTests(draft.plan, shared),
+    examples: examplesOf(draft),
+    lenient: draft.workflow.onlyWarns,
   };
 }
 

@@ -9,11 +9,14 @@ import {
   type Submission,
 } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
-import { parseLock, parseProjectFile } from "@planmesh/graph";
+import { parseLock, parseProjectFile, README } from "@planmesh/graph";
 import { decodeText } from "@planmesh/text";
 import { start } from "../rules/start.ts";
 import type { RunFiles } from "./files/run-files.ts";
 import type { Runs } from "./runs.ts";
+
+/** A larger one is left as it is. */
+const README_BYTES = 100_000;
 
 /** Turns submissions into runs, reading what the rules need of the snapshot. */
 export class Submissions {
@@ -47,7 +50,9 @@ export class Submissions {
     const project = graphText === undefined ? {} : parseProjectFile(graphText);
     const lock = lockFile && parseLock(decodeText(lockFile, LOCK_FILE));
     const found = submission.graph === undefined ? files : overlaid(files, { [GRAPH_FILE]: null });
-    const source = { submission, files: found, graphText, graphBytes, ...project, lock };
+    const readme = "graph" in project && project.graph ? await read(README) : undefined;
+    const readmeBytes = readme && readme.length <= README_BYTES ? readme.toString("base64") : undefined;
+    const source = { submission, files: found, graphText, graphBytes, readmeBytes, ...project, lock };
     await this.runs.activate(run, id, (draft) => start(draft, source), { create: true });
   }
 

@@ -8,6 +8,7 @@ from .hollow import hollow_module
 from .imports import imports_of
 from .source import Unparsable, is_code, parse, undefined_names
 from .tricks import Found, code_tricks, tests_tricks
+from .type_check import type_errors
 
 
 def resolve(tree: ast.Module, path: str, declared: list[str]) -> dict:
@@ -60,6 +61,9 @@ def main(request: dict) -> dict:
             faults["code"] += differences(interface, tree, path)
         if tree and not component["byPerson"]:
             faults["code"] += lines(path, code_tricks(tree, path))
+
+    if not faults["code"]:
+        answer["typeErrors"] = type_errors([path for path in component["files"] if path.endswith(".py")])
 
     tree = tests and check_file(tests, packages + request["devPackages"], faults["tests"], imports)
     if tree and interface.body:

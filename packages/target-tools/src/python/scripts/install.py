@@ -11,7 +11,7 @@ import subprocess
 import sys
 import venv
 
-PYFLAKES = "pyflakes==3.4.0"
+CHECKERS = ["pyflakes==3.4.0", "ty==1.5.0"]
 
 
 class Refused(Exception):
@@ -97,7 +97,7 @@ def install(pip: Pip, request: dict, folder: str) -> None:
     pip.install(request["pins"], [], python=os.path.join(folder, "bin", "python"))
     tools = os.path.join(folder, "tools")
     shutil.copytree("tools", tools)
-    pip.install([PYFLAKES], ["--target", tools, "--no-deps", "--no-compile"])
+    pip.install(CHECKERS, ["--target", tools, "--no-deps", "--no-compile"])
     compileall.compile_dir(tools, quiet=2, rx=re.compile("pyflakes/test/"))
     if not request["confined"]:
         return
