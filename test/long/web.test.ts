@@ -37,6 +37,21 @@ test("with no browser the status is 5 and the fix is named, and a build with one
   expect([again.calls, again.stdout]).toEqual([[], expect.stringContaining("1 of 1 requirement")]);
 });
 
+test("a web app is changed in steps, and a test in the browser shows the change", async () => {
+  const step = { intent: "The button says Count", files: ["public/index.html"], tests: "tests/app.test.ts" };
+  const script = (call) => {
+    if (call.task === "change") return JSON.stringify({ summary: "Rename", steps: [step], retires: ["R1 a click"] });
+    if (is(call, "code", "step-1")) return file("public/index.html", HTML.replace("Add", "Count"));
+    return is(call, "tests", "step-1") ? webReply(call).replace('"Add"', '"Count"') : webReply(call);
+  };
+  const { run, prompts } = await workbench({ size: 1, from: "nothing", script });
+  await run("build", WEB_REQUEST, "--yes");
+  const { stdout, calls } = await run("change", "Name the button Count", "--yes");
+  expect(calls).toEqual(["change", "code step-1", "review step-1", "tests step-1"]);
+  expect(prompts("tests", "step-1")[0]).toContain("Playwright");
+  expect(stdout).toMatch(/pass on the new:\s+tests\/app.test.ts: R1[\s\S]*screenshot.png/);
+});
+
 const SERVER = `import { createServer } from "node:http";
 import { fee } from "./src/fees.js";
 createServer(({ url }, response) => url === "/" ? response.end(\`<!doctype html><img src="/old.png"><script>if (\${fee(900)} === 49) fetch("/gone")</script>\`) : response.writeHead(404).end())

@@ -43,7 +43,7 @@ test("R1 a click is counted, from nothing", async () => {
   await page.goto("http://127.0.0.1:18123/");
   const count = () => page.getByRole("status").allInnerTexts();
   await expect.poll(count, { timeout: 5000 }).toEqual(["0"]);
-  await page.getByRole("button", { name: "Add" }).click();
+  await page.getByRole("button", { name: "Add" }).click({ timeout: 5000 });
   await expect.poll(count, { timeout: 5000 }).toEqual(["5"]);
 });`;
 

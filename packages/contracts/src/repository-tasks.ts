@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Commands, Evidence, NamedStep, Overlay, Tree } from "./changes.ts";
-import { Hash, Id } from "./names.ts";
+import { Hash, Id, ProjectPath } from "./names.ts";
 import { Needs } from "./needs.ts";
 import { Project, VerifyResult } from "./runner-tasks.ts";
 
@@ -49,6 +49,8 @@ export const ProveTask = z.object({
   entry: z.string().optional(),
   /** The user's examples, to look for in the tests. */
   examples: z.array(z.string()).optional(),
+  /** A graph is to follow the change, and needs its imports. */
+  findImports: z.boolean().optional(),
 });
 export type ProveTask = z.infer<typeof ProveTask>;
 
@@ -65,6 +67,8 @@ export const ProveResult = VerifyResult.pick({ outcome: true, tests: true, accou
   screenshot: Hash.optional(),
   /** Those of the user's examples that no test holds. */
   untested: z.array(z.string()).optional(),
+  /** The project's files that each written module imports. */
+  imports: z.record(ProjectPath, z.array(ProjectPath)).optional(),
 });
 export type ProveResult = z.infer<typeof ProveResult>;
 

@@ -27,13 +27,13 @@ export function needsFacts({ services = [], env = {}, page }: Needs): string[] {
   ];
 }
 
-/** For whoever plans components, as far as the request or the plan calls for it. */
-export function planningNeeds(request: string, { page }: Needs = {}): string[] {
+/** For whoever plans, as far as the request or the plan calls for it. */
+export function planningNeeds(request: string, { page }: Needs = {}, writesContracts = true): string[] {
   const wantsPage = !page && OF_PAGES.test(request);
   return [
     ...(OF_SERVICES.test(request) ? [CHOOSING_SERVICES] : []),
     ...(wantsPage ? [CHOOSING_PAGE] : []),
-    ...(wantsPage || page ? [OWNING_PAGE] : []),
+    ...(writesContracts && (wantsPage || page) ? [OWNING_PAGE] : []),
   ];
 }
 

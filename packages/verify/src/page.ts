@@ -65,12 +65,16 @@ export function visitBuiltPage(tools: TargetTools, workspace: Workspace): Promis
   );
 }
 
+export function drivesBrowser(files: Files, path: string): boolean {
+  return /\bCHROMIUM\b/.test(textOf(files, path) ?? "");
+}
+
 /** Those of the test files that drive a browser where there is none, and what to say of each. */
 export async function unrunnable(
   { sandbox, project, files }: Workspace,
   paths: readonly string[],
 ): Promise<Map<string, string>> {
-  const driving = project.page ? paths.filter((path) => /\bCHROMIUM\b/.test(textOf(files, path) ?? "")) : [];
+  const driving = project.page ? paths.filter((path) => drivesBrowser(files, path)) : [];
   const fix = driving.length > 0 && (await browserFix(sandbox));
   return new Map(fix ? driving.map((path) => [path, `The tests in ${path} drive a browser, and were not run.`]) : []);
 }

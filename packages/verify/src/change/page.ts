@@ -1,6 +1,7 @@
+import { HaltError, type TestResult } from "@planmesh/contracts";
 import type { Checkout, Setup } from "@planmesh/ecosystems";
-import type { Files } from "@planmesh/sandbox";
-import { PAGE_LIMITS, type Visit, visitPage } from "../page.ts";
+import { browserFix, type Files } from "@planmesh/sandbox";
+import { drivesBrowser, PAGE_LIMITS, type Visit, visitPage } from "../page.ts";
 
 /** An error stays the same when lines are added above it. */
 const withoutPlaces = (error: string): string => error.replaceAll(/:\d+/g, "");
@@ -23,4 +24,15 @@ export async function visitChangedPage(
   if (!now.errors.every((error) => known.includes(withoutPlaces(error)))) return { ...now, warnings: [] };
   const old = now.errors.map((error) => `The page, before the change too: ${error}`);
   return { ...now, reasons: [], ...(now.screenshot ? { warnings: old } : { warnings: [], unchecked: old }) };
+}
+
+/** New tests that fail for want of a browser can't be repaired, and a change has no evidence without them. */
+export async function haltWithoutBrowser(
+  { sandbox, needs }: Checkout,
+  files: Files,
+  failures: readonly TestResult[] = [],
+): Promise<void> {
+  const driving = needs?.page && failures.find(({ file }) => drivesBrowser(files, file));
+  const fix = driving && (await browserFix(sandbox));
+  if (fix) throw new HaltError(`The change's tests in ${driving.file} drive a browser. ${fix}`);
 }

@@ -7,7 +7,7 @@ import { summarise, tidyResult } from "../failure-text.ts";
 import type { Baseline } from "./baseline.ts";
 import { newFindings } from "./checks.ts";
 import { judgeByName, judgeByStatus, NOTHING_SHOWN, type Plan, type Refusal, type Shown } from "./judge.ts";
-import { visitChangedPage } from "./page.ts";
+import { haltWithoutBrowser, visitChangedPage } from "./page.ts";
 import { differingPaths, type Edits, edited, type Runs, runAll } from "./runs.ts";
 import { judgeStrength } from "./strength.ts";
 import { labelOf, labelsOf } from "./test-results.ts";
@@ -106,7 +106,10 @@ async function prove(setup: Setup, checkout: Checkout, change: ProposedChange): 
     unchecked: needsTests ? ["No way to run tests was found. Give one with --test."] : [],
   };
   const verdict = runs ? await judgeTests(setup, checkout, change, runs) : untestable;
-  if ("outcome" in verdict) return refused(verdict);
+  if ("outcome" in verdict) {
+    await haltWithoutBrowser(checkout, after, verdict.failures);
+    return refused(verdict);
+  }
   const refusal = judgeChecks(steps, checks, baseline.checks);
   if (refusal) return refused(refusal);
 

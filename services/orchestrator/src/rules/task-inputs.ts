@@ -207,19 +207,13 @@ function componentInput(draft: Draft, kind: TaskKind, id: string): TaskInput {
     case "prove": {
       const { plan, code, tests } = draft.get("change");
       const baseline = draft.workflow.baseline as string;
-      // A built project's page is opened by the build that follows its steps.
-      const { entry } = draft.get("source").settings ?? {};
-      return {
-        kind,
-        ...snapshotOf(draft),
-        baseline,
-        steps: plan.steps,
-        retires: plan.retires,
-        code,
-        tests,
-        entry,
+      const { steps, retires } = plan;
+      const besides = {
+        entry: draft.workflow.edit?.entry ?? draft.plan.entry,
         examples: examplesOf(draft),
+        findImports: hasGraph(draft),
       };
+      return { kind, ...snapshotOf(draft), baseline, steps, retires, code, tests, ...besides };
     }
     default:
       return verifying(draft, id);

@@ -27,8 +27,11 @@ export function givenCommands(draft: Draft): Commands {
   return { ...settings?.commands, ...draft.find("plan")?.plan.commands, ...submission.commands };
 }
 
+/** As the project has them, or as the change in hand will leave them. */
 export function givenNeeds(draft: Draft): Needs {
-  return needsOf(draft.get("source").settings ?? draft.find("plan")?.plan);
+  const found = draft.get("source").settings ?? draft.find("plan")?.plan;
+  const { services = found?.services, env = found?.env, page } = draft.workflow.edit ?? {};
+  return needsOf({ services, env, page: page ?? found?.page });
 }
 
 function overlayFor(draft: Draft, kind: TaskKind, id: string, others: readonly string[]): Overlay {
