@@ -15,6 +15,7 @@ import {
   type RepositoryBriefing,
   readPlan,
   roomFor,
+  testingNeeds,
   workSection,
 } from "@planmesh/prompts";
 import { kindOfPath } from "@planmesh/targets";
