@@ -17,7 +17,7 @@ export const CATCHES_NONE =
 
 const ASSERTION = /assert|expected|DID NOT (RAISE|WARN)|did not (panic|match)|_test\.go:\d+:|Failed:/i;
 const CRASH =
-  /^\s*(E +)?(Type|Name|Attribute|Key|Index|Syntax|Reference|Recursion|ZeroDivision|UnboundLocal)Error\b|panic: |(?<!with )timed? ?out/im;
+  /^\s*(E +)?(Type|Name|Attribute|Key|Index|Syntax|Reference|Recursion|ZeroDivision|UnboundLocal)Error\b|panic: |timed ?out|timeout(Error|Expired| of | >| \d+ms exceeded)/im;
 const OTHER_TYPE =
   /is not None|isinstance|assertIsNotNone|unexpectedly None|to be defined|to not be (undefined|null)|to be an? (instance|type)/i;
 
@@ -76,7 +76,9 @@ export function verdictOn(results: readonly TestResult[] | undefined): "caught" 
 }
 
 function describe({ path, line, source, start, end, text }: Fault): string {
-  const shown = (part: string): string => Buffer.from(part.slice(0, 80), "latin1").toString().replaceAll(/\s+/g, " ");
+  // A fault lies at one end of what it replaces.
+  const ends = (part: string): string => (part.length > 80 ? `${part.slice(0, 40)}...${part.slice(-40)}` : part);
+  const shown = (part: string): string => Buffer.from(ends(part), "latin1").toString().replaceAll(/\s+/g, " ");
   return `${path}:${line}: \`${shown(source.slice(start, end))}\` made \`${shown(text)}\``;
 }
 

@@ -12,6 +12,8 @@ test.each([
   ["tests/t.py:2: assert f(1) == 2\nTypeError: can only concatenate str", "void"],
   ["tests/t.py:2: assert f(1) is not None\nAssertionError: assert None is not None", "void"],
   ["AssertionError: expected undefined to be defined", "void"],
+  ['t.py:9: expect(h).to_have_text("4", timeout=20)\nAssertionError: Locator expected to have text', "caught"],
+  ["TimeoutError: locator.click: Timeout 5000ms exceeded. Expected a button", "void"],
   ["panic: runtime error: index out of range\n\tfees_test.go:7: ", "void"],
 ])("the failure %j makes a fault %s", (message, verdict) => expect(verdictOn(failing(message))).toBe(verdict));
 
