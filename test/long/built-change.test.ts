@@ -42,6 +42,7 @@ test("a change waits for approval, revises what it touches, and is one commit", 
     /^Raise the number of c1\n\nAsked for: Make part c1 count for 20/,
   );
   expect(git(folder, "diff", "--name-only", before).split("\n")).toEqual([
+    "README.md",
     "planmesh.lock",
     "planmesh.yaml",
     "src/tally/c1.py",

@@ -6,7 +6,8 @@ import { Needs } from "./needs.ts";
 
 /** What a target needs to know of a project. */
 export const Project = z.object({
-  ...Plan.pick({ name: true, target: true, languageVersion: true, entry: true, packages: true, devPackages: true }).shape,
+  ...Plan.pick({ name: true, target: true, languageVersion: true, entry: true, packages: true, devPackages: true })
+    .shape,
   ...Needs.shape,
   /** No longer read. Runners of version 1 require it. */
   summary: z.string(),
