@@ -6,6 +6,8 @@ import { file } from "../support/scripted-model.ts";
 import { HTML, SCRIPT, WEB_REQUEST, webCode, webReply } from "../support/web-project.ts";
 import { is, workbench } from "../support/workbench.ts";
 
+const NO_BROWSER = { PLANMESH_CHROMIUM: "/nowhere/chromium" };
+
 test("a web app whose script has a syntax error is not verified, until its page works in a browser", async () => {
   const broken = [webCode({ script: `${SCRIPT}}` }), webCode({ html: `${HTML}<script>let = = 1</script>` })];
   const script = (call) => (is(call, "code", "app") && broken[call.round - 1]) || webReply(call);
@@ -26,8 +28,7 @@ test("a web app whose script has a syntax error is not verified, until its page 
 });
 
 test("with no browser the status is 5 and the fix is named, and a build with one finishes the checks", async () => {
-  const environment = { PLANMESH_CHROMIUM: "/nowhere/chromium" };
-  const without = await workbench({ size: 1, from: "nothing", script: webReply, environment });
+  const without = await workbench({ size: 1, from: "nothing", script: webReply, environment: NO_BROWSER });
   const { stdout } = await without.expectStatus(5, "build", WEB_REQUEST, "--yes");
   expect(stdout).toMatch(/Could not be checked here\s+The page \/ was not opened.*install.* chromium/);
   expect(stdout).toMatch(/tests\/app.test.ts drive a browser, and were not run[\s\S]*0 of 1 requirement/);
@@ -44,8 +45,10 @@ test("a web app is changed in steps, and a test in the browser shows the change"
     if (is(call, "code", "step-1")) return file("public/index.html", HTML.replace("Add", "Count"));
     return is(call, "tests", "step-1") ? webReply(call).replace('"Add"', '"Count"') : webReply(call);
   };
-  const { run, prompts } = await workbench({ size: 1, from: "nothing", script });
-  await run("build", WEB_REQUEST, "--yes");
+  // Built with no browser, which is far quicker.
+  const first = await workbench({ size: 1, from: "nothing", script, environment: NO_BROWSER });
+  await first.expectStatus(5, "build", WEB_REQUEST, "--yes");
+  const { run, prompts } = await workbench({ size: 1, from: { copy: first.folder }, script });
   const { stdout, calls } = await run("change", "Name the button Count", "--yes");
   expect(calls).toEqual(["change", "code step-1", "review step-1", "tests step-1"]);
   expect(prompts("tests", "step-1")[0]).toContain("Playwright");
