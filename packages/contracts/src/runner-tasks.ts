@@ -1,11 +1,15 @@
 import { z } from "zod";
 import { PlantedFaults, Tree } from "./changes.ts";
 import { Plan } from "./graph.ts";
-import { Id, Manifest, ProjectPath } from "./names.ts";
+import { Hash, Id, Manifest, ProjectPath } from "./names.ts";
+import { Needs } from "./needs.ts";
 
-/** What a target needs to know of a project. `summary` is a paragraph for its README. */
+/** What a target needs to know of a project. */
 export const Project = z.object({
-  ...Plan.pick({ name: true, target: true, languageVersion: true, entry: true, packages: true, devPackages: true }).shape,
+  ...Plan.pick({ name: true, target: true, languageVersion: true, entry: true, packages: true, devPackages: true })
+    .shape,
+  ...Needs.shape,
+  /** No longer read. Runners of version 1 require it. */
   summary: z.string(),
   /** For `prepare` and `final`, to which it shows the layout. */
   rootModule: ProjectPath.optional(),
@@ -67,6 +71,8 @@ export const ComponentUnderTest = z.object({
   drivesEntry: z.boolean(),
   /** A person wrote the code: an import outside the graph's edges is a warning, not a refusal. */
   byPerson: z.boolean(),
+  /** In a language that runs without its types, their errors refuse the code. Otherwise they warn. */
+  strictTypes: z.boolean().optional(),
   /** Direct dependencies and their modules. One that the code never imports is a warning. */
   edges: z.record(Id, ProjectPath),
   /** Other components' files that the code may import. Tests may import any file of the workspace. */
@@ -116,6 +122,8 @@ export const VerifyResult = z.object({
   docs: z.string(),
   warnings: z.array(z.string()),
   faults: PlantedFaults.optional(),
+  /** What could not be checked here, with the fix. */
+  unchecked: z.array(z.string()).optional(),
 });
 export type VerifyResult = z.infer<typeof VerifyResult>;
 
@@ -126,6 +134,10 @@ export const FinalTask = z.object({
   /** Frozen names by test file. */
   frozen: z.record(ProjectPath, z.array(z.string())),
   acceptance: z.array(ProjectPath),
+  /** The user's examples, to look for in the tests. */
+  examples: z.array(z.string()).optional(),
+  /** A clean start that fails only warns. */
+  lenient: z.boolean().optional(),
 });
 export type FinalTask = z.infer<typeof FinalTask>;
 
@@ -136,5 +148,11 @@ export const FinalResult = z.object({
   /** At most 50. A frozen test that did not run, and a file with a type error, are listed too. */
   failures: z.array(TestResult),
   account: z.string(),
+  unchecked: z.array(z.string()).optional(),
+  warnings: z.array(z.string()).optional(),
+  /** Those of the user's examples that no test holds. */
+  untested: z.array(z.string()).optional(),
+  /** The stored PNG of the project's page. */
+  screenshot: Hash.optional(),
 });
 export type FinalResult = z.infer<typeof FinalResult>;

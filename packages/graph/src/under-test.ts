@@ -3,6 +3,7 @@ import {
   type ComponentUnderTest,
   dependenciesOf,
   type Manifest,
+  needsOf,
   needsTest,
   type Plan,
   type Project,
@@ -10,9 +11,9 @@ import {
 import { profileOf } from "@planmesh/targets";
 import { closureOf, isWithin } from "./validate.ts";
 
-export function projectOf({ name, target, languageVersion, entry, packages, devPackages, request }: Plan): Project {
-  const summary = (request.trim().split(/\n\s*\n/)[0] ?? "").slice(0, 1_000);
-  return { name, target, languageVersion, entry, packages, devPackages, summary };
+export function projectOf(plan: Plan): Project {
+  const { name, target, languageVersion, entry, packages, devPackages } = plan;
+  return { name, target, languageVersion, entry, packages, devPackages, ...needsOf(plan), summary: "" };
 }
 
 export function filesWithin(files: Manifest, filesOrFolders: readonly string[]): Manifest {

@@ -5,6 +5,7 @@ import { kindOfPath } from "@planmesh/targets";
 import { LRUCache } from "lru-cache";
 import { type Briefing, type PromptContext, planSections, startBriefing } from "./briefing.ts";
 import { diffOf } from "./diff.ts";
+import { needsFacts } from "./needs.ts";
 import { type SharedCode, sharedCode } from "./shared-code.ts";
 import SYSTEM_TEXT from "./system.md?raw";
 import { bullets, labelled } from "./text.ts";
@@ -113,6 +114,7 @@ export async function changeBriefing(
   const breadth: Breadth = citing.includes("¶") ? "cited" : "latest";
   const sections = [
     ...start.sections,
+    { title: "When it runs", text: isBuilt ? "" : needsFacts(plan).join("\n") },
     { title: "The plan", text: planned.join("\n") },
     start.words.cited(citing, breadth),
   ];

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { GRAPH_FILE, LOCK_FILE, Manifest, RunEvent, RunId } from "@planmesh/contracts";
 import writeFileAtomic from "write-file-atomic";
@@ -8,6 +8,7 @@ import { Git } from "./git.ts";
 import { hasCommittedFiles, locate } from "./location.ts";
 
 const JOURNAL_VERSION = 1;
+const SCREENSHOT = "screenshot.png";
 
 /** The folder's latest run. */
 const LastRun = z.object({
@@ -85,6 +86,19 @@ export class Journal {
     const stored = { version: JOURNAL_VERSION, ...last, ...(last.closed && { base: {} }) };
     // A command that joins a run, such as `cancel`, writes this while another has the turn.
     await writeFileAtomic(join(this.folder, "last-run.json"), JSON.stringify(stored));
+  }
+
+  /** The project's page, as it loaded in the last delivered run. */
+  screenshot(): string | undefined {
+    const path = join(this.folder, SCREENSHOT);
+    return existsSync(path) ? path : undefined;
+  }
+
+  keepScreenshot(png: Uint8Array | undefined): void {
+    rmSync(join(this.folder, SCREENSHOT), { force: true });
+    if (!png) return;
+    this.create();
+    writeFileSync(join(this.folder, SCREENSHOT), png);
   }
 
   /** A function that appends the run's events, leaving out those that are there already. */

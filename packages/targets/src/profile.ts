@@ -5,6 +5,8 @@ export interface TargetProfile {
   readonly name: string;
   /** Prose for prompts: how to lay out files and write an interface and an entry; how to write code; how to write tests. */
   readonly guides: { readonly planning: string; readonly code: string; readonly tests: string };
+  /** The package with which its tests drive a browser, and how they do. Absent where there is none. */
+  readonly browser?: { readonly package: string; readonly guide: string };
   /** Files that the target writes or that configure its tools. They belong to no component. */
   readonly projectFiles: readonly string[];
   /** Folders whose files are part of the project, whether or not a component owns them. */
@@ -27,6 +29,8 @@ export interface TargetProfile {
   testsFor(module: string): string;
   /** The top-level names that a file defines, found without running anything. */
   definedNames(path: string, text: string): string[];
+  /** Where its install commands put the packages, and what a shell runs to use them. Absent if its tests run on the same tools. */
+  readonly installed?: { readonly folder: string; readonly enter: readonly string[] };
   /** The shell commands that a person types in a fresh clone. `run` is absent for a library. */
   commands(project: Pick<Project, "name" | "entry">): { install: string[]; run?: string; test: string };
 }

@@ -15,6 +15,7 @@ import {
   type RepositoryBriefing,
   readPlan,
   roomFor,
+  testingNeeds,
   workSection,
 } from "@planmesh/prompts";
 import { kindOfPath } from "@planmesh/targets";
@@ -71,6 +72,7 @@ export async function writeStep(
   const open = await openFiles(tree, paths);
   const format = draftsReply({ paths, existing: open.texts, allowUnchanged: true });
   const done = tree.changedSince(base);
+  const isBuilt = !change.steps.some(({ id }) => id === plan.root);
   const task = [
     (kind === "code" ? CODE : TESTS).trim(),
     ...(done.length > 0 ? ["The change is done as far as its diff shows, and your edits go on top of that."] : []),
@@ -79,6 +81,7 @@ export async function writeStep(
     ...(step.refactoring ? ["This step changes no behaviour."] : []),
     `Intent: ${step.intent}`,
     ...(kind === "tests" ? [`Its code goes in ${step.files.join(", ")}.`] : []),
+    ...(kind === "tests" && isBuilt ? testingNeeds(plan, component) : []),
     `Write only ${paths.join(", ")}.`,
   ];
 

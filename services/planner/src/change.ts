@@ -17,6 +17,7 @@ import {
   builtBriefing,
   bullets,
   CONTRACT_ADVICE,
+  planningNeeds,
   projectBriefing,
   refusalSections,
   repositoryBriefing,
@@ -104,7 +105,7 @@ async function planEdit(input: ChangeTask, graph: Graph, context: ModelTaskConte
         : [answersSection(answers, "The user's answers; put each into the requirements"), briefing.words.citing()]),
       ...graphSections(graph, text, opened),
       ...refusalSections(refusal),
-      taskSection(input, [...guides, ...concerns]),
+      taskSection(input, [...guides, ...planningNeeds(text, graph, !inSteps), ...concerns]),
     ],
     otherLookUps: releasedLookUps,
     format: jsonReply(orQuestions(EditReply, input.mayAsk), {

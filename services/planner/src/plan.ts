@@ -4,6 +4,7 @@ import {
   answersSection,
   bullets,
   CONTRACT_ADVICE,
+  planningNeeds,
   projectBriefing,
   readPlan,
   refusalSections,
@@ -51,7 +52,13 @@ export async function plan(input: Input<"plan">, context: ModelTaskContext): Pro
   });
   const Shown = Draft.extend({ root: Draft.shape.root.omit({ kind: true, covers: true, uses: true }) });
   const briefing = await startBriefing(context, input.sees, [request]);
-  const task = [PLAN, CONTRACT_ADVICE, targetGuides(target, request), ...(mayAsk ? [ASK] : [])];
+  const task = [
+    PLAN,
+    CONTRACT_ADVICE,
+    targetGuides(target, request),
+    ...planningNeeds([request, ...answers.map(({ answer }) => answer)].join("\n")),
+    ...(mayAsk ? [ASK] : []),
+  ];
   const reply = await context.ask({
     briefing,
     sections: [

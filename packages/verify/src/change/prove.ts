@@ -2,10 +2,12 @@ import type { NamedStep, ProveResult } from "@planmesh/contracts";
 import { type Checkout, type CheckRun, InstallFailure, type Setup } from "@planmesh/ecosystems";
 import type { Files } from "@planmesh/sandbox";
 import { kindOfPath, mayHoldTests } from "@planmesh/targets";
+import { untestedExamples } from "@planmesh/text";
 import { summarise, tidyResult } from "../failure-text.ts";
 import type { Baseline } from "./baseline.ts";
 import { newFindings } from "./checks.ts";
 import { judgeByName, judgeByStatus, NOTHING_SHOWN, type Plan, type Refusal, type Shown } from "./judge.ts";
+import { haltWithoutBrowser, visitChangedPage } from "./page.ts";
 import { differingPaths, type Edits, edited, type Runs, runAll } from "./runs.ts";
 import { judgeStrength } from "./strength.ts";
 import { labelOf, labelsOf } from "./test-results.ts";
@@ -18,9 +20,14 @@ export interface ProposedChange extends Plan {
   baseline: Baseline;
   code: Edits;
   tests: Edits;
+  entry?: string | undefined;
+  examples?: readonly string[] | undefined;
 }
 
-export type Proof = Omit<ProveResult, "kind" | "derived"> & { derived: Files };
+export type Proof = Omit<ProveResult, "kind" | "derived" | "screenshot"> & {
+  derived: Files;
+  screenshot?: Uint8Array | undefined;
+};
 
 function refused({ reasons, failures = [], ...verdict }: Refusal): Proof {
   const tests = failures.slice(0, LISTED).map(tidyResult);
@@ -87,7 +94,11 @@ async function prove(setup: Setup, checkout: Checkout, change: ProposedChange): 
   const after = edited(written, locks);
   const testPaths = steps.flatMap((step) => step.tests);
   const trees = { before, after, oldCode: edited(before, tests, joined(setup, before, change)), testPaths };
-  const { runs, checks } = await runAll(setup, checkout, trees, baseline);
+  const [{ runs, checks }, visit] = await Promise.all([
+    runAll(setup, checkout, trees, baseline),
+    visitChangedPage(setup, checkout, after, change.entry),
+  ]);
+  if (visit.reasons.length > 0) return refused({ outcome: "code-refused", reasons: visit.reasons });
 
   const needsTests = changed.some((path) => kindOfPath(path) !== "other");
   const untestable = {
@@ -95,7 +106,10 @@ async function prove(setup: Setup, checkout: Checkout, change: ProposedChange): 
     unchecked: needsTests ? ["No way to run tests was found. Give one with --test."] : [],
   };
   const verdict = runs ? await judgeTests(setup, checkout, change, runs) : untestable;
-  if ("outcome" in verdict) return refused(verdict);
+  if ("outcome" in verdict) {
+    await haltWithoutBrowser(checkout, after, verdict.failures);
+    return refused(verdict);
+  }
   const refusal = judgeChecks(steps, checks, baseline.checks);
   if (refusal) return refused(refusal);
 
@@ -114,14 +128,18 @@ async function prove(setup: Setup, checkout: Checkout, change: ProposedChange): 
     failingBefore: shown.failingBefore.slice(0, LISTED),
     retired: shown.retired.slice(0, LISTED),
     checks: checks.filter((check) => !check.unavailable).map(({ command }) => command),
-    unchecked: [...shown.unchecked, ...(needsTests ? unavailable : [])],
+    unchecked: [...shown.unchecked, ...visit.unchecked, ...(needsTests ? unavailable : [])],
   };
+  const testTexts = testPaths.map((path) => new TextDecoder().decode(after.get(path)));
+  const untested = testPaths.length > 0 ? untestedExamples(change.examples ?? [], testTexts) : [];
   const passed = runs?.final.tests.filter((test) => evidence.newTests.includes(labelOf(test))) ?? [];
   return {
     outcome: "passed",
     tests: passed,
     account: "",
-    warnings: warnings.slice(0, LISTED),
+    warnings: [...warnings, ...visit.warnings].slice(0, LISTED),
+    screenshot: visit.screenshot,
+    ...(untested.length > 0 && { untested }),
     derived: locks,
     evidence,
   };

@@ -53,7 +53,7 @@ export function proposeChange(
     tried && edit ? describeGraphEdit(draft, tried, edit) : { edits: [], rewrites: [] };
   const inSteps = plan?.steps.flatMap(({ files, tests }) => [...files, ...tests]) ?? [];
   const rewrites = stale.filter(({ id }) => !inSteps.some((path) => draft.find("claim", fileClaim(path)) === id));
-  if (!plan && rewrites.length === 0 && !edits.some((line) => /^. (dev)?package: /i.test(line))) {
+  if (!plan && rewrites.length === 0 && !edits.some((line) => /^. ((dev)?package|need): /i.test(line))) {
     return ['This would change no code. Change the contract of the component concerned, or name it under "bugs".'];
   }
 

@@ -15,6 +15,7 @@ import { commitMessage, listed } from "./commit-message.ts";
 import type { Draft } from "./draft.ts";
 import { faultsKey, hasReview, isPrepared, suiteKey } from "./freshness.ts";
 import { currentFiles, graphOf } from "./graph-state.ts";
+import { readmeOf } from "./readme.ts";
 import { closeTask } from "./schedule.ts";
 
 const REASON_CHARACTERS = 20_000;
@@ -29,7 +30,7 @@ function builtOf(draft: Draft, id: string): Built {
     tests: written("tests"),
     suite:
       key === suiteKey(draft, id) ? { names: suite.names.toSorted(), evidence: suite.evidence.toSorted() } : undefined,
-    passed: draft.get("rollup", id).sound,
+    passed: draft.get("rollup", id).sound && !work.unchecked,
     reviewed: hasReview(draft, id),
     faults:
       work.faults?.planted && work.faults.key === faultsKey(draft, id)
@@ -73,13 +74,15 @@ function reportOfSteps(draft: Draft): Report {
 
 export function reportOf(draft: Draft): Report {
   const { result, spending } = draft.run;
-  if (draft.workflow.phase === "editing") return reportOfSteps(draft);
-  return buildReport({
+  const { screenshot, unchecked } = result ?? {};
+  if (draft.workflow.phase === "editing") return { ...reportOfSteps(draft), screenshot };
+  const report = buildReport({
     graph: { ...graphOf(draft), unmet: result?.unmet },
     built: new Map(allBuilt(draft)),
     verified: result?.verified ?? false,
     spending,
   });
+  return { ...report, screenshot, unchecked };
 }
 
 /** The file keeps its encoding and line ends, unless that encoding lacks one of the user's new words. */
@@ -113,7 +116,7 @@ function snapshot(draft: Draft, verified: boolean): Manifest {
   const lock = makeLock(
     Object.fromEntries(allBuilt(draft)),
     environment,
-    verified ? "verified" : "partial",
+    verified && !draft.workflow.unchecked ? "verified" : "partial",
     source.lock,
   );
   const sameLock = canonical(lock) === canonical({ ...source.lock, planned: undefined }) && source.files[LOCK_FILE];
@@ -123,6 +126,7 @@ function snapshot(draft: Draft, verified: boolean): Manifest {
     ...Object.fromEntries(support),
     ...shared,
     ...owned,
+    ...readmeOf(draft),
     ...graph,
     [LOCK_FILE]: sameLock || draft.store(renderLock({ ...lock, planned })),
   };
@@ -154,6 +158,8 @@ function resultOf(draft: Draft, verified: boolean, testsPassed: number, prefix =
     commitMessage: commitMessage([subject, listed("Asked for, and not done:", unmet), ...body], prefix),
     evidence,
     unmet: unmet.length > 0 ? unmet : undefined,
+    unchecked: draft.workflow.unchecked,
+    screenshot: draft.workflow.screenshot,
   };
 }
 

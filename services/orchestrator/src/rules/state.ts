@@ -94,6 +94,10 @@ export interface Workflow {
   strongerAvailable: boolean;
   /** The replies are those of an old recording, which has none for what newer checks would send back. */
   onlyWarns?: boolean | undefined;
+  askedForExamples?: boolean | undefined;
+  /** From the last run of the whole project. */
+  screenshot?: string | undefined;
+  unchecked?: string[] | undefined;
 }
 
 /** A change in steps. Each side's files are as its writers have left them so far. */
@@ -115,6 +119,8 @@ export interface Source {
   graphText?: string | undefined;
   /** That file in base64, where it is not `graphText` in UTF-8. */
   graphBytes?: string | undefined;
+  /** The README of a project with a graph, in base64. */
+  readmeBytes?: string | undefined;
   lock?: Lock | undefined;
   packages?: Pick<Plan, "packages" | "devPackages"> | undefined;
   /** A planmesh.yaml that has no graph, as `init` writes it. */
@@ -136,6 +142,8 @@ export interface Work {
   faults?: (PlantedFaults & { key: string }) | undefined;
   /** What its reviewer misses of the user's request. */
   unmet?: string[] | undefined;
+  /** What its last pass could not check here. The next build tests it again. */
+  unchecked?: string[] | undefined;
   warnings: string[];
 }
 

@@ -6,6 +6,7 @@ import {
   dependenciesOf,
   LIMITS,
   type Manifest,
+  type Needs,
   type PlanTask,
   type Repository,
   type ReviewTask,
@@ -20,18 +21,20 @@ import {
   isWithin,
   pick,
   projectOf,
+  README,
   type Side,
   underTest,
   visibleFrom,
 } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
+import { examplesOf } from "./examples.ts";
 import { faultsKey, isNew, reasonsToWrite, suiteKey, testsToKeep } from "./freshness.ts";
 import { currentFiles, graphOf, parentOf, usersOf } from "./graph-state.ts";
 import { rungOf } from "./ladder.ts";
 import { fixesOf } from "./lifecycle.ts";
 import type { TaskRecord } from "./state.ts";
 import { hasGraph, stepOf } from "./steps.ts";
-import { baseOf, givenCommands, treeFor, workspaceOf } from "./visibility.ts";
+import { baseOf, givenCommands, givenNeeds, treeFor, workspaceOf } from "./visibility.ts";
 
 /** A prompt's share of the graph stays bounded however large the graph is. */
 const NEIGHBOURS = 16;
@@ -119,7 +122,7 @@ function plantingFor(draft: Draft, id: string): VerifyTask["plant"] {
 /** The project's files, as far as a reviewer needs them to miss one that was asked for. */
 function pathsOfProject(draft: Draft): string[] {
   const owned = draft.ids("contract").flatMap((id) => draft.get("contract", id).files);
-  const paths = [...Object.keys(draft.get("shared").files), ...owned];
+  const paths = [...new Set([README, ...Object.keys(draft.get("shared").files), ...owned])];
   return paths.sort((a, b) => a.split("/").length - b.split("/").length).slice(0, PATHS);
 }
 
@@ -137,6 +140,7 @@ function verifying(draft: Draft, id: string): TaskInput {
     subject: {
       ...underTest(id, draft.plan, draft.contract, shared),
       byPerson: code?.author === "person",
+      strictTypes: code?.author === "model" && isNew(draft, id, "code") && !draft.workflow.onlyWarns,
       suite: suite?.key === suiteKey(draft, id) ? suite : undefined,
       keep: tests?.author === "person" ? [] : testsToKeep(draft, id),
     },
@@ -204,15 +208,20 @@ function componentInput(draft: Draft, kind: TaskKind, id: string): TaskInput {
       const { plan, code, tests } = draft.get("change");
       const baseline = draft.workflow.baseline as string;
       const { steps, retires } = plan;
-      return { kind, ...snapshotOf(draft), baseline, steps, retires, code, tests, findImports: hasGraph(draft) };
+      const besides = {
+        entry: draft.workflow.edit?.entry ?? draft.plan.entry,
+        examples: examplesOf(draft),
+        findImports: hasGraph(draft),
+      };
+      return { kind, ...snapshotOf(draft), baseline, steps, retires, code, tests, ...besides };
     }
     default:
       return verifying(draft, id);
   }
 }
 
-function snapshotOf(draft: Draft): { base: string; commands: Commands } {
-  return { base: baseOf(draft), commands: givenCommands(draft) };
+function snapshotOf(draft: Draft): { base: string; commands: Commands; needs: Needs } {
+  return { base: baseOf(draft), commands: givenCommands(draft), needs: givenNeeds(draft) };
 }
 
 function asking(draft: Draft, kind: TaskKind): Pick<PlanTask, "sees" | "mayAsk" | "answers" | "refusal"> {
@@ -235,7 +244,7 @@ function lookingUp(draft: Draft, { task, request }: NonNullable<TaskRecord["aske
   const isBuilt = component !== undefined && !stepOf(draft, component);
   const tree = treeFor(draft, kind, component, isBuilt ? closureOf(draft.contract, [component]) : []);
   const project = isBuilt ? projectOf(draft.plan) : undefined;
-  return { kind: "look-up", tree, commands: givenCommands(draft), project, request };
+  return { kind: "look-up", tree, commands: givenCommands(draft), needs: givenNeeds(draft), project, request };
 }
 
 function planning(draft: Draft): TaskInput {
@@ -273,6 +282,8 @@ function projectInput(draft: Draft, kind: TaskKind): TaskInput {
     ),
     frozen: Object.fromEntries(suites.filter(([file, names]) => file && names)),
     acceptance: acceptanceTests(draft.plan, shared),
+    examples: examplesOf(draft),
+    lenient: draft.workflow.onlyWarns,
   };
 }
 

@@ -1,4 +1,13 @@
-import { type Commands, GRAPH_FILE, type Manifest, type Overlay, type TaskKind, type Tree } from "@planmesh/contracts";
+import {
+  type Commands,
+  GRAPH_FILE,
+  type Manifest,
+  type Needs,
+  needsOf,
+  type Overlay,
+  type TaskKind,
+  type Tree,
+} from "@planmesh/contracts";
 import { canonical } from "@planmesh/contracts/hash";
 import { visibleFrom } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
@@ -16,6 +25,13 @@ export function baseOf(draft: Draft): string {
 export function givenCommands(draft: Draft): Commands {
   const { submission, settings } = draft.get("source");
   return { ...settings?.commands, ...draft.find("plan")?.plan.commands, ...submission.commands };
+}
+
+/** As the project has them, or as the change in hand will leave them. */
+export function givenNeeds(draft: Draft): Needs {
+  const found = draft.get("source").settings ?? draft.find("plan")?.plan;
+  const { services = found?.services, env = found?.env, page } = draft.workflow.edit ?? {};
+  return needsOf({ services, env, page: page ?? found?.page });
 }
 
 function overlayFor(draft: Draft, kind: TaskKind, id: string, others: readonly string[]): Overlay {
