@@ -4,7 +4,7 @@ import { type Delivered, deliver, Journal, type LastRun, type Snapshot } from "@
 import { kindOfPath } from "@planmesh/targets";
 import type { Request } from "./request.ts";
 
-async function resultOf(client: Client, run: string, { files }: RunResult): Promise<Snapshot> {
+export async function resultOf(client: Client, run: string, { files }: RunResult): Promise<Snapshot> {
   const manifest = Manifest.parse(JSON.parse(Buffer.from(await client.file(run, files)).toString()));
   return { manifest, read: (path) => client.file(run, manifest[path] as string) };
 }

@@ -1,6 +1,7 @@
 import type { RunView } from "@planmesh/client/view";
 import type { Report } from "@planmesh/contracts";
 import type { Delivered } from "@planmesh/repository";
+import type { ShapeChange } from "./health.ts";
 import type { Staleness } from "./project.ts";
 
 /** How a request to build, change or decide came out. `folder` is where the project is, which a new one may choose. */
@@ -11,5 +12,5 @@ export type Outcome = { folder: string } & (
   | { kind: "interrupted" | "paused" | "cancelled" | "planned" | "proposed"; view: RunView }
   | { kind: "failed"; view: RunView; delivered: Delivered | undefined }
   | { kind: "blocked"; view: RunView; delivered: Delivered }
-  | { kind: "delivered"; view: RunView; delivered: Delivered; report: Report }
+  | { kind: "delivered"; view: RunView; delivered: Delivered; report: Report; shape?: ShapeChange | undefined }
 );

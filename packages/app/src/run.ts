@@ -11,8 +11,9 @@ import { checkModels, withModel } from "@planmesh/host/model";
 import { holdingCommand, type System, withSystem } from "@planmesh/host/system";
 import { Journal, type LastRun } from "@planmesh/repository";
 import { numberSetting } from "@planmesh/settings";
-import { deliverResult } from "./delivery.ts";
+import { deliverResult, resultOf } from "./delivery.ts";
 import { followRun, getDecision } from "./follow.ts";
+import { shapeChange } from "./health.ts";
 import { isDryRun, type NewRun } from "./new-run.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Request } from "./request.ts";
@@ -92,7 +93,9 @@ async function finish(request: Request, client: Client, view: RunView, last: Las
   if (status === "failed" || !delivered) return { kind: "failed", folder, view, delivered };
   if (delivered.branch) return { kind: "blocked", folder, view, delivered };
   if (view.kind === "plan") return { kind: "planned", folder, view };
-  return { kind: "delivered", folder, view, delivered, report: await client.query("report", { run }) };
+  const found = { manifest: last.base, read: (path: string) => client.file(run, last.base[path] as string) };
+  const shape = await shapeChange(found, await resultOf(client, run, result));
+  return { kind: "delivered", folder, view, delivered, shape, report: await client.query("report", { run }) };
 }
 
 async function runOnSystem(request: Request, system: System, work: Work): Promise<Outcome> {

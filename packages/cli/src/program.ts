@@ -139,6 +139,11 @@ const COMMANDS: Record<string, Record<string, Entry>> = {
       flags: ["sandbox", ...SETUP],
       load: async () => (await import("./commands/check.ts")).check,
     },
+    health: {
+      summary: "long modules, complex functions, duplicates, cycles and untested modules, worst first. No model",
+      examples: ["health", "health --json"],
+      load: async () => (await import("./commands/health.ts")).health,
+    },
   },
   "Operate:": {
     up: {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Commands } from "./changes.ts";
 import { LIMITS } from "./limits.ts";
 import { Id, ProjectPath } from "./names.ts";
+import { ShapeLimits } from "./shape.ts";
 
 export const GRAPH_VERSION = 1;
 
@@ -47,6 +48,7 @@ export const Plan = z.strictObject({
   devPackages: texts("Packages that only tests and tools need."),
   entry: z.string().optional().describe("The command that starts it; a library has none."),
   commands: Commands.optional().describe("How a change in steps is installed, tested and checked."),
+  limits: ShapeLimits.partial().optional().describe("What code holds the written modules and functions to."),
   root: Id,
 });
 export type Plan = z.infer<typeof Plan>;
@@ -62,6 +64,7 @@ export const ProjectSettings = Plan.pick({
   requirements: true,
   conventions: true,
   commands: true,
+  limits: true,
 });
 export type ProjectSettings = z.infer<typeof ProjectSettings>;
 

@@ -11,6 +11,7 @@ export * from "./repository-tasks.ts";
 export * from "./routes.ts";
 export * from "./runner-tasks.ts";
 export * from "./runs.ts";
+export * from "./shape.ts";
 export * from "./subjects.ts";
 export * from "./tasks.ts";
 export * from "./usage.ts";

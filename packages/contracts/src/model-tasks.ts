@@ -161,6 +161,8 @@ export type ReviewTask = z.infer<typeof ReviewTask>;
 const written = {
   files: Manifest,
   removed: z.array(ProjectPath).optional(),
+  /** The first draft of those files, if it went back to the coder for its shape. */
+  firstDraft: Manifest.optional(),
   diff: z.string(),
   strongerAvailable: z.boolean(),
 };

@@ -8,6 +8,7 @@ import {
   LIMITS,
   messageOf,
   ProjectSettings,
+  ShapeLimits,
 } from "@planmesh/contracts";
 import { pastingHint } from "@planmesh/text";
 import { deburr } from "es-toolkit";
@@ -31,12 +32,12 @@ function offsetOf(document: Document, path: readonly string[]): number {
 
 /** The usual form of values that people spell in several ways, by their place. */
 const SPELLINGS: [place: RegExp, usual: (text: string) => unknown][] = [
-  [/^version$/, (text) => (/^\d+(\.0)?$/.test(text) ? Number(text) : text)],
+  [/^(version|limits\.\w+)$/, (text) => (/^\d+(\.0)?$/.test(text) ? Number(text) : text)],
   [/^name$/, (text) => deburr(text.trim()).replaceAll(/\s+/g, "-")],
   [/^(target|components\.[^.]+\.(kind|owner)|requirements\.[^.]+\.verify)$/, (text) => text.trim().toLowerCase()],
 ];
 
-/** Every value but the version is text, however it looks, and a key with no value is as good as absent. */
+/** Every value but the version and the limits is text, however it looks, and a key with no value is as good as absent. */
 export function plainValue(document: Document): unknown {
   const copy = document.clone();
   visit(copy, {
@@ -54,11 +55,13 @@ export function plainValue(document: Document): unknown {
   return copy.toJS();
 }
 
+const KEYED: Record<string, z.ZodObject> = { "": Graph, commands: Commands, limits: ShapeLimits };
+
 function explain(issue: z.core.$ZodIssue): Problem[] {
   const path = issue.path.map(String);
   const where = path.join(".") || "The file";
   if (issue.code === "unrecognized_keys") {
-    const known = Object.keys((path.length === 0 ? Graph : path[0] === "commands" ? Commands : Component).shape);
+    const known = Object.keys((KEYED[path[0] ?? ""] ?? Component).shape);
     return issue.keys.map((key) => ({
       path: [...path, key],
       message: `There is no key "${key}".${didYouMean(key, known)}`,
@@ -73,6 +76,7 @@ function explain(issue: z.core.$ZodIssue): Problem[] {
   const wanted = {
     string: 'text. Put it in quotes if it holds ": " or starts with [ or {',
     array: "a list, such as [a, b]",
+    number: "a whole number",
   };
   return [
     {

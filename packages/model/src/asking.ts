@@ -55,12 +55,17 @@ export interface LookUps {
   serve(lookUp: LookUp, key: string): Promise<string>;
 }
 
+/** One more turn after an answer. Gives the reply, or nothing if none can be had: the answer then stands. */
+export type FollowUp = (text: string) => Promise<string | undefined>;
+
 export interface ModelQuery<Value> {
   /** The system message. */
   instructions: string;
   /** The user message, stable text first. Empty sections are left out. */
   sections: readonly Section[];
   format: ReplyFormat<Value>;
+  /** May better an answer that is usable already. */
+  refine?: ((answer: Value, followUp: FollowUp) => Promise<Value>) | undefined;
   lookUps?: LookUps | undefined;
   /** The size of the longest answer to expect, where that may be more than the usual cap allows. */
   replyBytes?: number | undefined;

@@ -1,4 +1,4 @@
-import type { ModelReply } from "@planmesh/contracts";
+import { HaltError, type ModelReply, PermanentError } from "@planmesh/contracts";
 import { type Answer, BadReply, type Conversation, type ModelQuery, type ReplyFormat, type Stop } from "./asking.ts";
 import { LookUpTurns } from "./look-up-turns.ts";
 import type { ModelSettings } from "./model-settings.ts";
@@ -47,7 +47,10 @@ export function startConversation(
       }
 
       const reading = read(reply, query.format, refused);
-      if ("value" in reading) return { ok: true, value: reading.value };
+      if ("value" in reading) {
+        const refined = await query.refine?.(reading.value, (asked) => followUp(requests, turns, asked));
+        return { ok: true, value: refined ?? reading.value };
+      }
       if (refused.push(text) === REFUSALS_PER_QUERY) {
         return stop(
           "replies-refused",
@@ -57,6 +60,17 @@ export function startConversation(
       const tries = `This is try ${refused.length + 1} of ${REFUSALS_PER_QUERY}.`;
       turns.push({ role: "user", text: `Your reply was refused. ${reading.reason}\n\n${reading.advice} ${tries}` });
     }
+  }
+
+  async function followUp(requests: Requests, turns: Turn[], text: string): Promise<string | undefined> {
+    turns.push({ role: "user", text });
+    const reply = await requests.send(calls, turns, false).catch((error: unknown) => {
+      if (!(error instanceof HaltError || error instanceof PermanentError)) throw error;
+    });
+    if (typeof reply !== "object") return undefined;
+    await onReply(calls++, reply);
+    turns.push({ role: "assistant", text: reply.text, expendable: EXPENDABLE.reply });
+    return reply.finish === "stop" ? reply.text : undefined;
   }
 
   return { ask };

@@ -17,7 +17,7 @@ export class Requests {
   constructor(
     private readonly settings: ModelSettings,
     private readonly source: ReplySource,
-    private readonly query: ModelQuery<unknown>,
+    private readonly query: Omit<ModelQuery<unknown>, "refine">,
   ) {
     this.windowTokens = settings.contextTokens;
     const expected = Math.ceil((query.replyBytes ?? 0) / BYTES_PER_TOKEN);

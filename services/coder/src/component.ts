@@ -1,5 +1,12 @@
-import type { CodeTask, Contract, Plan, TaskResult, TestsTask } from "@planmesh/contracts";
-import { filesReply, type Section } from "@planmesh/model";
+import {
+  type CodeTask,
+  type Contract,
+  type Plan,
+  shapeLimitsOf,
+  type TaskResult,
+  type TestsTask,
+} from "@planmesh/contracts";
+import { type Draft, filesReply, type ReplyFormat, type Section } from "@planmesh/model";
 import {
   bullets,
   componentBriefing,
@@ -15,7 +22,8 @@ import type { ModelTaskContext } from "@planmesh/worker";
 import CODE from "./prompts/code.md?raw";
 import REVISE from "./prompts/revise.md?raw";
 import TESTS from "./prompts/tests.md?raw";
-import { encode, openFiles, save } from "./saving.ts";
+import { encode, openFiles, save, type Writing } from "./saving.ts";
+import { limitsAdvice, refinement, standardFor } from "./shaping.ts";
 
 const DOCS_QUERY_CHARACTERS = 1_000;
 
@@ -77,19 +85,26 @@ export async function writeComponent(input: CodeTask | TestsTask, context: Model
   );
   const wanted = kind === "tests" && revising ? "" : docsWanted(plan, component, [...open.texts.values()].join("\n"));
   const docs = input.docs || (wanted && (await context.docs(wanted)));
-  const format = filesReply({
-    paths,
-    existing: open.texts,
-    allowUnchanged: revising,
-    check: (after) => (input.kind === "code" ? lostDefinitions(profile, input, open.texts, after) : []),
-  });
+  const formatOver = (existing: ReadonlyMap<string, string>): ReplyFormat<Writing> => {
+    const format = filesReply({
+      paths,
+      existing,
+      allowUnchanged: revising,
+      check: (after) => (input.kind === "code" ? lostDefinitions(profile, input, existing, after) : []),
+    });
+    const draftsOf = (texts: Map<string, string>): Map<string, Draft> =>
+      new Map([...texts].map(([path, text]) => [path, { text, origin: path }]));
+    return { ...format, parse: (reply, refused) => encode(open, draftsOf(format.parse(reply, refused))) };
+  };
+  const standard = kind === "code" ? await standardFor(shapeLimitsOf(plan), open.texts) : undefined;
+  const guides = [standard ? `${CODE.trim()} ${limitsAdvice(standard)}\n` : TESTS, profile.guides[kind]];
 
-  const { texts, contents } = await context.ask({
+  const { texts, contents, first } = await context.ask({
     briefing,
     sections: [
       await samplesSection(context, "The user's sample files, present at these paths when tests run", input.inputs),
       ...(await folderRules(briefing.tree, paths)),
-      { title: "How to write it", text: [kind === "code" ? CODE : TESTS, profile.guides[kind]].join("\n").trimEnd() },
+      { title: "How to write it", text: guides.join("\n").trimEnd() },
       { title: "How to import the others", text: imports.join("\n") },
       { title: "As it stands", text: fileBlocks(open.texts) },
       { title: "Documentation of the installed packages; trust it over your memory", text: docs, expendable: 2 },
@@ -102,15 +117,10 @@ export async function writeComponent(input: CodeTask | TestsTask, context: Model
     ],
     mayRun: kind === "code",
     replyBytes: open.replyBytes,
-    format: {
-      ...format,
-      parse(reply, refused) {
-        const texts = format.parse(reply, refused);
-        const drafts = new Map([...texts].map(([path, text]) => [path, { text, origin: path }]));
-        return { texts, contents: encode(open, drafts) };
-      },
-    },
+    format: formatOver(open.texts),
+    refine: standard && refinement(context, standard, formatOver),
   });
   const files = await save(context, contents);
-  return { kind, files, diff: diffOf(open.texts, texts), strongerAvailable: context.hasStronger };
+  const firstDraft = first && (await save(context, first));
+  return { kind, files, firstDraft, diff: diffOf(open.texts, texts), strongerAvailable: context.hasStronger };
 }

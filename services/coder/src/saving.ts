@@ -16,6 +16,14 @@ export interface OpenFiles {
 /** A file's new bytes, or the hash of those that it keeps. */
 type Content = Uint8Array | { hash: string };
 
+/** A writer's files as its reply leaves them. */
+export interface Writing {
+  texts: Map<string, string>;
+  contents: Map<string, Content>;
+  /** The contents of its first reply, if a later one has bettered their shape. */
+  first?: Map<string, Content>;
+}
+
 export async function openFiles(tree: FileTree, paths: readonly string[]): Promise<OpenFiles> {
   const texts = await tree.texts(paths);
   const sources = new Map(await Promise.all(paths.map(async (path) => [path, await tree.source(path)] as const)));
@@ -24,7 +32,7 @@ export async function openFiles(tree: FileTree, paths: readonly string[]): Promi
 }
 
 /** Lines that an edit leaves alone keep their bytes, and its own take the file's encoding and line ends. */
-export function encode({ tree, texts, sources }: OpenFiles, drafts: ReadonlyMap<string, Draft>): Map<string, Content> {
+export function encode({ tree, texts, sources }: OpenFiles, drafts: ReadonlyMap<string, Draft>): Writing {
   const contentOf = ({ text, origin = "" }: Draft): Content => {
     const hash = tree.hashOf(origin);
     if (hash && text === texts.get(origin)) return { hash };
@@ -34,7 +42,10 @@ export function encode({ tree, texts, sources }: OpenFiles, drafts: ReadonlyMap<
       throw error instanceof InputError ? new BadReply(error.message, true) : error;
     }
   };
-  return new Map([...drafts].map(([path, draft]) => [path, contentOf(draft)]));
+  return {
+    texts: new Map([...drafts].map(([path, { text }]) => [path, text])),
+    contents: new Map([...drafts].map(([path, draft]) => [path, contentOf(draft)])),
+  };
 }
 
 export async function save({ bus, task }: ModelTaskContext, files: ReadonlyMap<string, Content>): Promise<Manifest> {

@@ -1,4 +1,5 @@
-import { type CodeMap, type Declaration, excerpt, findDeclarations } from "@planmesh/code-map";
+import { posix } from "node:path";
+import { type CodeMap, type Declaration, excerpt, findDeclarations, importsOf } from "@planmesh/code-map";
 import { fenced, type RepositoryBriefing } from "@planmesh/prompts";
 import { kindOfPath } from "@planmesh/targets";
 
@@ -6,6 +7,8 @@ import { kindOfPath } from "@planmesh/targets";
 const EDGE_LINES = 6;
 const CHANGELOG_LINES = 20;
 const NAMED_DECLARATIONS = 8;
+
+const NEIGHBOUR_LINES = 8_000;
 
 type Range = readonly [number, number];
 
@@ -25,6 +28,19 @@ function namedIn(intent: string, map: CodeMap, path: string): Declaration[] {
     .flatMap((name) => findDeclarations(map, name, path).slice(0, 2))
     .filter(({ kind }) => kind !== "suite")
     .slice(0, NAMED_DECLARATIONS);
+}
+
+/** The modules that a step is likeliest to copy from: those that its files import, then those beside them. */
+export function neighboursOf(map: CodeMap, paths: readonly string[]): string[] {
+  const imported = new Set(paths.flatMap((path) => importsOf(map, path)));
+  const folders = new Set(paths.map((path) => posix.dirname(path)));
+  const sources = map.files.filter(({ path, kind, lines }) => kind === "source" && lines && !paths.includes(path));
+  const beside = sources.filter(({ path }) => !imported.has(path) && folders.has(posix.dirname(path)));
+  let room = NEIGHBOUR_LINES;
+  return [...sources.filter(({ path }) => imported.has(path)), ...beside].flatMap(({ path, lines = 0 }) => {
+    room -= lines;
+    return room >= 0 ? path : [];
+  });
 }
 
 /** What a step's writer needs of one old file and the shared start does not hold. Empty if that is nothing. */

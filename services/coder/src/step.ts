@@ -1,12 +1,15 @@
+import { isMeasured } from "@planmesh/code-map/measures";
 import {
   type ChangeInHand,
   type CodeTask,
+  type Manifest,
   type NamedStep,
   PermanentError,
+  shapeLimitsOf,
   type TaskResult,
   type TestsTask,
 } from "@planmesh/contracts";
-import { draftsReply, type Section } from "@planmesh/model";
+import { draftsReply, type ReplyFormat, type Section } from "@planmesh/model";
 import {
   bullets,
   changeBriefing,
@@ -21,8 +24,9 @@ import { kindOfPath } from "@planmesh/targets";
 import type { ModelTaskContext } from "@planmesh/worker";
 import CODE from "./prompts/step-code.md?raw";
 import TESTS from "./prompts/step-tests.md?raw";
-import { encode, openFiles, save } from "./saving.ts";
-import { viewOf } from "./step-files.ts";
+import { encode, openFiles, save, type Writing } from "./saving.ts";
+import { limitsAdvice, refinement, standardFor } from "./shaping.ts";
+import { neighboursOf, viewOf } from "./step-files.ts";
 
 /** For each file that is written, and half of it for a document or a file that is only read. More for a long request. */
 const FILE_CHARACTERS = 4_000;
@@ -61,10 +65,20 @@ export async function writeStep(
   const briefing = await changeBriefing(context, plan, { ...input, change: others }, step.intent);
   const { tree, base } = briefing;
   const open = await openFiles(tree, paths);
-  const format = draftsReply({ paths, existing: open.texts, allowUnchanged: true });
+  const formatOver = (existing: ReadonlyMap<string, string>): ReplyFormat<Writing> => {
+    const format = draftsReply({ paths, existing, allowUnchanged: true });
+    return { ...format, parse: (reply, refused) => encode(open, format.parse(reply, refused)) };
+  };
+  const files = await filesSection(context, briefing, { step, request: change.text, written: paths });
+  const standard =
+    kind === "code" && paths.some(isMeasured)
+      ? await standardFor(shapeLimitsOf(plan), open.texts, await tree.texts(neighboursOf(briefing.map, paths)))
+      : undefined;
+  const inView = [...briefing.sections, files].map(({ text }) => text).join("\n");
   const done = tree.changedSince(base);
   const task = [
     (kind === "code" ? CODE : TESTS).trim(),
+    ...(standard ? [limitsAdvice(standard, inView)] : []),
     ...(done.length > 0 || input.reasons.length > 0 ? ["Reply <unchanged/> if nothing must change."] : []),
     ...(step.refactoring ? ["This step changes no behaviour."] : []),
     `Intent: ${step.intent}`,
@@ -72,11 +86,11 @@ export async function writeStep(
     `Write only ${paths.join(", ")}.`,
   ];
 
-  const { drafts, contents } = await context.ask({
+  const { texts, contents, first } = await context.ask({
     briefing,
     sections: [
       ...(await folderRules(base, paths)),
-      await filesSection(context, briefing, { step, request: change.text, written: paths }),
+      files,
       await workSection(briefing, "Done so far; your edits go on top of it", done),
       { title: "Documentation of the installed packages; trust it over your memory", text: input.docs, expendable: 2 },
       { title: "How it fails", text: input.kind === "code" ? input.failure : "", expendable: 1 },
@@ -85,20 +99,21 @@ export async function writeStep(
     ],
     mayRun: kind === "code",
     replyBytes: open.replyBytes,
-    format: {
-      ...format,
-      parse(reply, refused) {
-        const drafts = format.parse(reply, refused);
-        return { drafts, contents: encode(open, drafts) };
-      },
-    },
+    format: formatOver(open.texts),
+    refine: standard && refinement(context, standard, formatOver),
   });
-  const saved = Object.entries(await save(context, contents));
+  const saved = await save(context, contents);
+  const firstDraft = first && (await save(context, first));
+  const isChanged = (path: string): boolean =>
+    [saved, firstDraft ?? saved].some((it) => it[path] !== tree.hashOf(path));
+  const changed = (all: Manifest): Manifest =>
+    Object.fromEntries(Object.entries(all).filter(([path]) => isChanged(path)));
   return {
     kind,
-    files: Object.fromEntries(saved.filter(([path, hash]) => hash !== tree.hashOf(path))),
-    removed: [...open.texts.keys()].filter((path) => !drafts.has(path)),
-    diff: diffOf(open.texts, new Map([...drafts].map(([path, { text }]) => [path, text]))),
+    files: changed(saved),
+    firstDraft: firstDraft && changed(firstDraft),
+    removed: [...open.texts.keys()].filter((path) => !texts.has(path)),
+    diff: diffOf(open.texts, texts),
     strongerAvailable: context.hasStronger,
   };
 }

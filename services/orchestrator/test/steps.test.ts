@@ -152,3 +152,16 @@ test("whatever the workers answer, and in any order, a change ends, and has a re
   );
   fc.assert(property, { seed: 1, numRuns: 100 });
 });
+
+test.each([
+  ["the first passes, it is reviewed", "passed", ["review step-1"], "first"],
+  ["both fail, the simpler one is diagnosed", "failed", ["diagnose step-1"], "simpler"],
+])("where a draft that was simplified fails and %s", (_, outcome, next, kept) => {
+  const drafts = { files: { "a.py": hashOf("simpler") }, firstDraft: { "a.py": hashOf("first") } };
+  const code = (task) => ({ ...RIGHT.code(task), ...(task.component === "step-1" && drafts) });
+  const { tasks, finish, tables } = changing("prove", { code });
+  let { issued } = finish(tasks[0], proved("failed"));
+  expect(issued[0].input.code["a.py"]).toBe(hashOf("first"));
+  while (issued[0].input.kind === "prove") ({ issued } = finish(issued[0], proved(outcome, { evidence })));
+  expect([named(issued), tables.get("change").get("").code["a.py"]]).toEqual([next, hashOf(kept)]);
+});

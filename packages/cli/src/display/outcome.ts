@@ -4,6 +4,7 @@ import type { RunView } from "@planmesh/client/view";
 import { GRAPH_FILE, type RunResult } from "@planmesh/contracts";
 import { type Context, commandLine, shownFolder } from "../context.ts";
 import { EXIT } from "../exit.ts";
+import { shapeLines } from "./health.ts";
 import type { Line } from "./output.ts";
 import { costLine, evidenceLines, listing, proposalLines, staleLines, stoppedLines, verifiedLines } from "./summary.ts";
 import { counted } from "./words.ts";
@@ -57,7 +58,7 @@ function unmetLines({ result }: RunView): Line[] {
   return listing("Asked for, and not done", result?.unmet ?? [], Infinity);
 }
 
-function deliveredLines(context: Context, { view, delivered, report }: Of<"delivered">): Line[] {
+function deliveredLines(context: Context, { view, delivered, report, shape }: Of<"delivered">): Line[] {
   const where = delivered.onto ? ` on the branch ${delivered.onto}` : "";
   const committed = delivered.commit ? ` Commit ${delivered.commit.slice(0, 7)}${where}.` : "";
   const { result, approved } = view;
@@ -68,6 +69,7 @@ function deliveredLines(context: Context, { view, delivered, report }: Of<"deliv
       [[isWhole ? "green" : "yellow", `${isWhole ? "✓" : "!"} ${result.commitMessage.split("\n")[0]}`]],
       `${committed.trim() || "Nothing was left to commit."} ${costLine(view)}.`,
       ...evidenceLines(result.evidence),
+      ...shapeLines(shape),
       ...listing("Assumed", approved?.assumptions ?? []),
       ...listing("Warnings", [...new Set([...report.warnings, ...view.warnings])]),
       ...listing("Tested with your uncommitted edits to", delivered.uncommitted),
@@ -79,7 +81,7 @@ function deliveredLines(context: Context, { view, delivered, report }: Of<"deliv
     "",
     [["green", `✓ ${view.result?.name} is built and verified:`], facts + committed],
     `${costLine(view)}.`,
-    ...verifiedLines(context, report),
+    ...verifiedLines(context, report, shapeLines(shape)),
     ...listing("Part of this build, and still yours to commit", delivered.uncommitted),
   ];
 }

@@ -96,7 +96,7 @@ export function stoppedLines(context: Context, view: RunView): Line[] {
 }
 
 /** What a person needs in order to judge a verified project. */
-export function verifiedLines(context: Context, report: Report): Line[] {
+export function verifiedLines(context: Context, report: Report, shape: Line[] = []): Line[] {
   const { requirements, assumptions, warnings, commands, faults } = report;
   const folder = shownFolder(context);
   const reviewed = requirements.flatMap(({ id, text, status }) => (status === "reviewed" ? [`${id}: ${text}`] : []));
@@ -105,6 +105,7 @@ export function verifiedLines(context: Context, report: Report): Line[] {
   return [
     `${requirements.length - reviewed.length} of ${counted(requirements.length, "requirement")} shown by named tests.`,
     ...(faults ? [faultsLine(faults)] : []),
+    ...shape,
     ...listing("Verified by review only", reviewed),
     ...listing("Assumed", assumed),
     ...listing("Warnings", warnings),

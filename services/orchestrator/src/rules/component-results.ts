@@ -7,6 +7,7 @@ import { faultsKey, inputsNow, isNew, suiteKey } from "./freshness.ts";
 import { bugOf } from "./lifecycle.ts";
 import { BLAME_OF, followDiagnosis, repair } from "./repair.ts";
 import { giveUp, requestFix, requestReplan } from "./requests.ts";
+import { triesOtherDraft } from "./spare-drafts.ts";
 import { pathsIn, stepOf } from "./steps.ts";
 
 const MAX_UNUSABLE_REVIEWS = 2;
@@ -24,6 +25,8 @@ export function onWritten(draft: Draft, id: string, result: Extract<TaskResult, 
   const unchanged = canonical(files) === canonical(before?.files);
   const author = !before || before.author === "model" ? "model" : unchanged ? before.author : "both";
   draft.patchWork(id, { [side]: { author, files, inputs: inputsNow(draft, id, side) } });
+  if (side === "code")
+    draft.patchWork(id, { spare: result.firstDraft && { files: result.firstDraft, isShaped: false } });
   draft.transition(id, { type: "written", side });
   if (strongerAvailable !== draft.workflow.strongerAvailable) draft.patchWorkflow({ strongerAvailable });
   draft.emit(`${side}.written`, { component: id, round: draft.get("schedule", id).rounds[side] ?? 0, files, diff });
@@ -35,6 +38,7 @@ export function onVerified(draft: Draft, id: string, key: string, result: Verify
   draft.emit("tests.ran", { ...result, component: id, tests });
   const suite = result.suite && { ...result.suite, key: suiteKey(draft, id) };
   draft.patchWork(id, { warnings, ...(suite && { suite }) });
+  if (triesOtherDraft(draft, id, outcome)) return;
   const bug = bugOf(draft.get("state", id));
 
   const flaky = outcome === "passed" ? flakinessOf(draft, id, key) : undefined;

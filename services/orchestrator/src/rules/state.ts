@@ -125,6 +125,8 @@ export interface Work {
   depth: number;
   code?: Written | undefined;
   tests?: Written | undefined;
+  /** The other draft of code that went back to its writer for its shape, until one of the two has been judged. */
+  spare?: { files: Manifest; isShaped: boolean } | undefined;
   suite?: (Suite & { key: string }) | undefined;
   /** The suite that the run found, and what it was written from. */
   baseline?: { names: string[]; inputs: Inputs } | undefined;

@@ -4,6 +4,7 @@ import { fail } from "./ending.ts";
 import { flakinessOf, noteFailures } from "./flaky.ts";
 import { BLAME_OF, repair } from "./repair.ts";
 import { requestReplan } from "./requests.ts";
+import { triesOtherDraft } from "./spare-drafts.ts";
 import { hasGraph, stepNamedIn, stepsOf } from "./steps.ts";
 import { baseOf } from "./visibility.ts";
 
@@ -31,6 +32,7 @@ export function onProved(draft: Draft, id: string, key: string, result: ProveRes
   const { outcome, account: details, warnings, derived, evidence, step, oldTestsFail } = result;
   draft.emit("tests.ran", { ...result, faults: evidence?.faults, component: id });
   draft.patch("change", "", { derived, evidence });
+  if (triesOtherDraft(draft, id, outcome)) return;
   const flaky = outcome === "passed" ? flakinessOf(draft, id, key) : undefined;
   if (outcome === "failed") noteFailures(draft, id, key, result.tests, oldTestsFail ?? false);
   const tester = stepNamedIn(draft, "", "tests")?.id;
