@@ -46,7 +46,7 @@ export function isDryRun(run: Pick<LastRun, "planOnly" | "change"> | undefined):
 export async function runOn(
   request: Request,
   source: Source,
-  asked: Pick<Submission, "change" | "regen" | "commands">,
+  asked: Pick<Submission, "change" | "regen" | "tidy" | "commands">,
   about: Pick<Submission, "name" | "history"> = {},
 ): Promise<NewRun> {
   const { files, inputs, acceptance, present, flags } = await givenFiles(request);

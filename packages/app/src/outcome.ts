@@ -1,8 +1,21 @@
 import type { RunView } from "@planmesh/client/view";
-import type { Report } from "@planmesh/contracts";
+import type { Report, Spending, Tidy } from "@planmesh/contracts";
 import type { Delivered } from "@planmesh/repository";
 import type { ShapeChange } from "./health.ts";
 import type { Staleness } from "./project.ts";
+
+/** A run that split or simplified a module; or, with `failure`, left it as it was. */
+export interface Tidied {
+  action: Tidy["action"];
+  path: string;
+  run: string;
+  spending: Spending;
+  commit?: string | undefined;
+  subject?: string | undefined;
+  shape?: ShapeChange | undefined;
+  unchecked?: string[] | undefined;
+  failure?: string;
+}
 
 /** How a request to build, change or decide came out. `folder` is where the project is, which a new one may choose. */
 export type Outcome = { folder: string } & (
@@ -12,5 +25,12 @@ export type Outcome = { folder: string } & (
   | { kind: "interrupted" | "paused" | "cancelled" | "planned" | "proposed"; view: RunView }
   | { kind: "failed"; view: RunView; delivered: Delivered | undefined }
   | { kind: "blocked"; view: RunView; delivered: Delivered }
-  | { kind: "delivered"; view: RunView; delivered: Delivered; report: Report; shape?: ShapeChange | undefined }
+  | {
+      kind: "delivered";
+      view: RunView;
+      delivered: Delivered;
+      report: Report;
+      shape?: ShapeChange | undefined;
+      splits?: Tidied[];
+    }
 );

@@ -32,8 +32,8 @@ export type Decision = { approved: boolean } | { answers: string[] };
 /** What a front end gives to every operation. The application prints nothing: it calls these, and returns a value. */
 export interface Request extends HostRequest {
   options: Options;
-  /** Called each time that a run is followed, until it pauses or ends. */
-  openProgress(view: RunView): Promise<Progress>;
+  /** Called each time that a run is followed, until it pauses or ends. A run that is `aside` is not the command's result. */
+  openProgress(view: RunView, aside?: boolean): Promise<Progress>;
   /** Puts a run's questions or its proposal to the user, who may break off. Without this, the run stays paused. */
   ask?: ((view: RunView, signal: AbortSignal) => Promise<Decision | undefined>) | undefined;
 }

@@ -17,6 +17,7 @@ import { shapeChange } from "./health.ts";
 import { isDryRun, type NewRun } from "./new-run.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Request } from "./request.ts";
+import { splitOvergrown } from "./tidy-run.ts";
 
 export interface Work {
   /** The folder's last run, to continue. */
@@ -120,8 +121,17 @@ async function runOnSystem(request: Request, system: System, work: Work): Promis
   }
 }
 
-/** Starts or continues a run, follows it, gets it the user's decisions, and delivers its result. */
-export async function execute(given: Request, work: Work): Promise<Outcome> {
+/** A system that is ready for one run after another. */
+export interface Runs {
+  run(request: Request, work: Work): Promise<Outcome>;
+  cancel(run: string): Promise<unknown>;
+}
+
+export async function withRuns<Value>(
+  given: Request,
+  work: Pick<Work, "needsModel" | "decide">,
+  use: (request: Request, runs: Runs) => Promise<Value>,
+): Promise<Value> {
   const { record, replay, sandbox, model } = given.options;
   const { maxCost } = limitsOf(given);
   const elsewhere = Boolean(given.environment.NATS_URL) || (await holdingCommand(given)) === "up";
@@ -130,9 +140,19 @@ export async function execute(given: Request, work: Work): Promise<Outcome> {
       "--record, --replay, --sandbox and local models belong to the workers, which run elsewhere. Give them to planmesh serve or planmesh up.",
     );
   }
-  const run = async (request: Request): Promise<Outcome> => {
+  const run = async (request: Request): Promise<Value> => {
     if (work.needsModel && !elsewhere) await checkModels(request, maxCost);
-    return withSystem(request, work.decide ? "joining" : "building", (system) => runOnSystem(request, system, work));
+    return withSystem(request, work.decide ? "joining" : "building", (system) =>
+      use(request, {
+        run: (each, next) => runOnSystem(each, system, next),
+        cancel: (name) => system.client.command(name, "cancel", {}),
+      }),
+    );
   };
   return elsewhere ? run(given) : withModel(given, run);
+}
+
+/** Starts or continues a run, follows it, gets it the user's decisions, and delivers its result. */
+export function execute(given: Request, work: Work): Promise<Outcome> {
+  return withRuns(given, work, async (request, runs) => splitOvergrown(request, runs, await runs.run(request, work)));
 }

@@ -73,7 +73,8 @@ export async function perform(
     const context: Context = {
       ...{ command, options: flags, cwd, folder, environment, signal, output },
       notify: (message, level) => output.note(level ? [["yellow", message]] : message),
-      openProgress: async (view) => (await import("./display/progress.ts")).openProgress(view, output, !flags.dryRun),
+      openProgress: async (view, aside) =>
+        (await import("./display/progress.ts")).openProgress(view, output, !flags.dryRun, aside),
       ask: process.stdin.isTTY && process.stderr.isTTY ? ask : undefined,
     };
     await finishInterruptedDelivery(context);

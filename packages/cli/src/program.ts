@@ -63,6 +63,12 @@ const COMMANDS: Record<string, Record<string, Entry>> = {
       examples: ['regen parser --note "No regular expressions"'],
       load: async () => (await import("./commands/build.ts")).regen,
     },
+    "tidy [id]": {
+      summary: "split and simplify what is over the limits, with behaviour unchanged",
+      flags: [...RUNNING, "dryRun", ...SETUP],
+      examples: ["tidy --dry-run", "tidy src/shop/cart.py"],
+      load: async () => (await import("./commands/health.ts")).tidy,
+    },
     "undo [run]": {
       summary: "commit the reverse of a run's changes; by default, the last run's",
       load: async () => (await import("./commands/commits.ts")).undo,

@@ -3,6 +3,7 @@ import { Commands, Evidence, NamedStep } from "./changes.ts";
 import { LIMITS } from "./limits.ts";
 import { Question } from "./model-replies.ts";
 import { Hash, Id, ProjectPath, RunId } from "./names.ts";
+import { Tidy } from "./shape.ts";
 import { Spending } from "./usage.ts";
 
 export const RequestText = z
@@ -44,8 +45,13 @@ export const Submission = z
     history: z.array(z.string().max(300)).max(50).optional().describe("Subjects of the latest commits, newest first."),
     name: z.string().min(1).max(200).optional().describe("What to call a repository that has no planmesh.yaml."),
     change: Change.optional(),
+    tidy: Tidy.optional().describe("Makes the change a refactoring of these files, with no planner."),
     regen: Regeneration.optional(),
   })
+  .refine(
+    (it) => !it.tidy || (it.change && !it.planOnly),
+    '"tidy" needs a "change" that describes it, and no "planOnly"',
+  )
   .refine((it) => it.text ?? it.graph ?? it.files, 'give "text" (a requirement) or "graph" (a planmesh.yaml)')
   .refine((it) => !(it.text && it.graph), 'give "text" or "graph", not both')
   .refine((it) => !it.files || it.run, '"files" needs the "run" that they were stored under')

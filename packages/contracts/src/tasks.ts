@@ -32,6 +32,7 @@ import {
   VerifyResult,
   VerifyTask,
 } from "./runner-tasks.ts";
+import { SplitResult, SplitTask } from "./shape.ts";
 
 export const TaskInput = z.discriminatedUnion("kind", [
   PlanTask,
@@ -39,6 +40,7 @@ export const TaskInput = z.discriminatedUnion("kind", [
   ReplanTask,
   ChangeTask,
   DecomposeTask,
+  SplitTask,
   CodeTask,
   TestsTask,
   DiagnoseTask,
@@ -61,6 +63,7 @@ export const ROLE_OF = {
   replan: "planner",
   change: "planner",
   decompose: "graph-builder",
+  split: "graph-builder",
   code: "coder",
   tests: "coder",
   diagnose: "debugger",
@@ -99,6 +102,7 @@ export type Task = z.infer<typeof Task>;
 
 export const TaskResult = z.discriminatedUnion("kind", [
   ...MODEL_RESULTS,
+  SplitResult,
   PrepareResult,
   DocsResult,
   VerifyResult,

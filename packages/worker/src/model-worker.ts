@@ -1,5 +1,12 @@
 import { type Service, type ServiceOptions, startWorker, type TaskContext, TaskWithdrawn } from "@planmesh/bus";
-import { DEFAULT_CONCURRENCY, type InputFor, LIMITS, type ModelRole, type TaskResult } from "@planmesh/contracts";
+import {
+  DEFAULT_CONCURRENCY,
+  type InputFor,
+  LIMITS,
+  type ModelRole,
+  type SplitTask,
+  type TaskResult,
+} from "@planmesh/contracts";
 import { openModel } from "@planmesh/model";
 import { numberSetting } from "@planmesh/settings";
 import { permitGate } from "./gate.ts";
@@ -17,7 +24,8 @@ export async function startModelWorker<Role extends ModelRole>(
   const slots = numberSetting(environment, "PLANMESH_CONCURRENCY", bounds) ?? DEFAULT_CONCURRENCY;
 
   async function work(input: InputFor<Role>, context: TaskContext): Promise<TaskResult> {
-    const { run, component, round, revision } = context.task;
+    const { run, round, revision } = context.task;
+    const component = input.kind === "split" ? (input as SplitTask).name : context.task.component;
     const withdrawal = new AbortController();
     const gate = permitGate(context, {
       onWithdrawn: () => withdrawal.abort(),

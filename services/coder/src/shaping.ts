@@ -32,7 +32,7 @@ export function limitsAdvice({ limits, before, neighbours }: Standard, inView?: 
   const full = functionsAbove(before, limits.complexity - 1)
     .filter(({ path, name }) => !neighbours.has(path) && (inView?.includes(name.replace(/.*\./, "")) ?? true))
     .slice(0, FUNCTIONS_NAMED);
-  const rule = `Code checks that you paste no block twice, and that no function has over ${limits.complexity - 1} branches: each if, loop, comprehension, catch, and, or and ternary counts, in nested functions too.`;
+  const rule = `Code checks that you paste no block twice, and that no function has over ${limits.complexity - 1} branches: each if, loop, comprehension, catch, and, or and ternary counts, in nested functions too. Keep a new class well under ${limits.lines} lines.`;
   return full.length > 0 ? `${rule} These have no room for another: ${full.map(({ name }) => name).join(", ")}.` : rule;
 }
 

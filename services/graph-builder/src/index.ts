@@ -5,6 +5,9 @@ import { CONTRACT_ADVICE, componentBriefing, readPlan, refusalSections, samplesS
 import { profileOf } from "@planmesh/targets";
 import { type ModelTaskContext, startModelWorker } from "@planmesh/worker";
 import DECOMPOSE from "./decompose.md?raw";
+import { splitModule } from "./split.ts";
+
+export { splitModule };
 
 /** The orchestrator validates the step against the graph as it then stands, and sends a refusal back here. */
 async function decompose(input: DecomposeTask, context: ModelTaskContext): Promise<TaskResult> {
@@ -30,5 +33,7 @@ async function decompose(input: DecomposeTask, context: ModelTaskContext): Promi
 }
 
 export function startGraphBuilder(options: ServiceOptions): Promise<Service> {
-  return startModelWorker("graph-builder", options, decompose);
+  return startModelWorker("graph-builder", options, (input, context) =>
+    input.kind === "split" ? splitModule(input, context) : decompose(input, context),
+  );
 }

@@ -8,6 +8,7 @@ const ANNOUNCED: Partial<Record<TaskKind, string>> = {
   ...Object.fromEntries(
     ["plan", "change", "prepare", "decompose", "replan", "final"].map((it) => [it, `${it} started`]),
   ),
+  split: "naming the parts to split it into",
   survey: "reading the repository",
   baseline: "installing, and running the tests as they are",
   prove: "proving the change against the old code and the old tests",

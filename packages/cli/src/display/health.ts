@@ -1,7 +1,9 @@
 import type { Health, ShapeChange } from "@planmesh/app/health";
+import type { Tidied } from "@planmesh/app/outcome";
+import type { Tidying } from "@planmesh/app/tidy";
 import type { Line } from "./output.ts";
 import { listing } from "./summary.ts";
-import { counted } from "./words.ts";
+import { counted, describeSpending, indented } from "./words.ts";
 
 const LONGEST_SHOWN = 5;
 
@@ -34,16 +36,41 @@ export function healthLines({ limits, figures, modules, functions, duplicates, c
 }
 
 /** How a run moved the figures. A first build has only the new ones. */
-export function shapeLines(shape: ShapeChange | undefined): Line[] {
+export function shapeLines(
+  shape: Omit<ShapeChange, "long"> | undefined,
+  title = "Shape of the modules that changed",
+): Line[] {
   if (!shape) return [];
   const { limits, before, after } = shape;
   const moved = (name: keyof typeof after): string =>
     (before.modules > 0 && before[name] !== after[name] ? [before, after] : [after])
       .map((figures) => figures[name].toLocaleString("en-US"))
       .join(" → ");
-  return listing("Shape of the modules that changed", [
+  return listing(title, [
     `Modules: ${moved("modules")}; over ${counted(limits.lines, "line")}: ${moved("longModules")}; the longest: ${moved("longestModule")}`,
     `Functions over complexity ${limits.complexity}: ${moved("complexFunctions")}; the highest: ${moved("highestComplexity")}`,
     `Duplicates: ${moved("duplicates")}`,
   ]);
+}
+
+export function tidiedLines({ action, path, subject, commit, failure, spending, unchecked = [] }: Tidied): Line[] {
+  if (failure)
+    return ["", [["yellow", `! ${path} was not ${action === "split" ? "split" : "simplified"}.`]], indented(failure)];
+  const facts = ` ${commit ? `Commit ${commit.slice(0, 7)}, ` : ""}${describeSpending(spending)}.`;
+  return ["", [["green", `✓ ${subject}.`], facts], ...unchecked.map((why) => indented(`Not checked: ${why}`))];
+}
+
+export function tidyingLines({ planned, jobs, before, after, limits, stopped }: Tidying, isDryRun: boolean): Line[] {
+  if (planned.length === 0) return ["Nothing that tidy can mend is over the limits."];
+  if (isDryRun) return [...planned.map(({ text }) => text), "", "Nothing was changed."];
+  return [
+    ...jobs.flatMap(tidiedLines),
+    ...(stopped ? ["", `It stopped early: ${stopped}. Run it again for the rest.`] : []),
+    ...shapeLines({ limits, before, after }, "Shape of the repository"),
+  ];
+}
+
+/** The splits that followed a run. */
+export function splitLines(splits: readonly Tidied[] = []): Line[] {
+  return splits.flatMap((split) => [...tidiedLines(split), ...shapeLines(split.shape, "Shape after the split")]);
 }

@@ -4,7 +4,7 @@ import type { RunView } from "@planmesh/client/view";
 import { GRAPH_FILE, type RunResult } from "@planmesh/contracts";
 import { type Context, commandLine, shownFolder } from "../context.ts";
 import { EXIT } from "../exit.ts";
-import { shapeLines } from "./health.ts";
+import { shapeLines, splitLines } from "./health.ts";
 import type { Line } from "./output.ts";
 import { costLine, evidenceLines, listing, proposalLines, staleLines, stoppedLines, verifiedLines } from "./summary.ts";
 import { counted } from "./words.ts";
@@ -119,7 +119,12 @@ function linesOf(context: Context, outcome: Exclude<Outcome, Of<"dry-run">>): Li
     case "planned":
       return plannedLines(context, outcome.view);
     case "delivered":
-      return [...unmetLines(outcome.view), ...deliveredLines(context, outcome), ...outcome.delivered.notes];
+      return [
+        ...unmetLines(outcome.view),
+        ...deliveredLines(context, outcome),
+        ...outcome.delivered.notes,
+        ...splitLines(outcome.splits),
+      ];
     case "proposed": {
       const next = `${commandLine(context, "approve")}   # or the same change without --dry-run; the plan is not paid for again`;
       const plan = outcome.view.proposal ? proposalLines(outcome.view.proposal) : [];

@@ -11,7 +11,7 @@ import { firstLine } from "./words.ts";
 const FRAME_MS = 200;
 
 /** A live tree in a terminal, plain lines otherwise; and with `--json`, the events themselves as well. */
-export function openProgress(view: RunView, output: Output, withEvents: boolean): Progress {
+export function openProgress(view: RunView, output: Output, withEvents: boolean, aside = false): Progress {
   const screen = process.stderr;
   const isLive = screen.isTTY && process.env.TERM !== "dumb" && !(output.isJson && withEvents && process.stdout.isTTY);
   const update = isLive ? createLogUpdate(screen, { showCursor: true }) : undefined;
@@ -26,7 +26,9 @@ export function openProgress(view: RunView, output: Output, withEvents: boolean)
   const timer = setInterval(draw, FRAME_MS);
   return {
     show(event: RunEvent): void {
-      if (output.isJson && withEvents) output.event(event, event.type === "planmesh.run.succeeded");
+      // The last event of the command's own run stays the last line.
+      if (output.isJson && aside) output.json(event, 0);
+      else if (output.isJson && withEvents) output.event(event, event.type === "planmesh.run.succeeded");
       const described = isLive ? undefined : describeEvent(event);
       if (!described) return;
       const seconds = (Date.parse(event.time) - Date.parse(view.startedAt ?? event.time)) / 1_000;

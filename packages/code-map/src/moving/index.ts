@@ -6,7 +6,7 @@ import { readPython } from "./python.ts";
 import { openRust } from "./rust.ts";
 import { openScript, type Script } from "./script.ts";
 
-export { type MovedPart, type OpenModule, type Source, type Split, type Unit, Unmovable } from "./module.ts";
+export { type OpenModule, type Source, type Split, type Unit, Unmovable } from "./module.ts";
 export { type MovedTests, moveTests } from "./test-moving.ts";
 
 export const isSplittable = (path: string): boolean => /(?<!\.d)\.(py|[cm]?[jt]s|[jt]sx|go|rs)$/.test(path);

@@ -8,7 +8,6 @@ import { declarationOf, hoistedIn, namesDeclaredBy, needsOf } from "./javascript
 import { type Source, Unmovable } from "./module.ts";
 import { declaredBy } from "./placement.ts";
 import type { Link, Script } from "./script.ts";
-import { typeScriptStub } from "./stubs.ts";
 
 const STATELESS = /^(Symbol|Object\.freeze|new RegExp|new (Set|Map)(<.*>)?(?=\(\[))\(/;
 
@@ -138,6 +137,5 @@ export function readJavaScript(source: Source, root: Syntax): Script {
         code,
         isModule ? "" : listed("module.exports =", shared, ""),
       ),
-    stub: typeScriptStub,
   };
 }

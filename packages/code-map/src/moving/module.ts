@@ -34,16 +34,11 @@ export interface Unit {
   pinned?: string | undefined;
 }
 
-export interface MovedPart extends SplitPart {
-  /** Declarations of what other files take from it, where a part is a module with an interface of its own. */
-  interface?: string;
-}
-
 export interface Split {
   /** The new text of the module, and of each part. */
   files: Map<string, string>;
   /** `moves` holds all that went there, with the helpers that only it uses. */
-  parts: MovedPart[];
+  parts: SplitPart[];
 }
 
 export interface OpenModule {

@@ -8,7 +8,6 @@ import { type Source, unionOf, wordsOf } from "./module.ts";
 import { declaredBy } from "./placement.ts";
 import { importedName, namesBoundIn, needsOf } from "./python-names.ts";
 import type { Link, Script } from "./script.ts";
-import { pythonStub } from "./stubs.ts";
 
 /** Stands for the names of an import that every file needs: from `__future__`, or with a star. */
 const ALWAYS = "*";
@@ -147,6 +146,5 @@ export function readPython(source: Source, root: Syntax): Script {
     moved: ({ chunk }) => chunk.text.replace(LOGGER, JSON.stringify(moduleName)),
     file: ({ purpose }, code) =>
       `"""${plainLine(purpose)}"""\n\n${/^(async |def |class |@)/.test(code) ? "\n" : ""}${code}`,
-    stub: pythonStub,
   };
 }

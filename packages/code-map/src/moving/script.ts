@@ -2,7 +2,7 @@ import type { SplitPart } from "@planmesh/contracts";
 import { type Chunk, type Chunks, joined, trimmed } from "./chunks.ts";
 import { checkLayout, type Layout, type Statement, takenBy } from "./dependencies.ts";
 import { copied, type Import, namesOf, pruned } from "./imports.ts";
-import { closureOf, type OpenModule, type Source, type Split, unionOf, wordsOf } from "./module.ts";
+import { type OpenModule, type Source, type Split, unionOf, wordsOf } from "./module.ts";
 import { checkFiles, declaredBy, homesOf, takeHelpers, unitsIn } from "./placement.ts";
 
 /** What one file takes from a part. */
@@ -35,8 +35,6 @@ export interface Script extends Chunks {
   moved(statement: Statement, shared: boolean): string;
   /** A part's whole file. `shared` is what other files take from it. */
   file(part: SplitPart, code: string, shared: readonly string[]): string;
-  /** A statement as an interface declares it. */
-  stub(statement: Statement, shared: boolean): string;
 }
 
 interface Entry {
@@ -132,20 +130,6 @@ function linksOfRest(script: Script, layout: Layout, parts: readonly SplitPart[]
     });
 }
 
-function interfaceOf(script: Script, layout: Layout, part: SplitPart, shared: readonly string[]): string {
-  const own = unitsIn(layout.statements, layout.homes, part);
-  const isShared = ({ names }: Statement): boolean => names.some((name) => shared.includes(name));
-  const stubs = new Map(own.map((it) => [it, script.stub(it, isShared(it))]));
-  const mentioned = (it: Statement): Set<string> =>
-    new Set([...wordsOf(stubs.get(it) ?? "")].filter((name) => it.uses.has(name)));
-  const needed = closureOf(own, own.filter(isShared), mentioned);
-  const used = unionOf([...needed].map(mentioned));
-  const links = linksOf(takenBy(layout, part))
-    .map((link) => ({ ...link, used: link.used.filter((name) => used.has(name)) }))
-    .filter((link) => link.used.length > 0);
-  return importsFor(script, used, links) + own.flatMap((it) => (needed.has(it) && stubs.get(it)) || []).join("");
-}
-
 function split(script: Script, parts: readonly SplitPart[]): Split {
   const { source, statements } = script;
   checkFiles(source, parts, [script.pattern], script.fileName);
@@ -169,11 +153,7 @@ function split(script: Script, parts: readonly SplitPart[]): Split {
     const isShared = ({ names }: Statement): boolean => names.some((name) => shared.includes(name));
     const code = joined(statements, (it) => homes.get(it) === part && script.moved(it, isShared(it)));
     files.set(part.file, script.file(part, withImports(script, imports, own, code), shared));
-    return {
-      ...part,
-      moves: declaredBy(own),
-      interface: interfaceOf(script, layout, part, shared.length > 0 ? shared : declaredBy(own)),
-    };
+    return { ...part, moves: declaredBy(own) };
   });
   return { files, parts: moved };
 }

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
+import type { SplitPart } from "@planmesh/contracts";
 import { joined } from "./chunks.ts";
 import type { Statement } from "./dependencies.ts";
-import { closureOf, type MovedPart, unionOf, wordsOf } from "./module.ts";
+import { closureOf, unionOf, wordsOf } from "./module.ts";
 import { importsFor, restOf, type Script, withImports } from "./script.ts";
 
 export interface MovedTests {
@@ -27,14 +28,8 @@ const isSetUp = (it: Statement): boolean =>
 
 /**
  * Gives each part the tests that use its names and nothing else of the project. They take their helpers with them.
- * `mayMove` says whether a part may have these tests.
  */
-export function moveTests(
-  tests: Script,
-  module: string,
-  parts: readonly MovedPart[],
-  mayMove: (titles: string[]) => boolean,
-): MovedTests {
+export function moveTests(tests: Script, module: string, parts: readonly SplitPart[]): MovedTests {
   const { statements } = tests;
   const stem = posix.parse(module).name;
   const top = module.replace(/^src\//, "").replace(/[/.].*/, "");
@@ -50,12 +45,12 @@ export function moveTests(
     );
   const usedBy = (some: Iterable<Statement>): Set<string> => unionOf([...some].map(({ uses }) => uses));
 
-  function belongs(test: Statement, part: MovedPart): boolean {
+  function belongs(test: Statement, part: SplitPart): boolean {
     const used = usedBy(withHelpers([test]));
     const taken = bindings.filter(({ name }) => used.has(name));
     const ofProject = taken.filter(({ from }) => tests.isOwnImport(from) || from.split(".")[0] === top);
     const isOfPart = ({ from, name }: (typeof bindings)[number]): boolean =>
-      stemOf(from) === stem && part.moves.includes(name) && wordsOf(part.interface ?? "").has(name);
+      stemOf(from) === stem && part.moves.includes(name);
     return (
       ofProject.length > 0 &&
       ofProject.every(isOfPart) &&
@@ -69,7 +64,7 @@ export function moveTests(
   for (const part of parts) {
     const own = staying.filter((test) => belongs(test, part));
     const titles = own.flatMap((test) => titleOf(test) ?? []);
-    if (own.length === 0 || own.length === staying.length || !mayMove(titles)) continue;
+    if (own.length === 0 || own.length === staying.length) continue;
     staying = staying.filter((test) => !own.includes(test));
     const needed = withHelpers(own);
     for (const statement of needed) taken.add(statement);

@@ -7,10 +7,12 @@ import { describeGraphEdit, install, tryEdit } from "./editing.ts";
 import { changedFiles, fail, succeed } from "./ending.ts";
 import { followSteps, withoutDeleted, writtenBySteps } from "./following.ts";
 import { graphOf, remove, setPlan, touchAll } from "./graph-state.ts";
+import { addParts } from "./split-parts.ts";
 import { load } from "./start.ts";
 import { pause } from "./status.ts";
 import { beginSteps, nameSteps, problemsOfSteps } from "./step-planning.ts";
 import { hasGraph, stepsOf } from "./steps.ts";
+import { splitInput, tidyingOf } from "./tidying.ts";
 
 /** A typical reply with an edit or a few tests. */
 const REPLY_TOKENS = 500;
@@ -78,11 +80,8 @@ export function proposeChange(
 function changeGraph(draft: Draft, summary: string[]): void {
   const { edit } = draft.workflow;
   const text = draft.get("source").submission.change?.text ?? "";
-  const withRequest = (graph: Graph): Graph => ({
-    ...graph,
-    changes: [...graph.changes, text],
-    unmet: draft.workflow.unmet,
-  });
+  const withRequest = (graph: Graph): Graph =>
+    tidyingOf(draft) ? graph : { ...graph, changes: [...graph.changes, text], unmet: draft.workflow.unmet };
   const tried = edit && tryEdit(draft, edit);
   if (tried && "problems" in tried) {
     fail(draft, `The steps leave no room for the edit of the graph. ${tried.problems.join(" ")}`);
@@ -132,6 +131,8 @@ export function finishSteps(draft: Draft): void {
     prepared: undefined,
   });
   const written = writtenBySteps(draft);
+  const { parts } = draft.get("change");
+  const split = parts && splitInput(draft);
   const graph = withoutDeleted(parseGraph(source.graphText as string), files);
   const needed = Object.values(graph.components).flatMap(({ owner, files: paths }) => (owner ? paths : []));
   const lost = [...needed, ...draft.plan.inputs, ...draft.plan.acceptance].find((it) => source.files[it] && !files[it]);
@@ -142,5 +143,6 @@ export function finishSteps(draft: Draft): void {
   for (const id of draft.ids("contract")) if (!graph.components[id]) remove(draft, id);
   load(draft, graph, { ...source, files });
   changeGraph(draft, summary);
+  if (split) addParts(draft, split.module, parts, split.built?.evidence ?? []);
   if (draft.run.status !== "failed") followSteps(draft, written);
 }

@@ -11,6 +11,7 @@ import { announce } from "./shown-state.ts";
 import { beginRevision } from "./start.ts";
 import { hasEnded, pause } from "./status.ts";
 import { hasGraph, stepsOf } from "./steps.ts";
+import { tidyingOf } from "./tidying.ts";
 
 /** One message's effect on a run. It reads and writes only its draft. */
 export type Rule<Reply> = (draft: Draft) => Reply;
@@ -19,10 +20,11 @@ export type Rule<Reply> = (draft: Draft) => Reply;
 function changeTasks(draft: Draft): Wanted {
   const { phase, repository, baseline } = draft.workflow;
   const mayPlan = phase === "changing" && draft.run.questions.length === 0;
+  const planning = tidyingOf(draft) ? "split" : "change";
   const needsBaseline = phase === "editing" || !hasGraph(draft);
   return {
     ...(!repository && { survey: "" }),
-    ...(mayPlan && (repository || draft.get("schedule").open.change) && { change: "" }),
+    ...(mayPlan && (repository || draft.get("schedule").open.change) && { [planning]: "" }),
     ...(repository && needsBaseline && !baseline && { baseline: "" }),
   };
 }

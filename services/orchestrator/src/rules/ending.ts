@@ -96,7 +96,8 @@ function snapshot(draft: Draft, verified: boolean): Manifest {
   const source = draft.get("source");
   if (draft.workflow.phase === "editing") {
     const { graphText: earlier, submission } = source;
-    const kept = earlier && { [GRAPH_FILE]: storeGraph(draft, withChange(earlier, submission.change?.text ?? "")) };
+    const kept = earlier &&
+      !submission.tidy && { [GRAPH_FILE]: storeGraph(draft, withChange(earlier, submission.change?.text ?? "")) };
     return { ...changedFiles(draft), ...kept };
   }
   const text = renderGraph({ ...graphOf(draft), unmet: unmetOf(draft) }, source.graphText);
@@ -143,7 +144,7 @@ function unmetOf(draft: Draft): string[] {
 
 function resultOf(draft: Draft, verified: boolean, testsPassed: number, prefix = ""): RunResult {
   const { evidence } = draft.find("change") ?? {};
-  const unmet = unmetOf(draft);
+  const unmet = draft.get("source").submission.tidy ? [] : unmetOf(draft);
   const [subject = "", ...body] = draft.workflow.summary;
   return {
     name: draft.plan.name,
@@ -179,7 +180,7 @@ export function succeed(draft: Draft, testsPassed: number): void {
 /** Whatever was built is kept in the result, marked as not verified. */
 export function fail(draft: Draft, details: string, cause: EventData<"run.failed">["cause"] = "build"): void {
   const reason = details.slice(0, REASON_CHARACTERS);
-  const worthKeeping = cause === "build" && draft.workflow.phase === "building";
+  const worthKeeping = cause === "build" && draft.workflow.phase === "building" && !draft.get("source").submission.tidy;
   const result = worthKeeping ? resultOf(draft, false, 0, "Unfinished: ") : undefined;
   end(draft, "failed");
   draft.patchRun({ result, failure: reason });

@@ -24,9 +24,14 @@ export function withoutDeleted(graph: Graph, files: Manifest): Graph {
     const component = graph.components[id] as Component;
     return component.owner !== "code" || filesOf(component).every((path) => files[path]);
   };
+  const staying = (delegates: Component["delegates"]): Component["delegates"] =>
+    Object.fromEntries(Object.entries(delegates).filter(([id]) => stays(id)));
   const components = Object.entries(graph.components)
     .filter(([id]) => stays(id))
-    .map(([id, component]) => [id, { ...component, uses: component.uses.filter(stays) }]);
+    .map(([id, component]) => [
+      id,
+      { ...component, uses: component.uses.filter(stays), delegates: staying(component.delegates) },
+    ]);
   return { ...graph, components: Object.fromEntries(components) };
 }
 

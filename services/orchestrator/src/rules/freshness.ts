@@ -59,6 +59,8 @@ export function reviewKey(draft: Draft, id: string): string {
 
 export function hasReview(draft: Draft, id: string): boolean {
   const { code, reviewedKey } = draft.get("work", id);
+  // Code has moved the declarations, and no model has written a line.
+  if (stepOf(draft, id) && draft.get("change").parts) return true;
   return (
     draft.get("contract", id).kind === "types" || code?.author === "person" || reviewedKey === reviewKey(draft, id)
   );

@@ -8,6 +8,7 @@ import { climb, type Repairs, rungOf } from "./ladder.ts";
 import { bugOf, type Failure, type Fix, fixesOf } from "./lifecycle.ts";
 import { giveUp, requestFix, requestReplan } from "./requests.ts";
 import { pathsIn, stepNamedIn, stepOf } from "./steps.ts";
+import { endsTidying } from "./tidying.ts";
 
 const DIAGNOSES_KEPT = 3;
 
@@ -45,6 +46,7 @@ export function repair(draft: Draft, id: string, fault: Fault): void {
   const { details, docs = "", failedFiles = [], blame, writer = id, oldTestsFail } = fault;
   const { code, tests } = draft.get("work", id);
   const { repairs: before, diagnoses } = draft.get("attempts", id);
+  if (endsTidying(draft, details, before.total)) return;
   const { owner, kind } = draft.get("contract", id);
   const key = verifyKey(draft, id);
   const hasRun = draft.get("rollup", id).closure && tests;

@@ -2,6 +2,7 @@ import type { Side } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
 import type { Fix, Replan } from "./lifecycle.ts";
 import { discardWork, stepOf } from "./steps.ts";
+import { endsTidying } from "./tidying.ts";
 
 const MAX_REPLANS = 4;
 
@@ -17,6 +18,7 @@ export function mayReplan(draft: Draft, id: string): boolean {
 }
 
 export function requestReplan(draft: Draft, id: string, cause: Replan["cause"], findings: string[]): void {
+  if (endsTidying(draft, findings.join("\n"))) return;
   if (mayReplan(draft, id)) {
     draft.patch("attempts", id, { replans: draft.get("attempts", id).replans + 1 });
     draft.patch("schedule", id, { refusal: undefined });

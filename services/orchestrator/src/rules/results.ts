@@ -15,13 +15,15 @@ import { halt } from "./status.ts";
 import { replanSteps } from "./step-planning.ts";
 import { onBaseline, onChangeReviewed, onProved, onSurveyed } from "./step-results.ts";
 import { stepOf } from "./steps.ts";
+import { endsTidying, onSplit } from "./tidying.ts";
 
 const MAX_REFUSALS = 3;
 
 /** A planning step that can't be had is done without where that is possible. */
 function doWithout(draft: Draft, { kind, component }: TaskRecord, reason: string): void {
   draft.patch("schedule", component, { refusal: undefined });
-  if (component === undefined) {
+  if (kind === "split") endsTidying(draft, reason);
+  else if (component === undefined) {
     fail(draft, `The ${ROLE_OF[kind]} gave nothing usable for the ${kind} task: ${reason}`);
   } else if (kind === "decompose") {
     draft.transition(component, { type: "splitEnded" });
@@ -78,6 +80,7 @@ export function applyResult(
     if (task.component === undefined) step({ ...edit, ...plan }, proposeChange(draft, edit, plan, result.unmet));
     else step(plan ?? edit, plan ? replanSteps(draft, component, plan) : ['Plan the change as "steps".']);
   } else if (result.kind === "survey") onSurveyed(draft, result);
+  else if (result.kind === "split") onSplit(draft, result);
   else if (result.kind === "baseline") onBaseline(draft, result);
   else if (result.kind === "prove") onProved(draft, component, key, result);
   else if (result.kind === "prepare") onPrepared(draft, key, result);

@@ -17,6 +17,7 @@ import type {
   Repository,
   RunnerLookUp,
   RunSummary,
+  SplitResult,
   StepPlan,
   Submission,
   Suite,
@@ -103,6 +104,8 @@ export interface Change {
   tests: Overlay;
   derived: Overlay;
   evidence?: Evidence | undefined;
+  /** For a split. */
+  parts?: SplitResult["parts"] | undefined;
   /** In a built project, what each written module imports. */
   imports?: Record<string, string[]> | undefined;
   unmet: string[];

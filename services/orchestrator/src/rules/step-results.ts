@@ -6,6 +6,7 @@ import { BLAME_OF, repair } from "./repair.ts";
 import { requestReplan } from "./requests.ts";
 import { triesOtherDraft } from "./spare-drafts.ts";
 import { hasGraph, stepNamedIn, stepsOf } from "./steps.ts";
+import { beginSimplifying, tidyingOf } from "./tidying.ts";
 import { baseOf } from "./visibility.ts";
 
 /** A built project may still be changed through its graph, so its problems wait until there are steps. */
@@ -15,6 +16,8 @@ export function onSurveyed(draft: Draft, { map, ecosystem, commands, problems }:
   else {
     const repository = { base: baseOf(draft), map, ecosystem, commands, history: submission.history ?? [] };
     draft.patchWorkflow({ repository });
+    const tidy = tidyingOf(draft);
+    if (tidy?.action === "simplify") beginSimplifying(draft, tidy);
     for (const { id } of stepsOf(draft)) draft.touched.add(id);
   }
 }

@@ -31,6 +31,7 @@ import { rungOf } from "./ladder.ts";
 import { fixesOf } from "./lifecycle.ts";
 import type { TaskRecord } from "./state.ts";
 import { hasGraph, stepOf } from "./steps.ts";
+import { splitInput } from "./tidying.ts";
 import { baseOf, givenCommands, treeFor, workspaceOf } from "./visibility.ts";
 
 /** A prompt's share of the graph stays bounded however large the graph is. */
@@ -255,6 +256,7 @@ function planning(draft: Draft): TaskInput {
 function projectInput(draft: Draft, kind: TaskKind): TaskInput {
   if (kind === "plan") return planning(draft);
   if (kind === "change") return changing(draft);
+  if (kind === "split") return splitInput(draft);
   if (kind === "survey" || kind === "baseline") return { kind, ...snapshotOf(draft) };
   const { packageProblems = [] } = draft.workflow;
   const { refusal } = draft.get("schedule");
