@@ -11,6 +11,9 @@ import SPLIT from "./split.md?raw";
 import { hasParts, longestUnit, outlineOf, rulesOf } from "./split-outline.ts";
 import { divideTests } from "./split-tests.ts";
 
+const NAMES_SHOWN = 60;
+const LINT_SETTINGS = ["pyproject.toml", "ruff.toml", ".ruff.toml", ".isort.cfg", "setup.cfg"];
+
 /** The files that import the module. In Rust, the modules below it see its private names with no import. */
 function usersOf({ files }: CodeMap, module: string): string[] {
   const index = files.findIndex(({ path }) => path === module);
@@ -79,7 +82,8 @@ async function divide(input: SplitTask, context: ModelTaskContext): Promise<Task
   const text = await tree.text(module);
   if (text === undefined) throw new Unmovable([`${module} is not a text file of the repository.`]);
   const users = await tree.texts(usersOf(await readMap(context, input.map), module));
-  const opened = await openModule({ path: module, text, paths: new Set(tree.paths), users });
+  const settings = [...(await tree.texts(LINT_SETTINGS)).values()].join("\n");
+  const opened = await openModule({ path: module, text, paths: new Set(tree.paths), users, settings });
   if (!hasParts(opened)) throw new Unmovable([`${module} has fewer than two top-level declarations that can move.`]);
   const format = splitReply(input, opened);
   const split = await context.ask({
@@ -99,8 +103,6 @@ async function divide(input: SplitTask, context: ModelTaskContext): Promise<Task
   const code = await save(context, tree, module, split.files);
   return { kind: "split", parts, code, tests: built?.tests ? await save(context, tree, built.tests, texts) : {} };
 }
-
-const NAMES_SHOWN = 60;
 
 function besideOf({ paths }: FileTree, pattern: string): string {
   const beside = paths.filter(

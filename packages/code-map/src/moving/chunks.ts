@@ -115,3 +115,10 @@ export const plainLine = (text: string): string =>
     .replace(/^\W+/, "")
     .replace(/coding(?=[:=])/g, "coding ")
     .trim();
+
+/** The paragraphs of a file's head that state its licence, which hold for what is moved out of it too. */
+export function licenceIn(head: string): string {
+  const blocks =
+    head.replace(/^(#!|\/\/!|\/\/go:build|\/\/ \+build).*\n/gm, "").match(/\/\*[\s\S]*?\*\/\n|(.+\n)+/g) ?? [];
+  return paragraphs(...blocks.filter((block) => /copyright|licen[cs]e/i.test(block)));
+}

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { SplitPart } from "@planmesh/contracts";
 import { folderOf } from "../code-map.ts";
 import { child, descendants, membersOf, type Syntax } from "../syntax.ts";
-import { type Chunk, chunksOf, joined, linesOf, paragraphs, plainLine } from "./chunks.ts";
+import { type Chunk, chunksOf, joined, licenceIn, linesOf, paragraphs, plainLine } from "./chunks.ts";
 import { copied, type Import, namesOf, pruned } from "./imports.ts";
 import {
   closureOf,
@@ -151,7 +151,14 @@ export function openGo(source: Source, root: Syntax): OpenModule {
       const code = joined(units, (it) => homes.get(it) === part && it.chunk.text);
       files.set(
         part.file,
-        paragraphs(constraints.join(""), `// ${plainLine(part.purpose)}\n`, `${clause?.text}\n`, own, code),
+        paragraphs(
+          licenceIn(head),
+          constraints.join(""),
+          `// ${plainLine(part.purpose)}\n`,
+          `${clause?.text}\n`,
+          own,
+          code,
+        ),
       );
     }
     return { files, parts: parts.map((part) => ({ ...part, moves: declaredBy(unitsIn(units, homes, part)) })) };

@@ -20,6 +20,8 @@ export interface Source {
   paths: ReadonlySet<string>;
   /** The texts of the files that may use the module's names, by path. */
   users: ReadonlyMap<string, string>;
+  /** The text of the files that configure the repository's linters. */
+  settings?: string;
 }
 
 /** A top-level statement with its comments, as far as choosing its place needs to know it. */

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { folderOf, nameOf } from "../code-map.ts";
-import { child, descendants, membersOf, type Syntax } from "../syntax.ts";
+import { child, membersOf, type Syntax } from "../syntax.ts";
 import { type Chunk, chunksOf, linesOf, plainLine } from "./chunks.ts";
 import { attach, type Statement } from "./dependencies.ts";
 import { type Import, type ImportStatement, wrapped } from "./imports.ts";
@@ -93,7 +93,7 @@ function prefixOf({ path, paths, users }: Source, imports: readonly Import[]): s
 }
 
 export function readPython(source: Source, root: Syntax): Script {
-  const { path, text, paths } = source;
+  const { path, text, paths, settings = "" } = source;
   const cut = chunksOf(root, text);
   const imports = cut.chunks.flatMap((chunk) => importOf(chunk) ?? []);
   const isDocstring = (chunk: Chunk): boolean =>
@@ -107,20 +107,20 @@ export function readPython(source: Source, root: Syntax): Script {
   const [declared, taken, prefix] = [declaredBy(statements), takenByUsers(source), prefixOf(source, imports)];
   const own = packageOf(folderOf(path), paths);
   const specifierOf = (file: string): string => prefix + posix.basename(file, ".py");
-  const froms = descendants(root).filter(({ type }) => type === "import_from_statement");
-  const oneToALine =
-    froms.every(({ text: line }) => !line.includes(",")) &&
-    new Set(froms.map((node) => child(node, "module_name")?.text)).size < froms.length;
+  const oneToALine = /force.single.line *= *true/i.test(settings);
+  const byType = !/order.by.type *= *false/i.test(settings);
+  const rank = (name: string): string =>
+    `${!byType || /^(?=.*[A-Z])[^a-z]{2,}$/.test(name) ? 0 : /^[A-Z]/.test(name) ? 1 : 2}${name.toLowerCase()}`;
   const isTyped = own.length > 0 && [...paths].some((it) => `/${it}`.endsWith(`/${own[0]}/py.typed`));
 
   // A name that is only passed on looks unused to a linter, and private to a type checker.
   function link({ part, used, passedOn }: Link): string {
     const isMarked = (name: string): boolean => isTyped && passedOn.includes(name) && !listed.has(name);
     const wanted = used.length + passedOn.length > 0 ? [...new Set([...used, ...passedOn])] : part.moves.slice(0, 1);
-    const rank = (name: string): string =>
-      `${/^[^a-z]{2,}$/.test(name) ? 0 : /^[A-Z]/.test(name) ? 1 : 2}${name.toLowerCase()}`;
     wanted.sort((a, b) => (rank(a) < rank(b) ? -1 : 1));
-    const [open, groups] = [`from ${specifierOf(part.file)} import`, oneToALine ? wanted.map((it) => [it]) : [wanted]];
+    const open = `from ${specifierOf(part.file)} import`;
+    // Tools that sort imports give each `as` a statement of its own.
+    const groups = oneToALine || wanted.some(isMarked) ? wanted.map((it) => [it]) : [wanted];
     const lines = groups.map((group) => {
       const noqa = group.some((name) => !used.includes(name) && !listed.has(name) && !isMarked(name))
         ? "  # noqa: F401"

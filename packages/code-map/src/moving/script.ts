@@ -1,5 +1,5 @@
 import type { SplitPart } from "@planmesh/contracts";
-import { type Chunk, type Chunks, joined, trimmed } from "./chunks.ts";
+import { type Chunk, type Chunks, joined, licenceIn, paragraphs, trimmed } from "./chunks.ts";
 import { checkLayout, type Layout, type Statement, takenBy } from "./dependencies.ts";
 import { copied, type Import, namesOf, pruned } from "./imports.ts";
 import { type OpenModule, type Source, type Split, unionOf, wordsOf } from "./module.ts";
@@ -152,7 +152,10 @@ function split(script: Script, parts: readonly SplitPart[]): Split {
     const imports = importsFor(script, unionOf(own.map(({ uses }) => uses)), links.get(part));
     const isShared = ({ names }: Statement): boolean => names.some((name) => shared.includes(name));
     const code = joined(statements, (it) => homes.get(it) === part && script.moved(it, isShared(it)));
-    files.set(part.file, script.file(part, withImports(script, imports, own, code), shared));
+    files.set(
+      part.file,
+      paragraphs(licenceIn(script.head), script.file(part, withImports(script, imports, own, code), shared)),
+    );
     return { ...part, moves: declaredBy(own) };
   });
   return { files, parts: moved };

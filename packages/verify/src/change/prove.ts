@@ -6,6 +6,7 @@ import { summarise, tidyResult } from "../failure-text.ts";
 import type { Baseline } from "./baseline.ts";
 import { newFindings } from "./checks.ts";
 import { judgeByName, judgeByStatus, NOTHING_SHOWN, type Plan, type Refusal, type Shown } from "./judge.ts";
+import { followMoves } from "./moved-tests.ts";
 import { differingPaths, type Edits, edited, type Runs, runAll } from "./runs.ts";
 import { judgeStrength } from "./strength.ts";
 import { labelOf, labelsOf } from "./test-results.ts";
@@ -52,7 +53,7 @@ async function judgeTests(
   change: ProposedChange,
   runs: Runs,
 ): Promise<Refusal | Shown> {
-  const before = change.baseline.suite as Runs["final"];
+  const before = followMoves(change.steps, change.baseline.suite as Runs["final"], runs.oldTests);
   if (!before.named) return judgeByStatus(change, before, runs);
   const verdict = judgeByName(change, before, runs, new Set());
   const passedBefore = labelsOf(before.tests, "passed");
