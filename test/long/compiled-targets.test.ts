@@ -1,7 +1,8 @@
 import { execSync } from "node:child_process";
 import { inspectFiles, lookUpDocs, prepareProject, verifyComponent } from "@planmesh/verify";
 import { afterAll, describe, expect, test } from "vitest";
-import { git, read } from "../support/cli.ts";
+import { parse } from "yaml";
+import { edit, git, read } from "../support/cli.ts";
 import { openTestSandbox } from "../support/sandbox.ts";
 import { buildProgram } from "./new-project.ts";
 
@@ -12,6 +13,7 @@ const GO = {
   upgraded: "github.com/spf13/pflag@v1.0.6",
   absent: "github.com/spf13/pflag@v1.999",
   lock: "go.sum",
+  split: { parts: [{ id: "tally", purpose: "A tally.", file: "internal/words/tally.go", moves: ["Tally"] }] },
   about: ["undefined: pflag.Lookup", "func Lookup("],
   hint: 'import "example.com/word-count/internal/words"',
   words: {
@@ -61,6 +63,7 @@ const RUST = {
   upgraded: "itoa@1",
   absent: "itoa@999",
   lock: "Cargo.lock",
+  split: { parts: [{ id: "tally", purpose: "A tally.", file: "src/text/words/tally.rs", moves: ["Tally"] }] },
   about: ["no function in itoa::Buffer", "pub struct Buffer"],
   hint: "use word_count::text::words::",
   words: {
@@ -117,7 +120,7 @@ describe.each([GO, RUST])("$target", (language) => {
       ...Object.entries(texts).map(([path, text]) => [path, Buffer.from(text)]),
     ]);
 
-  test("a request becomes a program that runs, and building again changes nothing", async () => {
+  test("a request becomes a program that runs, building again changes nothing, and a module can be split", async () => {
     const { folder, run, prompts } = await buildProgram(language);
     expect(prompts("code", "cli")[0]).toContain(language.hint);
     if (language.cli.drafts)
@@ -127,6 +130,11 @@ describe.each([GO, RUST])("$target", (language) => {
     const head = git(folder, "rev-parse", "HEAD");
     await run("build");
     expect([git(folder, "rev-parse", "HEAD"), git(folder, "status", "--short")]).toEqual([head, ""]);
+
+    edit(folder, "planmesh.yaml", "root: cli", "limits: {lines: 2}\nroot: cli");
+    git(folder, "commit", "--quiet", "--all", "--message=Set a limit");
+    await run("tidy", "words");
+    expect(parse(read(folder, "planmesh.yaml")).components.words.files).toEqual([module, language.split.parts[0].file]);
   });
 
   test.each(language.spoiled)("%s: %s", async (outcome, account, edits) => {

@@ -8,7 +8,7 @@ afterAll(removeTemporaryFolders);
  * Builds a program of two components, `cli` and `words`, from a request. Each part has `code` and `tests` by path,
  * and `drafts`: code by path that the model sends first.
  */
-export async function buildProgram({ target, entry, packages = [], cli, words }) {
+export async function buildProgram({ target, entry, packages = [], cli, words, split = undefined }) {
   const parts = { cli, words };
   const contract = (id, covers) => ({
     id,
@@ -40,6 +40,7 @@ export async function buildProgram({ target, entry, packages = [], cli, words })
       return JSON.stringify({ inline: ["Print"], covers: ["R2"], children: [contract("words", ["R1"])] });
     if (task === "code") return reply(parts[component].drafts?.[round - 1] ?? parts[component].code);
     if (task === "tests") return reply(parts[component].tests);
+    if (task === "split") return JSON.stringify(split);
     if (task === "review") return JSON.stringify({ verdict: "accept", findings: [] });
     throw new Error(`no reply for ${task} ${component}`);
   });

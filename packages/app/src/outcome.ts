@@ -1,5 +1,5 @@
 import type { RunView } from "@planmesh/client/view";
-import type { Report, Spending, Tidy } from "@planmesh/contracts";
+import type { Evidence, Report, Spending, Tidy } from "@planmesh/contracts";
 import type { Delivered } from "@planmesh/repository";
 import type { ShapeChange } from "./health.ts";
 import type { Staleness } from "./project.ts";
@@ -13,7 +13,7 @@ export interface Tidied {
   commit?: string | undefined;
   subject?: string | undefined;
   shape?: ShapeChange | undefined;
-  unchecked?: string[] | undefined;
+  evidence?: Evidence | undefined;
   failure?: string;
 }
 

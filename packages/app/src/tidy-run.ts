@@ -60,8 +60,8 @@ export async function settle(
   if (outcome.kind === "delivered") {
     const { view, delivered, shape } = outcome;
     const [subject] = view.result?.commitMessage.split("\n") ?? [];
-    const unchecked = view.result?.evidence?.unchecked;
-    return { ...about, run: view.run, spending: view.spending, commit: delivered.commit, subject, shape, unchecked };
+    const evidence = view.result?.evidence;
+    return { ...about, run: view.run, spending: view.spending, commit: delivered.commit, subject, shape, evidence };
   }
   if (!("view" in outcome)) throw new Error(`A run came out as ${outcome.kind}.`);
   const { run: name, status, spending } = outcome.view;

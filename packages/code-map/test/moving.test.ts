@@ -44,12 +44,16 @@ def total(x: Price):
     return x + vat(x)
 `);
   expect(files.get("shop/tax.py")).toBe(
-    text.replace("The cart", "Tax").replace("__name__", '"shop.cart"').replace(/\n\ndef total.*/s, ""),
+    text
+      .replace("The cart", "Tax")
+      .replace("__name__", '"shop.cart"')
+      .replace(/\n\ndef total.*/s, ""),
   );
 });
 
 test("a Rust module imports only what it looks up, and not its locals and fields", async () => {
-  const text = "pub fn a(s: S) -> u8 {\n    let op = s.op;\n    op + b()\n}\n\nfn b() -> u8 {\n    op()\n}\n\nfn op() -> u8 {\n    1\n}\n";
+  const text =
+    "pub fn a(s: S) -> u8 {\n    let op = s.op;\n    op + b()\n}\n\nfn b() -> u8 {\n    op()\n}\n\nfn op() -> u8 {\n    1\n}\n";
   const { files } = await split("src/cart.rs", text, [part("src/cart/tax.rs", "b", "op")]);
   expect(files.get("src/cart.rs")).toMatch(/^mod tax;\n\nuse self::tax::b;\n\npub fn a/);
   expect(files.get("src/cart/tax.rs")).toMatch(/^\/\/! Tax.\n\npub\(super\) fn b.*\n\nfn op/s);
@@ -66,7 +70,12 @@ test.each([
   ["m.py", PAIR, [part("lib/a.py", "odd")], /must be NAME.py/],
   ["m.py", "n = 0\ndef up():\n    global n\n    n += 1\n", [part("a.py", "n", "up")], /n is public.*stale/],
   ["m.py", "def f(): return globals()\n", [part("a.py", "f")], /can't move, since it uses globals/],
-  ["m.py", "import os\nos.chdir('/')\nHERE = os.getcwd()\n", [part("a.py", "HERE")], /run before the statement on line 2/],
+  [
+    "m.py",
+    "import os\nos.chdir('/')\nHERE = os.getcwd()\n",
+    [part("a.py", "HERE")],
+    /run before the statement on line 2/,
+  ],
   ["m.py", "def f(:\n", [part("a.py", "f")], /m.py:1 has syntax/],
   ["m.ts", "export default function f() {}\n", [part("a.ts", "f")], /default export/],
   ["m.js", "function f() {}\n", [part("a.js", "f")], /no imports or exports/],
@@ -78,7 +87,10 @@ test.each([
 
 test("a test goes with the one part that it uses, and takes its fixture", async () => {
   const fixture = "@pytest.fixture\ndef price():\n    return 5\n";
-  const [ofTax, ofBoth] = ["def test_vat(price):\n    assert vat(price)\n", "def test_total():\n    assert total(vat(1))\n"];
+  const [ofTax, ofBoth] = [
+    "def test_vat(price):\n    assert vat(price)\n",
+    "def test_total():\n    assert total(vat(1))\n",
+  ];
   const text = `import pytest\n\nfrom shop.cart import total, vat\n\n\n${[fixture, ofTax, ofBoth].join("\n\n")}`;
   const script = await readScript({ path: "tests/test_cart.py", text, paths: new Set(), users: new Map() });
   const { rest, parts } = moveTests(script, "src/shop/cart.py", [part("src/shop/tax.py", "vat")]);

@@ -20,5 +20,5 @@ export async function tidy(context: Context, [id]: string[]): Promise<number> {
   else output.print(...tidyingLines(tidying, Boolean(options.dryRun)));
   if (stopped) return STOPS[stopped];
   if (jobs.length > 0 && jobs.every(({ failure }) => failure)) return EXIT.failed;
-  return jobs.some(({ failure, unchecked }) => failure || unchecked?.length) ? EXIT.partial : EXIT.done;
+  return jobs.some(({ failure, evidence }) => failure || evidence?.unchecked.length) ? EXIT.partial : EXIT.done;
 }

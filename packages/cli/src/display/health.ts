@@ -53,11 +53,17 @@ export function shapeLines(
   ]);
 }
 
-export function tidiedLines({ action, path, subject, commit, failure, spending, unchecked = [] }: Tidied): Line[] {
+export function tidiedLines({ action, path, subject, commit, failure, spending, evidence }: Tidied): Line[] {
   if (failure)
     return ["", [["yellow", `! ${path} was not ${action === "split" ? "split" : "simplified"}.`]], indented(failure)];
+  const { oldTests = 0, checks = [], unchecked = [] } = evidence ?? {};
+  const shown = [
+    `Old tests that still pass as they were written: ${oldTests.toLocaleString("en-US")}`,
+    ...checks.map((command) => `Finds nothing new: ${command}`),
+    ...unchecked.map((why) => `Not checked: ${why}`),
+  ];
   const facts = ` ${commit ? `Commit ${commit.slice(0, 7)}, ` : ""}${describeSpending(spending)}.`;
-  return ["", [["green", `✓ ${subject}.`], facts], ...unchecked.map((why) => indented(`Not checked: ${why}`))];
+  return ["", [["green", `✓ ${subject}.`], facts], ...shown.map((line) => indented(line))];
 }
 
 export function tidyingLines({ planned, jobs, before, after, limits, stopped }: Tidying, isDryRun: boolean): Line[] {
