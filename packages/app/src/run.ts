@@ -11,12 +11,14 @@ import { checkModels, withModel } from "@planmesh/host/model";
 import { holdingCommand, type System, withSystem } from "@planmesh/host/system";
 import { Journal, type LastRun } from "@planmesh/repository";
 import { numberSetting } from "@planmesh/settings";
-import { deliverResult } from "./delivery.ts";
+import { deliverResult, resultOf } from "./delivery.ts";
 import { followRun, getDecision } from "./follow.ts";
+import { shapeChange } from "./health.ts";
 import { isDryRun, type NewRun } from "./new-run.ts";
 import type { Outcome } from "./outcome.ts";
 import { withScreenshot } from "./project.ts";
 import type { Request } from "./request.ts";
+import { splitOvergrown } from "./tidy-run.ts";
 
 export interface Work {
   /** The folder's last run, to continue. */
@@ -94,7 +96,9 @@ async function finish(request: Request, client: Client, view: RunView, last: Las
   if (delivered.branch) return { kind: "blocked", folder, view, delivered };
   if (view.kind === "plan") return { kind: "planned", folder, view };
   const report = withScreenshot(folder, await client.query("report", { run }));
-  return { kind: "delivered", folder, view, delivered, report };
+  const found = { manifest: last.base, read: (path: string) => client.file(run, last.base[path] as string) };
+  const shape = await shapeChange(found, await resultOf(client, run, result));
+  return { kind: "delivered", folder, view, delivered, shape, report };
 }
 
 async function runOnSystem(request: Request, system: System, work: Work): Promise<Outcome> {
@@ -119,8 +123,17 @@ async function runOnSystem(request: Request, system: System, work: Work): Promis
   }
 }
 
-/** Starts or continues a run, follows it, gets it the user's decisions, and delivers its result. */
-export async function execute(given: Request, work: Work): Promise<Outcome> {
+/** A system that is ready for one run after another. */
+export interface Runs {
+  run(request: Request, work: Work): Promise<Outcome>;
+  cancel(run: string): Promise<unknown>;
+}
+
+export async function withRuns<Value>(
+  given: Request,
+  work: Pick<Work, "needsModel" | "decide">,
+  use: (request: Request, runs: Runs) => Promise<Value>,
+): Promise<Value> {
   const { record, replay, sandbox, model } = given.options;
   const { maxCost } = limitsOf(given);
   const elsewhere = Boolean(given.environment.NATS_URL) || (await holdingCommand(given)) === "up";
@@ -129,9 +142,19 @@ export async function execute(given: Request, work: Work): Promise<Outcome> {
       "--record, --replay, --sandbox and local models belong to the workers, which run elsewhere. Give them to planmesh serve or planmesh up.",
     );
   }
-  const run = async (request: Request): Promise<Outcome> => {
+  const run = async (request: Request): Promise<Value> => {
     if (work.needsModel && !elsewhere) await checkModels(request, maxCost);
-    return withSystem(request, work.decide ? "joining" : "building", (system) => runOnSystem(request, system, work));
+    return withSystem(request, work.decide ? "joining" : "building", (system) =>
+      use(request, {
+        run: (each, next) => runOnSystem(each, system, next),
+        cancel: (name) => system.client.command(name, "cancel", {}),
+      }),
+    );
   };
   return elsewhere ? run(given) : withModel(given, run);
+}
+
+/** Starts or continues a run, follows it, gets it the user's decisions, and delivers its result. */
+export function execute(given: Request, work: Work): Promise<Outcome> {
+  return withRuns(given, work, async (request, runs) => splitOvergrown(request, runs, await runs.run(request, work)));
 }

@@ -63,6 +63,12 @@ const COMMANDS: Record<string, Record<string, Entry>> = {
       examples: ['regen parser --note "No regular expressions"'],
       load: async () => (await import("./commands/build.ts")).regen,
     },
+    "tidy [id]": {
+      summary: "split and simplify what is over the limits, with behaviour unchanged",
+      flags: [...RUNNING, "dryRun", ...SETUP],
+      examples: ["tidy --dry-run", "tidy src/shop/cart.py"],
+      load: async () => (await import("./commands/health.ts")).tidy,
+    },
     "undo [run]": {
       summary: "commit the reverse of a run's changes; by default, the last run's",
       load: async () => (await import("./commands/commits.ts")).undo,
@@ -138,6 +144,11 @@ const COMMANDS: Record<string, Record<string, Entry>> = {
       summary: "do the tests and checks pass, and does the code match its graph? No model, no servers",
       flags: ["sandbox", ...SETUP],
       load: async () => (await import("./commands/check.ts")).check,
+    },
+    health: {
+      summary: "long modules, complex functions, duplicates, cycles and untested modules, worst first. No model",
+      examples: ["health", "health --json"],
+      load: async () => (await import("./commands/health.ts")).health,
     },
   },
   "Operate:": {

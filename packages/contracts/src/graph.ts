@@ -3,6 +3,7 @@ import { Commands } from "./changes.ts";
 import { LIMITS } from "./limits.ts";
 import { Id, ProjectPath } from "./names.ts";
 import { Needs } from "./needs.ts";
+import { ShapeLimits } from "./shape.ts";
 
 export const GRAPH_VERSION = 1;
 
@@ -52,6 +53,7 @@ export const Plan = z.strictObject({
   entry: z.string().optional().describe("The command that starts it; a library has none."),
   ...Needs.shape,
   commands: Commands.optional().describe("How a change in steps is installed, tested and checked."),
+  limits: ShapeLimits.partial().optional().describe("What code holds the written modules and functions to."),
   root: Id,
 });
 export type Plan = z.infer<typeof Plan>;
@@ -71,6 +73,7 @@ export const ProjectSettings = Plan.pick({
   env: true,
   page: true,
   commands: true,
+  limits: true,
 });
 export type ProjectSettings = z.infer<typeof ProjectSettings>;
 

@@ -9,7 +9,6 @@ export const Project = z.object({
   ...Plan.pick({ name: true, target: true, languageVersion: true, entry: true, packages: true, devPackages: true })
     .shape,
   ...Needs.shape,
-  /** No longer read. Runners of version 1 require it. */
   summary: z.string(),
   /** For `prepare` and `final`, to which it shows the layout. */
   rootModule: ProjectPath.optional(),

@@ -4,6 +4,7 @@ import type { RunView } from "@planmesh/client/view";
 import { GRAPH_FILE, type RunResult } from "@planmesh/contracts";
 import { type Context, commandLine, shownFolder } from "../context.ts";
 import { EXIT } from "../exit.ts";
+import { shapeLines, splitLines } from "./health.ts";
 import type { Line } from "./output.ts";
 import {
   costLine,
@@ -71,7 +72,7 @@ function unmetLines({ result }: RunView): Line[] {
   ];
 }
 
-function deliveredLines(context: Context, { view, delivered, report }: Of<"delivered">): Line[] {
+function deliveredLines(context: Context, { view, delivered, report, shape }: Of<"delivered">): Line[] {
   const where = delivered.onto ? ` on the branch ${delivered.onto}` : "";
   const committed = delivered.commit ? ` Commit ${delivered.commit.slice(0, 7)}${where}.` : "";
   const { result, approved } = view;
@@ -83,6 +84,7 @@ function deliveredLines(context: Context, { view, delivered, report }: Of<"deliv
       `${committed.trim() || "Nothing was left to commit."} ${costLine(view)}.`,
       ...evidenceLines(result.evidence),
       ...screenshotLines(report),
+      ...shapeLines(shape),
       ...listing("Assumed", approved?.assumptions ?? []),
       ...listing("Warnings", [...new Set([...report.warnings, ...view.warnings])]),
       ...listing("Tested with your uncommitted edits to", delivered.uncommitted),
@@ -99,7 +101,7 @@ function deliveredLines(context: Context, { view, delivered, report }: Of<"deliv
       facts + committed,
     ],
     `${costLine(view)}.`,
-    ...verifiedLines(context, report),
+    ...verifiedLines(context, report, shapeLines(shape)),
     ...listing("Part of this build, and still yours to commit", delivered.uncommitted),
   ];
 }
@@ -137,7 +139,12 @@ function linesOf(context: Context, outcome: Exclude<Outcome, Of<"dry-run">>): Li
     case "planned":
       return plannedLines(context, outcome.view);
     case "delivered":
-      return [...unmetLines(outcome.view), ...deliveredLines(context, outcome), ...outcome.delivered.notes];
+      return [
+        ...unmetLines(outcome.view),
+        ...deliveredLines(context, outcome),
+        ...outcome.delivered.notes,
+        ...splitLines(outcome.splits),
+      ];
     case "proposed": {
       const next = `${commandLine(context, "approve")}   # or the same change without --dry-run; the plan is not paid for again`;
       const plan = outcome.view.proposal ? proposalLines(outcome.view.proposal) : [];

@@ -100,7 +100,7 @@ export function stoppedLines(context: Context, view: RunView): Line[] {
 }
 
 /** What a person needs in order to judge a verified project. */
-export function verifiedLines(context: Context, report: Report): Line[] {
+export function verifiedLines(context: Context, report: Report, shape: Line[] = []): Line[] {
   const { requirements, assumptions, warnings, commands, faults } = report;
   const folder = shownFolder(context);
   const reviewed = requirements.flatMap(({ id, text, status }) => (status === "reviewed" ? [`${id}: ${text}`] : []));
@@ -110,6 +110,7 @@ export function verifiedLines(context: Context, report: Report): Line[] {
     `${requirements.filter(({ status }) => status === "tested").length} of ${counted(requirements.length, "requirement")} shown by named tests.`,
     ...(faults ? [faultsLine(faults)] : []),
     ...screenshotLines(report),
+    ...shape,
     ...listing("Verified by review only", reviewed),
     ...listing("Assumed", assumed),
     ...listing("Warnings", warnings),

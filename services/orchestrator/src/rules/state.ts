@@ -17,6 +17,7 @@ import type {
   Repository,
   RunnerLookUp,
   RunSummary,
+  SplitResult,
   StepPlan,
   Submission,
   Suite,
@@ -107,6 +108,8 @@ export interface Change {
   tests: Overlay;
   derived: Overlay;
   evidence?: Evidence | undefined;
+  /** For a split. */
+  parts?: SplitResult["parts"] | undefined;
   /** In a built project, what each written module imports. */
   imports?: Record<string, string[]> | undefined;
   unmet: string[];
@@ -133,6 +136,8 @@ export interface Work {
   depth: number;
   code?: Written | undefined;
   tests?: Written | undefined;
+  /** The other draft of code that went back to its writer for its shape, until one of the two has been judged. */
+  spare?: { files: Manifest; isShaped: boolean } | undefined;
   suite?: (Suite & { key: string }) | undefined;
   /** The suite that the run found, and what it was written from. */
   baseline?: { names: string[]; inputs: Inputs } | undefined;

@@ -5,7 +5,9 @@ import { askForExamples } from "./examples.ts";
 import { flakinessOf, noteFailures } from "./flaky.ts";
 import { BLAME_OF, repair } from "./repair.ts";
 import { requestReplan } from "./requests.ts";
+import { triesOtherDraft } from "./spare-drafts.ts";
 import { hasGraph, stepNamedIn, stepsOf } from "./steps.ts";
+import { beginSimplifying, tidyingOf } from "./tidying.ts";
 import { baseOf } from "./visibility.ts";
 
 /** A built project may still be changed through its graph, so its problems wait until there are steps. */
@@ -15,6 +17,8 @@ export function onSurveyed(draft: Draft, { map, ecosystem, commands, problems }:
   else {
     const repository = { base: baseOf(draft), map, ecosystem, commands, history: submission.history ?? [] };
     draft.patchWorkflow({ repository });
+    const tidy = tidyingOf(draft);
+    if (tidy?.action === "simplify") beginSimplifying(draft, tidy);
     for (const { id } of stepsOf(draft)) draft.touched.add(id);
   }
 }
@@ -33,6 +37,7 @@ export function onProved(draft: Draft, id: string, key: string, result: ProveRes
   draft.emit("tests.ran", { ...result, faults: evidence?.faults, component: id });
   draft.patch("change", "", { derived, evidence, imports });
   if (result.screenshot) draft.patchWorkflow({ screenshot: result.screenshot });
+  if (triesOtherDraft(draft, id, outcome)) return;
   const flaky = outcome === "passed" ? flakinessOf(draft, id, key) : undefined;
   if (outcome === "failed") noteFailures(draft, id, key, result.tests, oldTestsFail ?? false);
   const tester = stepNamedIn(draft, "", "tests")?.id;
