@@ -12,7 +12,15 @@ import {
 import { inOwnFolder } from "./folders.ts";
 import { firstRun, runOn, runToContinue } from "./new-run.ts";
 import type { Outcome } from "./outcome.ts";
-import { givenCommands, plainRepository, projectReport, readProject, stalenessOf, waitingNotice } from "./project.ts";
+import {
+  givenCommands,
+  leftOutNotice,
+  plainRepository,
+  projectReport,
+  readProject,
+  stalenessOf,
+  waitingNotice,
+} from "./project.ts";
 import { commandLine, quoted, type Request } from "./request.ts";
 import type { Work } from "./run.ts";
 import { withTurn } from "./turns.ts";
@@ -119,14 +127,7 @@ export function revise(request: Request, revision: Revision): Promise<Outcome> {
     const repository = isPlain ? await readRepository(folder) : undefined;
     const project = repository ?? (await projectToRevise(request, revision));
     if (options.branch !== undefined) await checkBranchName(folder, options.branch);
-    if (repository?.leftOut.length) {
-      const { leftOut } = repository;
-      const more = leftOut.length > 5 ? `, and ${leftOut.length - 5} more` : "";
-      request.notify(
-        `Left out as secret, too large or oddly named: ${leftOut.slice(0, 5).join(", ")}${more}`,
-        "warning",
-      );
-    }
+    if (repository?.leftOut.length) request.notify(leftOutNotice(repository.leftOut), "warning");
     const about = { name: repository?.name, history: repository?.history ?? (await historyOf(folder)) };
     const fresh = await runOn(request, project, { ...revision, ...(commands && { commands }) }, about);
     return execute(request, { continued: await runToContinue(request, { project, fresh }), needsModel: true, fresh });

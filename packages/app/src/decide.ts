@@ -18,7 +18,8 @@ async function decide(
   const last = new Journal(folder).last();
   const run = request.options.run ?? (last?.closed ? undefined : last?.run);
   if (!run) throw new InputError("No run here waits for you. Name a project with -C, or a run with --run.");
-  if (run === last?.run && ((await holdingCommand(request)) ?? "up") === "up") {
+  const isItem = last?.backlog && !last.closed && run.startsWith(`${last.run}-`);
+  if (last && (run === last.run || isItem) && ((await holdingCommand(request)) ?? "up") === "up") {
     const continued = approves ? { ...last, planOnly: false } : last;
     return withTurn(request, () => execute(request, { continued, needsModel: false, decide: send }));
   }
@@ -93,7 +94,8 @@ export async function accept(request: Request, named: string | undefined): Promi
   const isProject = named === undefined && !plainRepository(request.folder);
   const tag = isProject ? await withProject(request, (project) => tagAccepted(request, project)) : undefined;
   const last = journal.last();
-  const succeededHere = last?.closed && journal.events(last.run).some(({ type }) => type === "planmesh.run.succeeded");
+  const succeededHere =
+    last?.closed && !last.backlog && journal.events(last.run).some(({ type }) => type === "planmesh.run.succeeded");
   const run = named ?? (succeededHere ? last.run : undefined);
   if (!run && !tag) throw new InputError("No change has been delivered here. Name a project with -C, or a run.");
   if (!run) return { tag };

@@ -64,7 +64,8 @@ type ShownGraph = { root?: string; changes?: string[]; components: Record<string
 /** The folder's graph, written or read from its code; or, for a named run and for a first build under way, that run's. */
 export async function graphOf(request: Request): Promise<{ graph: ShownGraph; view?: RunView }> {
   const { options, folder } = request;
-  const isFirstBuild = !hasProject(folder) && !new Journal(folder).last()?.change;
+  const last = new Journal(folder).last();
+  const isFirstBuild = !hasProject(folder) && !last?.change && !last?.backlog;
   const view = await (options.run ? fetchView(request, options.run) : isFirstBuild ? lastView(request) : undefined);
   if (!view) {
     return withTurn<{ graph: ShownGraph }>(request, async () =>

@@ -4,9 +4,10 @@ import { InputError, Manifest, type RunResult } from "@planmesh/contracts";
 import { withSystem } from "@planmesh/host/system";
 import { type Delivered, hasProject, Journal, readGraph } from "@planmesh/repository";
 import { deliverResult } from "./delivery.ts";
-import { freeFolder, isVacant } from "./folders.ts";
+import { freeFolder, isVacant, projectFolder } from "./folders.ts";
 import { followRun } from "./follow.ts";
 import { continuingCommand, plainRepository } from "./project.ts";
+import { pullProject } from "./projects.ts";
 import { commandLine, type Request } from "./request.ts";
 import { withTurn } from "./turns.ts";
 
@@ -50,9 +51,13 @@ async function destination(
 export function pull(
   given: Request,
   run: string,
-): Promise<{ folder: string; result: RunResult; succeeded: boolean; delivered: Delivered }> {
+): Promise<
+  | { folder: string; result: RunResult; succeeded: boolean; delivered: Delivered }
+  | Awaited<ReturnType<typeof pullProject>>
+> {
   return withSystem(given, "joining", async ({ client }) => {
-    const { result, status } = await client.query("status", { run });
+    const { result, status, kind } = await client.query("status", { run });
+    if (kind === "project") return pullProject({ ...given, folder: projectFolder(given.folder) }, client, run);
     if (!result)
       throw new InputError(
         `Run ${run} has no result; its status is: ${status}. See: ${commandLine(given, `watch ${run}`)}`,

@@ -1,12 +1,16 @@
 import type { RunView } from "@planmesh/client/view";
-import type { Report } from "@planmesh/contracts";
+import type { Proposal, Question, QueueEntry, Report } from "@planmesh/contracts";
 import type { Delivered } from "@planmesh/repository";
 import type { Staleness } from "./project.ts";
+
+/** An item of a backlog. `number` is its place in the list. */
+export type BacklogRow = QueueEntry & Partial<Delivered> & { questions?: Question[]; proposal?: Proposal | undefined };
 
 /** How a request to build, change or decide came out. `folder` is where the project is, which a new one may choose. */
 export type Outcome = { folder: string } & (
   | { kind: "up-to-date"; report: Report }
   | { kind: "dry-run"; staleness: Staleness; unfinished: string | undefined }
+  | { kind: "backlog"; rows: BacklogRow[]; view?: RunView; notes: string[]; isInterrupted?: boolean }
   | { kind: "sent"; run: string }
   | { kind: "interrupted" | "paused" | "cancelled" | "planned" | "proposed"; view: RunView }
   | { kind: "failed"; view: RunView; delivered: Delivered | undefined }

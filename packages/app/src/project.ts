@@ -45,7 +45,13 @@ export function givenCommands({ options: { install, test, check: checks } }: Req
 
 /** The command that continues the folder's run. A repository with no graph has nothing to build. */
 export function continuingCommand({ folder }: Request): string {
-  return new Journal(folder).last()?.change && plainRepository(folder) ? "resume" : "build";
+  const last = new Journal(folder).last();
+  return last?.backlog || (last?.change && plainRepository(folder)) ? "resume" : "build";
+}
+
+export function leftOutNotice(paths: readonly string[]): string {
+  const more = paths.length > 5 ? `, and ${paths.length - 5} more` : "";
+  return `Left out as secret, too large or oddly named: ${paths.slice(0, 5).join(", ")}${more}`;
 }
 
 export function isLastRun({ folder }: Request, run: string): boolean {

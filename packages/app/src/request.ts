@@ -14,6 +14,8 @@ export type Options = HostRequest["options"] & {
   target?: string;
   dryRun?: boolean;
   branch?: string;
+  each?: string;
+  force?: boolean;
   install?: string;
   test?: string;
   check?: string[];

@@ -117,8 +117,12 @@ async function runOnSystem(request: Request, system: System, work: Work): Promis
   }
 }
 
-/** Starts or continues a run, follows it, gets it the user's decisions, and delivers its result. */
-export async function execute(given: Request, work: Work): Promise<Outcome> {
+/** Runs `use` on a system that can do the work: the one that is up, or one of this command's own. */
+export async function withWorkers(
+  given: Request,
+  work: Work,
+  use: (request: Request, system: System) => Promise<Outcome>,
+): Promise<Outcome> {
   const { record, replay, sandbox, model } = given.options;
   const { maxCost } = limitsOf(given);
   const elsewhere = Boolean(given.environment.NATS_URL) || (await holdingCommand(given)) === "up";
@@ -129,7 +133,14 @@ export async function execute(given: Request, work: Work): Promise<Outcome> {
   }
   const run = async (request: Request): Promise<Outcome> => {
     if (work.needsModel && !elsewhere) await checkModels(request, maxCost);
-    return withSystem(request, work.decide ? "joining" : "building", (system) => runOnSystem(request, system, work));
+    return withSystem(request, work.decide ? "joining" : "building", (system) => use(request, system));
   };
   return elsewhere ? run(given) : withModel(given, run);
+}
+
+/** Starts or continues a run, follows it, gets it the user's decisions, and delivers its result. */
+export async function execute(given: Request, work: Work): Promise<Outcome> {
+  if (work.continued?.backlog)
+    return (await import("./backlog.ts")).continueBacklog(given, work.continued, work.decide);
+  return withWorkers(given, work, (request, system) => runOnSystem(request, system, work));
 }

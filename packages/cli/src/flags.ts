@@ -51,6 +51,12 @@ export const OPTIONS: Record<keyof Flags, () => Option> = {
   replay: () => new Option("--replay <dir>", "serve saved replies in place of a model").conflicts("record"),
   dryRun: () => new Option("--dry-run", "say what would be done, and change nothing"),
   branch: () => new Option("--branch <name>", "commit to this branch, and leave the working tree alone"),
+  each: () =>
+    new Option("--each <path>", "a backlog: each item of a Markdown list, or each file of a folder").conflicts([
+      "file",
+      "component",
+    ]),
+  force: () => new Option("--force", "drop the changes that have landed there and that you have not pulled"),
   install: () => new Option("--install <command>", "how to install the repository's packages"),
   test: () => new Option("--test <command>", "how to run its tests"),
   check: () =>

@@ -48,11 +48,12 @@ const COMMANDS: Record<string, Record<string, Entry>> = {
   "Change:": {
     "change [text...]": {
       summary: "ask for a feature or a fix in any git repository, as one proven commit",
-      flags: [...ASKING, "component", "dryRun", "branch", ...SETUP],
+      flags: [...ASKING, "each", "component", "dryRun", "branch", ...SETUP],
       examples: [
         'change "Add a --json flag"',
         'change "An empty file crashes it" --component reader --yes',
         'change "Cap the fee at 50" --dry-run',
+        "change --each backlog.md --yes --max-cost 5",
         'change "Drop the cache" --branch no-cache --test "make test"',
       ],
       load: async () => (await import("./commands/build.ts")).change,
@@ -104,7 +105,7 @@ const COMMANDS: Record<string, Record<string, Entry>> = {
       load: async () => (await import("./commands/decide.ts")).accept,
     },
     "cancel [run]": {
-      summary: "stop a run for good",
+      summary: "stop a run for good, or close a project",
       load: async () => (await import("./commands/decide.ts")).cancel,
     },
   },
@@ -162,9 +163,15 @@ const COMMANDS: Record<string, Record<string, Entry>> = {
       examples: ["watch", "watch nightly-7 --json"],
       load: async () => (await import("./commands/operate.ts")).watch,
     },
+    "push <name>": {
+      summary: "give a running system this repository as a project, for any client to change",
+      flags: ["force", "maxTokens", "maxCost", "concurrency", ...SETUP],
+      examples: ["push shop", 'push shop --test "make test" --max-cost 50'],
+      load: async () => (await import("./commands/operate.ts")).push,
+    },
     "pull <run>": {
-      summary: "write a run's result as a git repository",
-      examples: ["pull nightly-7 -C app"],
+      summary: "write a run's result as a git repository, or commit what has landed in a project",
+      examples: ["pull nightly-7 -C app", "pull shop"],
       load: async () => (await import("./commands/operate.ts")).pull,
     },
     "dlq <action> [letter]": {

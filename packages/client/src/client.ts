@@ -16,7 +16,10 @@ import type { FollowOptions } from "./follow-options.ts";
 export type { FollowOptions };
 
 export type RunVerb = "answer" | "approve" | "change" | "regen" | "accept" | "cancel" | "resume" | "replay";
-export type QueryName = Extract<RouteName, "runs" | "status" | "events" | "report" | "files" | "letters" | "queues">;
+export type QueryName = Extract<
+  RouteName,
+  "runs" | "status" | "events" | "report" | "files" | "queue" | "letters" | "queues"
+>;
 
 /** A name that sorts by time, such as `20260301-142530-9f3a1c`. */
 export function newRunName(): string {
@@ -42,6 +45,16 @@ export class Client {
     const run = submission.run ?? newRunName();
     const snapshot = files ? { files: await this.bus.files.writeSnapshot(run, files) } : {};
     return (await this.bus.request("submit", { ...submission, ...snapshot, run }, { run })).run;
+  }
+
+  /** Makes a project of these files, or gives it a new head. Submissions with `project` are then changes to it. */
+  async push(
+    project: string,
+    about: Omit<RequestOf<"push">, "files">,
+    files: ReadonlyMap<string, Uint8Array> | Snapshot,
+  ): Promise<void> {
+    const head = await this.bus.files.writeSnapshot(project, files);
+    await this.bus.request("push", { ...about, files: head }, { run: project });
   }
 
   /** Gives the run to follow next: a new one for `change` and `regen`, otherwise the same. */

@@ -9,6 +9,7 @@ import {
   type Plan,
   type Proposal,
   type Question,
+  type QueueEntry,
   type RunEvent,
   type RunKind,
   type RunLimits,
@@ -67,6 +68,8 @@ export interface RunView {
   result?: RunResult | undefined;
   accepted: boolean;
   components: Map<string, ComponentView>;
+  /** A project's changes, by run, oldest first. */
+  queue: Map<string, QueueEntry>;
   tasks: Map<string, TaskView>;
   lastFinishedTask?: string;
   warnings: string[];
@@ -84,6 +87,7 @@ export function emptyView(run: string): RunView {
     questions: [],
     accepted: false,
     components: new Map(),
+    queue: new Map(),
     tasks: new Map(),
     warnings: [],
   };
@@ -179,6 +183,7 @@ export function applyEvent(view: RunView, event: RunEvent): RunView {
   if (event.type !== "planmesh.run.accepted") view.updatedAt = event.time;
   if (event.type === "planmesh.call.settled") view.spending = addSpending(view.spending, event.data.spending);
   if (event.type === "planmesh.warning.raised") view.warnings.push(event.data.message);
+  if (event.type === "planmesh.change.moved") view.queue.set(event.data.run, event.data);
   applyToTasks(view, event);
   if ("component" in event.data && event.data.component) applyToComponent(view, event.data.component, event);
   return view;

@@ -2,7 +2,8 @@ import { z } from "zod";
 import { Envelope } from "./envelope.ts";
 import { Component, Plan } from "./graph.ts";
 import { Answered, Diagnosis, Question, Review } from "./model-replies.ts";
-import { Id, Manifest, RunId, WorkerRole } from "./names.ts";
+import { Hash, Id, Manifest, RunId, WorkerRole } from "./names.ts";
+import { QueueEntry } from "./projects.ts";
 import { VerifyResult } from "./runner-tasks.ts";
 import { Pause, Proposal, RunKind, RunLimits, RunResult } from "./runs.ts";
 import { TaskKind } from "./tasks.ts";
@@ -68,6 +69,12 @@ export const EVENTS = {
   "code.reviewed": Review.extend({ component }),
   "baseline.ran": z.object({ passed: z.number(), failed: z.number() }),
   "suite.ran": z.object({ passed: z.boolean(), testsPassed: z.number(), account: z.string() }),
+  /** Of a project. A push has no `landed`. */
+  "head.moved": z.object({ files: Hash, landed: z.array(RunId) }),
+  "change.moved": QueueEntry,
+  "batch.tested": z.object({ runs: z.array(RunId), passed: z.boolean(), account: z.string() }),
+  /** Of a change, which goes on from its project's newest head. */
+  "change.returned": z.object({ reason: z.string() }),
   "task.issued": z.object({ ...ofTask, role: WorkerRole, attempt: z.number() }),
   /** `used` is false when its inputs changed meanwhile, and for a task that was withdrawn. */
   "task.finished": z.object({

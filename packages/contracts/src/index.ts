@@ -7,6 +7,7 @@ export * from "./limits.ts";
 export * from "./model-replies.ts";
 export * from "./model-tasks.ts";
 export * from "./names.ts";
+export * from "./projects.ts";
 export * from "./repository-tasks.ts";
 export * from "./routes.ts";
 export * from "./runner-tasks.ts";

@@ -12,6 +12,8 @@ export const LIMITS = {
   testsPerComponent: 1_000,
   steps: 24,
   filesPerStep: 40,
+  /** Unfinished changes in one project, and so the items of a backlog. */
+  queuedChanges: 200,
   checks: 16,
   commandCharacters: 4_000,
   /** For one task: the replies that may ask for look-ups, and the look-ups in each. */

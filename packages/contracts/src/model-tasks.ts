@@ -89,6 +89,10 @@ export const ReplanTask = z.object({
 });
 export type ReplanTask = z.infer<typeof ReplanTask>;
 
+/** A change to the same project that has not landed yet. */
+export const EarlierChange = z.object({ number: z.number().int(), title: z.string() });
+export type EarlierChange = z.infer<typeof EarlierChange>;
+
 export const ChangeTask = z.object({
   kind: z.literal("change"),
   /** The stored `Graph`, as JSON. Absent in a repository that Planmesh did not build. */
@@ -99,6 +103,8 @@ export const ChangeTask = z.object({
   answers: z.array(Answered).default([]),
   /** The steps that were tried, whose work is in `sees`, and why they must be planned again. */
   earlier: z.object({ plan: StepPlan, findings: z.array(z.string()) }).optional(),
+  /** For a change to a project: those that it may wait for. */
+  queued: z.array(EarlierChange).optional(),
   text: z.string(),
   component: Id.optional(),
   refusal,
@@ -176,6 +182,8 @@ export const MODEL_RESULTS = [
     kind: z.literal("change"),
     edit: GraphEdit.optional(),
     plan: StepPlan.optional(),
+    /** In place of both: the numbers of the queued changes that must land first. */
+    needs: z.array(z.number().int()).optional(),
     /** Of an edit with no steps: what the user asked for and will not get. */
     unmet: z.array(z.string()).optional(),
   }),

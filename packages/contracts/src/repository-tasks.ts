@@ -60,6 +60,19 @@ export const ProveResult = VerifyResult.pick({ outcome: true, tests: true, accou
 });
 export type ProveResult = z.infer<typeof ProveResult>;
 
+/** Tests changes that were proven apart, together on their project's head, which is `base`. */
+export const IntegrateTask = BaselineTask.extend({
+  kind: z.literal("integrate"),
+  /** The snapshot with all of them in it. */
+  merged: Hash,
+  revised: z.array(z.string()),
+  retires: z.array(z.string()),
+  newTests: z.array(z.string()),
+});
+export type IntegrateTask = z.infer<typeof IntegrateTask>;
+
+export const IntegrateResult = z.object({ kind: z.literal("integrate"), passed: z.boolean(), account: z.string() });
+
 /** What a model may have the runner do before it answers. */
 export const RunnerLookUp = z.discriminatedUnion("verb", [
   z.object({ verb: z.literal("run"), command: Commands.shape.test.unwrap() }),

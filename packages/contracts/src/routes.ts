@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { RunEvent } from "./events.ts";
 import { Hash, Id, Manifest, RunId, WorkerRole } from "./names.ts";
+import { ProjectQueue, Push } from "./projects.ts";
 import { RunnerLookUp } from "./repository-tasks.ts";
 import { Change, Regeneration, Report, RunLimits, RunOptions, RunSummary, Submission } from "./runs.ts";
 import { DeadLetter, Presence, TaskReference } from "./tasks.ts";
@@ -92,7 +93,7 @@ export const ROUTES = {
     z.strictObject({ note: z.string().max(10_000).optional() }),
     Done,
   ),
-  cancel: route("command.{run}.cancel", "Stops a run for good.", z.strictObject({}), Done),
+  cancel: route("command.{run}.cancel", "Stops a run for good, or closes a project.", z.strictObject({}), Done),
   resume: route(
     "command.{run}.resume",
     "Continues a paused or failed run. Limits that are given replace the run's own.",
@@ -109,6 +110,7 @@ export const ROUTES = {
     z.strictObject({ letter: z.string().optional() }),
     Done,
   ),
+  push: route("command.{run}.push", "Makes a project of this name, or gives it a new head.", Push, Done),
   replayLetters: route(
     "command.replay",
     "Replays one dead letter, a run's, or all.",
@@ -139,6 +141,7 @@ export const ROUTES = {
   ),
   report: route("query.report", "Requirement → component → test → result, as the run stands.", OfRun, Report),
   files: route("query.files", "The files of a run's result, by path.", OfRun, z.object({ files: Manifest })),
+  queue: route("query.queue", "A project's head, what is queued, and what has landed.", OfRun, ProjectQueue),
   letters: route(
     "query.letters",
     "Dead letters, oldest first. `message` is cut short unless one `letter` is asked for.",

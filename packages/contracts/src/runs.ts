@@ -43,10 +43,19 @@ export const Submission = z
     commands: Commands.optional().describe("For a change: in place of the commands that are found."),
     history: z.array(z.string().max(300)).max(50).optional().describe("Subjects of the latest commits, newest first."),
     name: z.string().min(1).max(200).optional().describe("What to call a repository that has no planmesh.yaml."),
+    project: RunId.optional().describe("Makes `text` or `change` a change to the head of this project."),
     change: Change.optional(),
     regen: Regeneration.optional(),
   })
-  .refine((it) => it.text ?? it.graph ?? it.files, 'give "text" (a requirement) or "graph" (a planmesh.yaml)')
+  .refine(
+    (it) => it.text ?? it.graph ?? it.files ?? (it.project && it.change),
+    'give "text" (a requirement) or "graph" (a planmesh.yaml)',
+  )
+  .refine(
+    (it) =>
+      !it.project || !(it.graph ?? it.files ?? it.regen ?? it.commands ?? it.target ?? it.inputs ?? it.acceptance),
+    'with "project", give "text" or "change" and the options of a run; its files and commands are those that were pushed',
+  )
   .refine((it) => !(it.text && it.graph), 'give "text" or "graph", not both')
   .refine((it) => !it.files || it.run, '"files" needs the "run" that they were stored under')
   .refine(
@@ -55,7 +64,7 @@ export const Submission = z
   );
 export type Submission = z.infer<typeof Submission>;
 
-export const RunKind = z.enum(["build", "plan", "change", "regen"]);
+export const RunKind = z.enum(["build", "plan", "change", "regen", "project"]);
 export type RunKind = z.infer<typeof RunKind>;
 
 export const RunStatus = z.enum(["running", "paused", "succeeded", "failed", "cancelled"]);
@@ -100,6 +109,8 @@ export type RunResult = z.infer<typeof RunResult>;
 export const RunSummary = z.object({
   run: RunId,
   kind: RunKind,
+  /** For a change that lands through a project's merge queue. */
+  project: RunId.optional(),
   title: z.string(),
   status: RunStatus,
   startedAt: z.iso.datetime(),

@@ -15,6 +15,8 @@ import { Hash, Id, RunId, type WorkerRole } from "./names.ts";
 import {
   BaselineResult,
   BaselineTask,
+  IntegrateResult,
+  IntegrateTask,
   LookUpResult,
   LookUpTask,
   ProveResult,
@@ -50,6 +52,7 @@ export const TaskInput = z.discriminatedUnion("kind", [
   SurveyTask,
   BaselineTask,
   ProveTask,
+  IntegrateTask,
   LookUpTask,
 ]);
 export type TaskInput = z.infer<typeof TaskInput>;
@@ -72,6 +75,7 @@ export const ROLE_OF = {
   survey: "runner",
   baseline: "runner",
   prove: "runner",
+  integrate: "runner",
   "look-up": "runner",
 } as const satisfies Record<TaskKind, WorkerRole>;
 
@@ -106,6 +110,7 @@ export const TaskResult = z.discriminatedUnion("kind", [
   SurveyResult,
   BaselineResult,
   ProveResult,
+  IntegrateResult,
   LookUpResult,
   z.object({ kind: z.literal("unusable"), reason: z.string() }),
 ]);

@@ -60,6 +60,8 @@ export interface ModelQuery<Value> {
   instructions: string;
   /** The user message, stable text first. Empty sections are left out. */
   sections: readonly Section[];
+  /** What ends it, after the shape of the answer. */
+  closing?: readonly Section[] | undefined;
   format: ReplyFormat<Value>;
   lookUps?: LookUps | undefined;
   /** The size of the longest answer to expect, where that may be more than the usual cap allows. */

@@ -28,7 +28,11 @@ export class Requests {
   async send(call: number, turns: readonly Turn[], enforceSchema: boolean): Promise<ModelReply | string> {
     const { instructions, format } = this.query;
     const shape = format.jsonSchema ? shapeOf(format.jsonSchema) : "";
-    const sections = [...this.query.sections, { title: "Answer with one JSON object of this type", text: shape }];
+    const sections = [
+      ...this.query.sections,
+      { title: "Answer with one JSON object of this type", text: shape },
+      ...(this.query.closing ?? []),
+    ];
     const jsonSchema = enforceSchema ? format.jsonSchema : undefined;
     let endpointSaid = "";
     for (let overflows = 0; ; overflows++) {

@@ -102,7 +102,7 @@ async function toBranch(work: Work, onto: string): Promise<Delivered> {
   const [checkedOut, clash] = await Promise.all([workTreeOf(git, onto), clashingBranch(git, onto)]);
   const apart = tip && head ? await new Git(location.folder).differing(tip, head) : [];
   const dirty = await new Git(location.folder).uncommitted(Object.keys(work.base));
-  const committedSince = edited.filter((path) => !dirty.has(path));
+  const committedSince = work.followsBranch ? [] : edited.filter((path) => !dirty.has(path));
   const clashing = revisions.filter((it) => entangled.includes(it) || (!it.found && parentFiles.has(it.target)));
   const obstacles = [
     ...(await undermining(work, committedSince)).map((path) => `${path} has changed since the run began`),
@@ -119,7 +119,8 @@ async function toBranch(work: Work, onto: string): Promise<Delivered> {
   if (commit && commit !== parent && run) await rememberCommit(location, { run, commit, branch: onto });
   if (commit) await moveBranch(git, onto, tip, commit);
   const untested = [...new Set([...apart, ...committedSince, ...[...dirty].filter((path) => !edited.includes(path))])];
-  if (untested.length > 0) notes.push(`${onto} differs from the files that were tested in: ${some(untested)}.`);
+  if (untested.length > 0 && !work.followsBranch)
+    notes.push(`${onto} differs from the files that were tested in: ${some(untested)}.`);
   if (staging.ignored.size > 0)
     notes.push(
       `Not committed, since git ignores it: ${some([...staging.ignored].map((it) => it.slice(prefix.length)))}.`,

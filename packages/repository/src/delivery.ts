@@ -17,6 +17,8 @@ export interface Delivery {
   message: string;
   /** The branch that the user named for the commit. The working tree is then left alone. */
   onto?: string | undefined;
+  /** `base` is what earlier results have left on `onto`, so the files on disk say nothing of it. */
+  followsBranch?: boolean;
   /** Where the result waits if it can't go where it is meant to. */
   branch: string;
   /** Let it wait there in any case. */

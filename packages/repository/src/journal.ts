@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { GRAPH_FILE, LOCK_FILE, Manifest, RunEvent, RunId } from "@planmesh/contracts";
+import { Commands, GRAPH_FILE, LOCK_FILE, Manifest, RunEvent, RunId } from "@planmesh/contracts";
 import { z } from "zod";
 import { readStored, statOf, tolerantJson, writeWhole } from "./disk.ts";
 import { Git } from "./git.ts";
@@ -18,6 +18,9 @@ const LastRun = z.object({
   planOnly: z.boolean().default(false),
   /** The user's words, for a change. */
   change: z.string().optional(),
+  /** For a backlog, whose project is `run`: its items, and the commands that were given. */
+  backlog: z.array(z.string()).optional(),
+  commands: Commands.optional(),
   /** The files on disk that its snapshot holds, until it is closed. */
   base: Manifest,
   /** The branch that the user named for its commit. */
@@ -28,6 +31,8 @@ const LastRun = z.object({
   closed: z.boolean(),
 });
 export type LastRun = Omit<z.infer<typeof LastRun>, "version">;
+
+const ItemRuns = z.object({ runs: z.record(z.string(), RunId) });
 
 /** A command asks for the last run several times, and checking a large manifest is slow. */
 let lastRead: { text: string; run?: LastRun | undefined } = { text: "" };
@@ -83,6 +88,16 @@ export class Journal {
     this.create();
     const stored = { version: JOURNAL_VERSION, ...last, ...(last.closed && { base: {} }) };
     await writeWhole(join(this.folder, "last-run.json"), JSON.stringify(stored));
+  }
+
+  /** The latest run of each item of any backlog, by the fingerprint of its text. */
+  itemRuns(): Record<string, string> {
+    return readStored(join(this.folder, "backlog.json"), JOURNAL_VERSION, ItemRuns)?.runs ?? {};
+  }
+
+  async rememberItems(runs: Record<string, string>): Promise<void> {
+    const stored = { version: JOURNAL_VERSION, runs: { ...this.itemRuns(), ...runs } };
+    await writeWhole(join(this.folder, "backlog.json"), JSON.stringify(stored));
   }
 
   /** A function that appends the run's events, leaving out those that are there already. */

@@ -1,4 +1,5 @@
 export { type Baseline, runBaseline } from "./change/baseline.ts";
+export { judgeBatch } from "./change/integrate.ts";
 export { proveChange } from "./change/prove.ts";
 export type { Edits } from "./change/runs.ts";
 export { verifyComponent } from "./component.ts";

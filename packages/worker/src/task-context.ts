@@ -4,7 +4,9 @@ import { type Briefing, type PromptContext, SYSTEM_TEXT } from "@planmesh/prompt
 import { askRunner, lookUpsFor, type Rights } from "./look-ups.ts";
 
 /** A role: what it may see, the sections that follow those, what it may do, and the form of its answer. */
-export interface Assignment<Value> extends Rights, Pick<ModelQuery<Value>, "sections" | "format" | "replyBytes"> {
+export interface Assignment<Value>
+  extends Rights,
+    Pick<ModelQuery<Value>, "sections" | "closing" | "format" | "replyBytes"> {
   briefing: Briefing;
 }
 
@@ -27,10 +29,11 @@ export class Unanswered extends Error {
 
 export function modelTaskContext(context: TaskContext, model: Model, conversation: Conversation): ModelTaskContext {
   async function ask<Value>(assignment: Assignment<Value>): Promise<Value> {
-    const { briefing, sections, format, replyBytes } = assignment;
+    const { briefing, sections, closing, format, replyBytes } = assignment;
     const answer = await conversation.ask({
       instructions: SYSTEM_TEXT.trim(),
       sections: [...briefing.sections, ...sections],
+      closing,
       format,
       replyBytes,
       lookUps: lookUpsFor(context, briefing, assignment),

@@ -9,6 +9,7 @@ import { RedisBackend } from "./shell/files/redis-backend.ts";
 import { RunFiles } from "./shell/files/run-files.ts";
 import { openInbox } from "./shell/inbox.ts";
 import { Letters } from "./shell/letters.ts";
+import { Projects } from "./shell/projects.ts";
 import { connectRedis } from "./shell/redis.ts";
 import { createResponders, requireRedis } from "./shell/responders.ts";
 import { Runs } from "./shell/runs.ts";
@@ -40,12 +41,26 @@ export async function startOrchestrator(options: ServiceOptions): Promise<Servic
   });
   const keeper = new StreamKeeper(bus, redis, streams);
   const files = new RunFiles(redis, new Contents(inFolder ?? new RedisBackend(redis)));
-  const runs = new Runs(
-    { redis, files, bus, logger, leaseMs, retentionMs, generation: () => keeper.generation },
+  const runs: Runs = new Runs(
+    {
+      ...{ redis, files, bus, logger, leaseMs, retentionMs },
+      generation: () => keeper.generation,
+      onCommit: (run, changes) => projects.onCommit(run, changes),
+      exchange: (run) => projects.exchange(run),
+    },
     maxRuns,
   );
   const submissions = new Submissions(runs, files);
-  const parts = { ...options, logger, bus, runs, submissions, letters: new Letters(redis, runs, submissions) };
+  const projects = new Projects(runs, files, submissions, logger);
+  const parts = {
+    ...options,
+    logger,
+    bus,
+    runs,
+    submissions,
+    projects,
+    letters: new Letters(redis, runs, submissions),
+  };
   // Replicas that start together can get in each other's way, and a NATS cluster needs a moment to elect a leader.
   for (let tries = 1; ; tries++) {
     try {
@@ -90,7 +105,9 @@ export async function startOrchestrator(options: ServiceOptions): Promise<Servic
     healthy: () => bus.connected && redis.status === "ready" && !inbox.some((queue) => queue.refused),
     async stop(graceMs: number): Promise<void> {
       stopping.abort();
-      const drained = Promise.all([stopResponding(), ...inbox.map((queue) => queue.drain(graceMs))]);
+      const drained = Promise.all([stopResponding(), ...inbox.map((queue) => queue.drain(graceMs))]).then(() =>
+        projects.drain(),
+      );
       // Whatever still waits for Redis is delivered again, to another replica.
       await Promise.race([drained, delay(graceMs + 1_000, undefined, { ref: false })]);
       await bus.close();

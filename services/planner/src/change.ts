@@ -29,16 +29,20 @@ import { concerned, describeContracts, findContracts, graphSections } from "./gr
 import ASK from "./prompts/ask.md?raw";
 import CHANGE from "./prompts/change.md?raw";
 import EDIT from "./prompts/edit.md?raw";
+import NEEDS from "./prompts/needs.md?raw";
 import OTHER_FILES from "./prompts/other-files.md?raw";
 import STEPS from "./prompts/steps.md?raw";
 import { StepsReply, stepProblems } from "./steps.ts";
 
 const SUBJECTS_SHOWN = 5;
+const REPEATED_CHARACTERS = 1_000;
 
 const EditReply = GraphEdit.extend({
   ...StepsReply.omit({ summary: true }).shape,
   steps: z.array(StepsReply.shape.steps.element).default([]),
 });
+
+const Needs = z.object({ needs: z.array(z.number().int()).min(1) });
 
 /** The look-up that recordings of the first release hold. */
 const Look = z.object({ read: z.array(z.string()), search: z.string().nullish() });
@@ -55,20 +59,36 @@ export async function planChange(input: ChangeTask, context: ModelTaskContext): 
 async function planSteps(input: ChangeTask, repository: Repository, context: ModelTaskContext): Promise<TaskResult> {
   const briefing = await repositoryBriefing(context, { ...input, repository }, input.sees);
   const refusal = flatRefusal(input);
+  const planned = input.mayAsk ? z.union([StepsReply, Questions]) : StepsReply;
   const reply = await context.ask({
     briefing,
+    closing: closingSections(input),
     sections: [
       briefing.words.cited(input.text, "planning"),
       ...(await earlierSections(input, briefing)),
       ...refusalSections(refusal),
       taskSection(input, [`Plan the change. ${STEPS}`]),
     ],
-    format: jsonReply(input.mayAsk ? z.union([StepsReply, Questions]) : StepsReply, {
+    format: jsonReply(input.queued?.length ? z.union([Needs, planned]) : planned, {
       earlier: refusal?.reply,
       check: (it) => ("steps" in it ? stepProblems(it.steps, briefing.tree) : []),
     }),
   });
+  if ("needs" in reply) return { kind: "change", ...reply };
   return "questions" in reply ? { kind: "questions", ...reply } : { kind: "change", plan: reply };
+}
+
+/** Among other requests, a planner's own comes last. */
+function closingSections({ queued, text }: ChangeTask): Section[] {
+  if (!queued) return [];
+  const others = queued.map(({ number, title }) => `${number}. ${title}`).join("\n");
+  return [
+    { title: "Earlier requests, by others", text: others && `${NEEDS}${others}`, expendable: 5 },
+    {
+      title: "Plan this request alone",
+      text: text.length > REPEATED_CHARACTERS ? `${text.slice(0, REPEATED_CHARACTERS)}…` : text,
+    },
+  ];
 }
 
 async function planEdit(input: ChangeTask, graph: Graph, context: ModelTaskContext): Promise<TaskResult> {
@@ -92,6 +112,7 @@ async function planEdit(input: ChangeTask, graph: Graph, context: ModelTaskConte
       ...refusalSections(refusal),
       taskSection(input, [...guides, ...(repository ? [OTHER_FILES] : []), ...concerns]),
     ],
+    closing: closingSections({ ...input, queued: input.queued && [] }),
     otherLookUps: releasedLookUps,
     format: jsonReply(input.mayAsk ? z.union([EditReply, Questions]) : EditReply, {
       earlier: refusal?.reply,

@@ -4,13 +4,15 @@ import type { InputFor, TaskResult } from "@planmesh/contracts";
 import type { Sandbox } from "@planmesh/sandbox";
 import { cacheFolderOf, numberSetting } from "@planmesh/settings";
 import { lookUpDocs, prepareProject, verifyComponent, verifyProject } from "@planmesh/verify";
-import { baseline, lookUp, prove, type RunnerContext, survey } from "./repository.ts";
+import { lookUp, prove, type RunnerContext, survey } from "./repository.ts";
+import { baseline, integrate } from "./suites.ts";
 import { openWorkspace } from "./workspace.ts";
 
 async function run(input: InputFor<"runner">, context: RunnerContext): Promise<TaskResult> {
   if (input.kind === "survey") return survey(input, context);
   if (input.kind === "baseline") return baseline(input, context);
   if (input.kind === "prove") return prove(input, context);
+  if (input.kind === "integrate") return integrate(input, context);
   if (input.kind === "look-up") return lookUp(input, context);
   const { bus, task, signal } = context;
   const { project } = input;

@@ -1,23 +1,10 @@
-import { mkdir, readFile, stat } from "node:fs/promises";
-import { dirname, join } from "node:path";
 import type { TaskContext } from "@planmesh/bus";
 import { readCodeMap } from "@planmesh/code-map";
-import type {
-  BaselineTask,
-  LookUpTask,
-  Manifest,
-  Overlay,
-  ProveTask,
-  SurveyTask,
-  TaskResult,
-  Tree,
-} from "@planmesh/contracts";
-import { fingerprint } from "@planmesh/contracts/hash";
+import type { LookUpTask, Manifest, Overlay, ProveTask, SurveyTask, TaskResult, Tree } from "@planmesh/contracts";
 import { type Checkout, findSetup, InstallFailure } from "@planmesh/ecosystems";
 import { pick } from "@planmesh/graph";
 import type { Sandbox } from "@planmesh/sandbox";
-import { type Baseline, type Edits, lookUpDocs, proveChange, runBaseline, steady } from "@planmesh/verify";
-import writeFileAtomic from "write-file-atomic";
+import { type Baseline, type Edits, lookUpDocs, proveChange, steady } from "@planmesh/verify";
 import { openWorkspace, partsOf } from "./workspace.ts";
 
 const OUTPUT_CHARACTERS = 6_000;
@@ -27,7 +14,7 @@ export interface RunnerContext extends TaskContext {
   cacheFolder: string;
 }
 
-async function checkOut(context: RunnerContext, tree: Tree, edits: Overlay = {}): Promise<Checkout> {
+export async function checkOut(context: RunnerContext, tree: Tree, edits: Overlay = {}): Promise<Checkout> {
   return { signal: context.signal, ...(await openWorkspace(context, tree, { edits })) };
 }
 
@@ -39,7 +26,7 @@ function mapped(manifest: Manifest): Manifest {
   return { ...rest, ...pick(manifest, [...samples.values(), ...written]) };
 }
 
-async function store({ bus, task }: RunnerContext, text: string): Promise<string> {
+export async function store({ bus, task }: RunnerContext, text: string): Promise<string> {
   return (await bus.files.write(task.run, new Map([["file", text]]))).file as string;
 }
 
@@ -62,35 +49,6 @@ export async function survey({ base, commands }: SurveyTask, context: RunnerCont
   ]);
   const stored = await store(context, JSON.stringify(map));
   return { kind: "survey", map: stored, ecosystem: setup.ecosystem, commands: setup.commands, problems };
-}
-
-/** A tree's results are kept for the day, since tools and dates change under them, and for this build of Planmesh. */
-export async function baseline({ base, commands }: BaselineTask, context: RunnerContext): Promise<TaskResult> {
-  const day = new Date().toISOString().slice(0, 10);
-  const builtAt = (await stat(import.meta.filename)).mtimeMs;
-  const path = join(
-    context.cacheFolder,
-    "baselines",
-    fingerprint([base, commands, context.sandbox.kind, day, builtAt]),
-  );
-  let text = await readFile(path, "utf8").catch(() => undefined);
-  if (text === undefined) {
-    const checkout = await checkOut(context, { base, overlay: {} });
-    const ran = await runBaseline(findSetup(checkout.files, commands), checkout);
-    if ("problem" in ran) return { kind: "baseline", results: base, passed: 0, failed: 0, problems: [ran.problem] };
-    text = JSON.stringify(ran);
-    await mkdir(dirname(path), { recursive: true });
-    await writeFileAtomic(path, text);
-  }
-  const { tests = [] } = (JSON.parse(text) as Baseline).suite ?? {};
-  const count = (status: string): number => tests.filter((test) => test.status === status).length;
-  return {
-    kind: "baseline",
-    results: await store(context, text),
-    passed: count("passed"),
-    failed: count("failed"),
-    problems: [],
-  };
 }
 
 export async function prove(input: ProveTask, context: RunnerContext): Promise<TaskResult> {

@@ -17,6 +17,15 @@ export async function build(context: Context, words: string[]): Promise<number> 
 }
 
 export async function change(context: Context, words: string[]): Promise<number> {
+  const { each } = context.options;
+  if (each !== undefined) {
+    if (words.length > 0) throw new InputError("Give the text or --each, not both.");
+    const [{ changeEach }, { readBacklog }] = await Promise.all([
+      import("@planmesh/app/backlog"),
+      import("@planmesh/app/backlog-items"),
+    ]);
+    return showOutcome(context, await changeEach(context, await readBacklog(each)));
+  }
   const change = { text: await requiredText(context, words), component: context.options.component };
   return showOutcome(context, await app.revise(context, { change }));
 }

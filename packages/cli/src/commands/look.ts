@@ -13,15 +13,24 @@ import { describeSpending, indented } from "../display/words.ts";
 
 export async function status(context: Context, [named]: string[]): Promise<void> {
   const { view, status, project, waiting } = await statusOf(context, named);
-  const { components, tasks: _tasks, lastFinishedTask: _last, ...run } = view ?? emptyView("");
+  const { components, queue, tasks: _tasks, lastFinishedTask: _last, ...run } = view ?? emptyView("");
   const states = Object.fromEntries([...components].map(([id, { state, detail }]) => [id, { state, detail }]));
   context.output.answer(
-    { ...(view && { ...run, status, components: states }), branch: waiting?.branch, project },
+    {
+      ...(view && { ...run, status, components: states }),
+      ...(view?.kind === "project" && { queue: [...queue.values()] }),
+      branch: waiting?.branch,
+      project,
+    },
     () => {
       const stale: Line[] = waiting ? [[["yellow", waitingNotice(waiting)]]] : project ? staleLines(project) : [];
       if (!view)
         return project ? stale : [`Nothing has run here. Ask for a change with: ${commandLine(context, 'change "…"')}`];
       const frame = frameOf(view, Infinity, status === "running" ? Date.now() : Date.parse(view.updatedAt ?? ""));
+      if (view.kind === "project" && status !== "paused") {
+        const left = `The backlog is unfinished. Continue it with: ${commandLine(context, "resume")}`;
+        return [...frame, ...(status === "interrupted" ? ["", left] : [])];
+      }
       if (status === "interrupted")
         return [
           ...frame,

@@ -1,10 +1,12 @@
 import * as app from "@planmesh/app/named-runs";
 import { continuingCommand } from "@planmesh/app/project";
+import * as projects from "@planmesh/app/projects";
 import { InputError } from "@planmesh/contracts";
 import { withSystem } from "@planmesh/host/system";
 import { type Context, commandLine } from "../context.ts";
-import { blockedLines, exitOf, exitOfResult } from "../display/outcome.ts";
-import { costLine, stoppedLines } from "../display/summary.ts";
+import { exitOf, exitOfResult } from "../display/outcome.ts";
+import { pulledLines } from "../display/queue.ts";
+import { blockedLines, costLine, stoppedLines } from "../display/summary.ts";
 import { counted, describeSpending, firstLine, indented } from "../display/words.ts";
 import { EXIT } from "../exit.ts";
 
@@ -26,8 +28,22 @@ export async function watch(context: Context, [named]: string[]): Promise<number
   return exitOf(view);
 }
 
+export async function push(context: Context, [name = ""]: string[]): Promise<void> {
+  const pushed = await projects.push(context, name);
+  context.output.answer(pushed, () => [
+    `${name} has this repository's ${counted(pushed.files, "file")} as its head. A submission with "project": "${name}" changes it.`,
+    `Get the commits with: ${commandLine(context, `pull ${name}`)}`,
+  ]);
+}
+
 export async function pull(context: Context, [run = ""]: string[]): Promise<number> {
-  const { folder, result, succeeded, delivered } = await app.pull(context, run);
+  const pulled = await app.pull(context, run);
+  if ("queue" in pulled) {
+    const { queue, notes, ...made } = pulled;
+    context.output.answer({ project: run, ...made, notes }, () => [...pulledLines(run, made, queue.changes), ...notes]);
+    return made.commits.at(-1)?.branch ? EXIT.waiting : EXIT.done;
+  }
+  const { folder, result, succeeded, delivered } = pulled;
   const written = `${result.name} is in ${folder}, ${result.verified ? "verified" : "not verified"}.`;
   context.output.answer({ run, folder, verified: result.verified, ...delivered }, () =>
     delivered.branch ? blockedLines(delivered, []) : [written],

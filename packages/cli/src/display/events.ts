@@ -1,4 +1,5 @@
 import type { RunEvent, TaskKind } from "@planmesh/contracts";
+import { stateWords } from "./queue.ts";
 import { counted, duration } from "./words.ts";
 
 /** `show` prints the detail below the headline. */
@@ -66,6 +67,15 @@ export function describeEvent({ type, data, correlationid: run }: RunEvent): Des
       return ["failed", data.account];
     case "planmesh.suite.ran":
       return [`whole suite: ${data.passed ? `${counted(data.testsPassed, "test")} passed` : "failed"}`];
+    case "planmesh.change.moved":
+      return [`${data.title.slice(0, 60)}: ${stateWords(data)}${data.detail && `, ${data.detail}`}`];
+    case "planmesh.batch.tested":
+      return [
+        `${counted(data.runs.length, "change")} tested on the head: ${data.passed ? "passed" : "failed"}`,
+        data.account,
+      ];
+    case "planmesh.change.returned":
+      return [`sent back by the merge queue: ${data.reason}`];
     case "planmesh.task.retried":
       return [`${data.kind} is retried in ${duration(data.delayMs)}: ${data.error}`];
     case "planmesh.task.died":

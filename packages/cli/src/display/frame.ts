@@ -1,6 +1,7 @@
 import { type ComponentView, countShownStates, type RunView, type ShownState, shownState } from "@planmesh/client/view";
 import type { ComponentState, TaskKind } from "@planmesh/contracts";
 import type { Line, Span } from "./output.ts";
+import { queueLines } from "./queue.ts";
 import { type Row, treeRows } from "./tree.ts";
 import { counted, describeSpending, duration, firstLine, MARKS } from "./words.ts";
 
@@ -10,6 +11,7 @@ const PROJECT_TASKS: Partial<Record<TaskKind, string>> = {
   survey: "reading the repository",
   baseline: "running the tests as they are",
   prove: "proving the change",
+  integrate: "testing changes together",
   "look-up": "looking something up",
   packages: "choosing packages",
   prepare: "preparing the toolchain",
@@ -45,6 +47,7 @@ function heading(view: RunView, now: number): Line {
 
 /** The run in at most `height` lines. */
 export function frameOf(view: RunView, height: number, now: number): Line[] {
+  if (view.kind === "project") return [heading(view, now), ...queueLines(view, height - 1)];
   const contracts = new Map([...view.components].map(([id, { contract }]) => [id, contract]));
   const all = treeRows(view.plan?.root, contracts);
   const fault = [...view.tasks.values()].find(({ error, finishedAt }) => error && !finishedAt)?.error;

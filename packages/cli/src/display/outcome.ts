@@ -3,20 +3,22 @@ import { continuingCommand, mergeCommand } from "@planmesh/app/project";
 import type { RunView } from "@planmesh/client/view";
 import { GRAPH_FILE, type RunResult } from "@planmesh/contracts";
 import { type Context, commandLine, shownFolder } from "../context.ts";
-import { EXIT } from "../exit.ts";
+import { EXIT, PAUSE_EXITS } from "../exit.ts";
 import type { Line } from "./output.ts";
-import { costLine, evidenceLines, listing, proposalLines, staleLines, stoppedLines, verifiedLines } from "./summary.ts";
+import { showBacklog } from "./queue.ts";
+import {
+  blockedLines,
+  costLine,
+  evidenceLines,
+  listing,
+  proposalLines,
+  staleLines,
+  stoppedLines,
+  verifiedLines,
+} from "./summary.ts";
 import { counted } from "./words.ts";
 
 type Of<Kind> = Extract<Outcome, { kind: Kind }>;
-
-const PAUSE_EXITS = {
-  questions: EXIT.waiting,
-  approval: EXIT.waiting,
-  budget: EXIT.budget,
-  configuration: EXIT.usage,
-  "dead-letters": EXIT.failed,
-} as const;
 
 const EXITS: Partial<Record<Outcome["kind"], number>> = {
   interrupted: EXIT.interrupted,
@@ -33,14 +35,6 @@ export function exitOf({ status, pause, failure, result }: RunView): number {
   if (status === "running") return EXIT.interrupted;
   if (pause) return PAUSE_EXITS[pause.reason];
   return failure?.cause === "input" ? EXIT.usage : EXIT.failed;
-}
-
-export function blockedLines(delivered: Of<"blocked">["delivered"], next: string[]): Line[] {
-  const { branch, obstacles } = delivered;
-  return [
-    ...listing(`The result is on the branch ${branch}, and your files are untouched, because`, obstacles),
-    ...listing("Next", [...next, mergeCommand(delivered)]),
-  ];
 }
 
 function plannedLines(context: Context, view: RunView): Line[] {
@@ -105,7 +99,7 @@ function failedLines(context: Context, { view, delivered }: Of<"failed">): Line[
   ];
 }
 
-function linesOf(context: Context, outcome: Exclude<Outcome, Of<"dry-run">>): Line[] {
+function linesOf(context: Context, outcome: Exclude<Outcome, Of<"dry-run" | "backlog">>): Line[] {
   const again = commandLine(context, continuingCommand(context));
   switch (outcome.kind) {
     case "up-to-date":
@@ -139,6 +133,7 @@ function linesOf(context: Context, outcome: Exclude<Outcome, Of<"dry-run">>): Li
 /** Says how a request came out, and gives the exit status. */
 export function showOutcome(context: Context, outcome: Outcome): number {
   const { output, options } = context;
+  if (outcome.kind === "backlog") return showBacklog(context, outcome);
   if (outcome.kind === "dry-run") {
     const note = outcome.unfinished ? [`Run ${outcome.unfinished} is unfinished, and a build would continue it.`] : [];
     output.answer(outcome.staleness, () => [...staleLines(outcome.staleness), ...note]);

@@ -1,4 +1,4 @@
-import { continuingCommand, isLastRun, type Staleness } from "@planmesh/app/project";
+import { continuingCommand, isLastRun, mergeCommand, type Staleness } from "@planmesh/app/project";
 import type { RunView } from "@planmesh/client/view";
 import type { Evidence, NamedStep, Proposal, Report } from "@planmesh/contracts";
 import { type Context, commandLine, quoted, shownFolder } from "../context.ts";
@@ -16,6 +16,17 @@ export function listing(title: string, items: readonly string[], most = LISTED):
 
 export function costLine({ startedAt = "", updatedAt = "", spending }: RunView): string {
   return `${duration(Date.parse(updatedAt) - Date.parse(startedAt))}, ${describeSpending(spending)}`;
+}
+
+export function blockedLines(
+  delivered: Parameters<typeof mergeCommand>[0] & { obstacles: string[] },
+  next: string[],
+): Line[] {
+  const { branch, obstacles } = delivered;
+  return [
+    ...listing(`The result is on the branch ${branch}, and your files are untouched, because`, obstacles),
+    ...listing("Next", [...next, mergeCommand(delivered)]),
+  ];
 }
 
 function stepText({ id, intent, files, tests, refactoring }: NamedStep): string {

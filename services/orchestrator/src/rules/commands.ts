@@ -8,8 +8,10 @@ import { touchAll } from "./graph-state.ts";
 import { NO_REPAIRS } from "./ladder.ts";
 import { bugOf } from "./lifecycle.ts";
 import { lapsePermits } from "./permits.ts";
+import { closeProject } from "./project.ts";
 import { applyResult } from "./results.ts";
 import { hasEnded, unpause } from "./status.ts";
+import { giveTurns } from "./turns.ts";
 
 const COMMANDS_REMEMBERED = 8;
 
@@ -52,8 +54,10 @@ export function accept(draft: Draft, note: string | undefined): void {
 
 export function cancelRun(draft: Draft): void {
   const { run, status } = draft.run;
-  if (status === "succeeded") throw new InputError(`Run ${run} has succeeded already, so there is nothing to cancel.`);
-  if (status !== "cancelled") cancel(draft);
+  if (draft.run.kind === "project") closeProject(draft);
+  else if (status === "succeeded")
+    throw new InputError(`Run ${run} has succeeded already, so there is nothing to cancel.`);
+  else if (status !== "cancelled") cancel(draft);
 }
 
 /** A failed run gets its tries back. */
@@ -106,6 +110,7 @@ export function settleLetters(draft: Draft, action: "replay" | "drop", only: str
 export function tick(draft: Draft, messagesLost: boolean): void {
   const { now, generation } = draft.context;
   lapsePermits(draft, now);
+  if (draft.run.kind === "project") giveTurns(draft);
   if (hasEnded(draft.run) || (draft.run.generation === generation && !messagesLost)) return;
   draft.patchRun({ generation });
   reissue(draft, "issued");

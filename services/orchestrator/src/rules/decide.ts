@@ -5,6 +5,8 @@ import { dispatch } from "./dispatch.ts";
 import type { Draft } from "./draft.ts";
 import { fail, succeed } from "./ending.ts";
 import { isPrepared, packagesKey } from "./freshness.ts";
+import { awaitsTurn, isHeld, updateStanding } from "./holds.ts";
+import { advanceProject } from "./project.ts";
 import { reconcileComponents } from "./reconcile.ts";
 import { setOpenTasks, type Wanted } from "./schedule.ts";
 import { announce } from "./shown-state.ts";
@@ -40,6 +42,7 @@ function projectTasks(draft: Draft): Wanted {
 
 /** With no task left, the run has gone as far as it can. */
 function conclude(draft: Draft): void {
+  if (draft.run.kind === "project") return;
   if (draft.run.kind === "plan") {
     succeed(draft, 0);
     return;
@@ -78,10 +81,7 @@ function proceed(draft: Draft): void {
   }
 }
 
-/** Applies a rule, then starts all the work that has become ready. */
-export function decide<Reply>(draft: Draft, rule: Rule<Reply>): Reply {
-  const reply = rule(draft);
-  if (draft.changes.size === 0 || hasEnded(draft.run)) return reply;
+function advance(draft: Draft): void {
   do {
     const affected = reconcileComponents(draft);
     for (const id of new Set([...affected, ...dispatch(draft)])) announce(draft, id);
@@ -89,11 +89,22 @@ export function decide<Reply>(draft: Draft, rule: Rule<Reply>): Reply {
     if (draft.workflow.phase === "catching-up" && accepted === total) beginRevision(draft);
     const [first] = stepsOf(draft);
     if (first && draft.get("state", first.id).name === "accepted") finishSteps(draft);
-    if (hasEnded(draft.run)) return reply;
+    if (hasEnded(draft.run) || isHeld(draft)) return;
   } while (draft.touched.size > 0);
   // The project's own tasks depend on the tallies, which are only now up to date.
   setOpenTasks(draft, undefined, projectTasks(draft));
   for (const id of dispatch(draft)) announce(draft, id);
   proceed(draft);
+}
+
+/** Applies a rule, then starts all the work that has become ready. */
+export function decide<Reply>(draft: Draft, rule: Rule<Reply>): Reply {
+  const reply = rule(draft);
+  if (draft.changes.size === 0) return reply;
+  if (draft.run.kind === "project" && !hasEnded(draft.run)) {
+    advanceProject(draft);
+    proceed(draft);
+  } else if (!hasEnded(draft.run) && !awaitsTurn(draft)) advance(draft);
+  updateStanding(draft);
   return reply;
 }

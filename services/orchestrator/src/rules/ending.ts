@@ -15,6 +15,7 @@ import { commitMessage, listed } from "./commit-message.ts";
 import type { Draft } from "./draft.ts";
 import { faultsKey, hasReview, isPrepared, suiteKey } from "./freshness.ts";
 import { currentFiles, graphOf } from "./graph-state.ts";
+import { offer } from "./holds.ts";
 import { closeTask } from "./schedule.ts";
 
 const REASON_CHARACTERS = 20_000;
@@ -83,7 +84,7 @@ export function reportOf(draft: Draft): Report {
 }
 
 /** The file keeps its encoding and line ends, unless that encoding lacks one of the user's new words. */
-function storeGraph(draft: Draft, text: string): string {
+export function storeGraph(draft: Draft, text: string): string {
   const { graphBytes } = draft.get("source");
   try {
     return draft.store(graphBytes ? openSource(Buffer.from(graphBytes, "base64"), GRAPH_FILE).withText(text) : text);
@@ -169,8 +170,14 @@ function end(draft: Draft, status: "succeeded" | "failed" | "cancelled"): void {
   });
 }
 
+/** A change to a project succeeds only once it has landed. */
 export function succeed(draft: Draft, testsPassed: number): void {
   const result = resultOf(draft, draft.run.kind !== "plan", testsPassed);
+  if (draft.run.project) offer(draft, result, snapshot(draft, true));
+  else endWith(draft, result);
+}
+
+export function endWith(draft: Draft, result: RunResult): void {
   end(draft, "succeeded");
   draft.patchRun({ result });
   draft.emit("run.succeeded", { result, spending: draft.run.spending });

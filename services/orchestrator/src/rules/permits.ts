@@ -1,6 +1,7 @@
 import {
   addSpending,
   costOf,
+  type Pause,
   type PermitAnswer,
   type PermitRequest,
   type Settlement,
@@ -84,7 +85,7 @@ export function lapsePermits(draft: Draft, time: number): void {
 }
 
 export function acquirePermit(draft: Draft, request: PermitRequest): PermitAnswer {
-  const { now, leaseMs } = draft.context;
+  const { leaseMs } = draft.context;
   const task = currentTask(draft, request);
   const repeated = draft.find("permit", request.permit);
   if (repeated) return { answer: "granted", outputTokens: repeated.outputTokens, leaseMs };
@@ -106,18 +107,32 @@ export function acquirePermit(draft: Draft, request: PermitRequest): PermitAnswe
   const twin = task.permit === undefined ? undefined : draft.find("permit", task.permit);
   if ((twin && !twin.lapsed) || run.reserved.permits >= concurrencyOf(run)) return { answer: "wait" };
 
+  const answer = grant(draft, request, task);
+  if (!("answer" in answer)) {
+    halt(draft, answer);
+    return park();
+  }
+  if (answer.answer === "granted") draft.patch("task", request.task, { permit: request.permit });
+  return answer;
+}
+
+/** Holds a request's cost against the budget, or says why there is no room for it. */
+export function grant(
+  draft: Draft,
+  request: PermitRequest,
+  task: Pick<Permit, "kind" | "component">,
+): PermitAnswer | Pause {
+  const { run } = draft;
+  const { now, leaseMs } = draft.context;
   const outputTokens = Math.min(request.outputTokens, affordableOutput(run, request));
   if (outputTokens < request.outputTokens && run.reserved.permits > 0) return { answer: "wait" };
   const leastTokens = Math.min(request.outputTokens, Math.max(SMALLEST_CAP_TOKENS, run.longestReplyTokens * 1.5));
-  if (outputTokens < leastTokens) {
-    halt(draft, { reason: "budget", message: spentMessage(run, Math.ceil(request.inputTokensAtMost + leastTokens)) });
-    return park();
-  }
+  if (outputTokens < leastTokens)
+    return { reason: "budget", message: spentMessage(run, Math.ceil(request.inputTokensAtMost + leastTokens)) };
   const { call, model, price, inputTokensAtMost } = request;
   const about = { task: request.task, kind: task.kind, component: task.component, call, model, price };
   const permit = { ...about, inputTokensAtMost, outputTokens, expiresAt: now + leaseMs, lapsed: false };
   draft.set("permit", request.permit, permit);
-  draft.patch("task", request.task, { permit: request.permit });
   reserve(draft, permit, 1);
   return { answer: "granted", outputTokens, leaseMs };
 }
@@ -144,7 +159,7 @@ export function settlePermit(draft: Draft, { permit: id, reply, usage = reply?.u
   spend(draft, permit, reply?.model ?? permit.model, unseen, permit.lapsed ? 0 : 1);
   draft.patchRun({ longestReplyTokens: Math.max(draft.run.longestReplyTokens, usage.outputTokens) });
   const task = draft.find("task", permit.task);
-  if (reply && task && !task.replies[permit.call]) {
+  if (reply && task?.kind === permit.kind && !task.replies[permit.call]) {
     draft.patch("task", permit.task, {
       replies: { ...task.replies, [permit.call]: draft.store(JSON.stringify(reply)) },
     });

@@ -6,6 +6,8 @@ import type { Draft } from "./draft.ts";
 import { closeReplan, commitReplan } from "./editing.ts";
 import { fail } from "./ending.ts";
 import { onLookedUp } from "./look-ups.ts";
+import { onIntegrated } from "./merge-queue.ts";
+import { awaitEarlier } from "./orders.ts";
 import { commitDecomposition, commitPackages, commitPlan, onQuestions } from "./planning.ts";
 import { onFinalRun, onPrepared } from "./project-results.ts";
 import { followDiagnosis } from "./repair.ts";
@@ -21,7 +23,8 @@ const MAX_REFUSALS = 3;
 /** A planning step that can't be had is done without where that is possible. */
 function doWithout(draft: Draft, { kind, component }: TaskRecord, reason: string): void {
   draft.patch("schedule", component, { refusal: undefined });
-  if (component === undefined) {
+  if (kind === "integrate") onIntegrated(draft, false, `It could not be tested: ${reason}`);
+  else if (component === undefined) {
     fail(draft, `The ${ROLE_OF[kind]} gave nothing usable for the ${kind} task: ${reason}`);
   } else if (kind === "decompose") {
     draft.transition(component, { type: "splitEnded" });
@@ -74,12 +77,14 @@ export function applyResult(
     step(result.decomposition, commitDecomposition(draft, component, result.decomposition));
   else if (result.kind === "replan") step(result.edit, commitReplan(draft, component, result.edit));
   else if (result.kind === "change") {
-    const { edit, plan } = result;
-    if (task.component === undefined) step({ ...edit, ...plan }, proposeChange(draft, edit, plan, result.unmet));
+    const { edit, plan, needs } = result;
+    if (needs && task.component === undefined) step({ needs }, awaitEarlier(draft, needs));
+    else if (task.component === undefined) step({ ...edit, ...plan }, proposeChange(draft, edit, plan, result.unmet));
     else step(plan ?? edit, plan ? replanSteps(draft, component, plan) : ['Plan the change as "steps".']);
   } else if (result.kind === "survey") onSurveyed(draft, result);
   else if (result.kind === "baseline") onBaseline(draft, result);
   else if (result.kind === "prove") onProved(draft, component, key, result);
+  else if (result.kind === "integrate") onIntegrated(draft, result.passed, result.account);
   else if (result.kind === "prepare") onPrepared(draft, key, result);
   else if (result.kind === "verify") onVerified(draft, component, key, result);
   else if (result.kind === "review")

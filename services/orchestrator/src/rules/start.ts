@@ -116,30 +116,14 @@ export function beginRevision(draft: Draft): void {
   draft.patchWorkflow({ summary: [`Write ${component} again`, note ?? ""] });
 }
 
-/** Starts a run. The same submission again changes nothing. */
-export function start(draft: Draft, given: Start): void {
-  const { graph, ...source } = given;
-  const { submission } = source;
+/** The records that every run has. `submitted` is the fingerprint of what was sent. */
+export function createRun(draft: Draft, kind: RunKind, text: string, submission: Submission, submitted: string): void {
   const { run: name, cause, generation } = draft.context;
-  const submitted = fingerprint(submission);
-  const existing = draft.find("run");
-  if (existing?.submitted === submitted) return;
-  if (existing)
-    throw new InputError(`A run named ${name} exists, and was started with something else. Choose another name.`);
-  check(given);
-
-  const kind = kindOf(submission);
-  const { change, regen } = submission;
-  const text =
-    submission.text ??
-    change?.text ??
-    (regen && `${regen.component} ${regen.note ?? ""}`) ??
-    (graph?.request || graph?.name) ??
-    "";
   const limits = RunLimits.parse(submission);
   draft.set("run", "", {
     run: name,
     kind,
+    project: submission.project,
     title: text.trim().replaceAll(/\s+/g, " ").slice(0, 120),
     status: "running",
     startedAt: draft.time,
@@ -162,11 +146,17 @@ export function start(draft: Draft, given: Start): void {
     reserved: { tokens: 0, costUsd: 0, permits: 0 },
     longestReplyTokens: 0,
   });
+  draft.set("schedule", "", { open: {}, rounds: {} });
+  draft.emit("run.started", { submission: cause, kind, text, limits });
+}
+
+/** Begins the work that was asked for, on these files. */
+export function beginWork(draft: Draft, { graph, ...source }: Start): void {
+  const { change, regen } = source.submission;
   draft.set("source", "", {
     ...source,
     packages: graph && (source.lock?.planned ?? { packages: graph.packages, devPackages: graph.devPackages }),
   });
-  draft.set("schedule", "", { open: {}, rounds: {} });
   draft.set("workflow", "", {
     phase: graph ? "building" : "planning",
     questionRounds: 0,
@@ -175,7 +165,6 @@ export function start(draft: Draft, given: Start): void {
     packageChoices: 0,
     strongerAvailable: false,
   });
-  draft.emit("run.started", { submission: cause, kind, text, limits });
   if (graph) load(draft, graph, source);
   if (!change && !regen) return;
   // Tests that a person has edited are frozen first, so that a revision can be held to keeping them.
@@ -183,4 +172,27 @@ export function start(draft: Draft, given: Start): void {
   if (source.lock && draft.ids("contract").some((id) => isUnfrozen(draft.get("work", id))))
     draft.patchWorkflow({ phase: "catching-up" });
   else beginRevision(draft);
+}
+
+/** Starts a run. The same submission again changes nothing. */
+export function start(draft: Draft, given: Start, submitted = fingerprint(given.submission)): void {
+  const { graph, submission } = given;
+  const existing = draft.find("run");
+  if (existing?.submitted === submitted) return;
+  if (existing)
+    throw new InputError(
+      `A run named ${existing.run} exists, and was started with something else. Choose another name.`,
+    );
+  check(given);
+
+  const { change, regen, project } = submission;
+  const text =
+    submission.text ??
+    change?.text ??
+    (regen && `${regen.component} ${regen.note ?? ""}`) ??
+    (graph?.request || graph?.name) ??
+    "";
+  createRun(draft, kindOf(submission), text, submission, submitted);
+  if (project) draft.set("membership", "", { project, granted: [], holds: 0, earlier: [] });
+  beginWork(draft, given);
 }

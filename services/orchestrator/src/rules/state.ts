@@ -5,6 +5,7 @@ import type {
   DeadLetter,
   Evidence,
   GraphEdit,
+  Landing,
   Manifest,
   NamedStep,
   Overlay,
@@ -25,6 +26,7 @@ import type {
 import type { Inputs, Lock, Written } from "@planmesh/graph";
 import type { Repairs } from "./ladder.ts";
 import type { State } from "./lifecycle.ts";
+import type { Entry, Membership, Project, Standing } from "./project-state.ts";
 
 /** The version of these records in Redis. A change to them needs a new one, and a step in migrate.ts. */
 export const STATE_VERSION = 2;
@@ -218,6 +220,13 @@ export interface Records {
   task: TaskRecord;
   queue: string;
   permit: Permit;
+  /** One each, in a change to a project. */
+  membership: Membership;
+  standing: Standing;
+  /** In a project: one; by run; and by number. */
+  project: Project;
+  entry: Entry;
+  landing: Landing;
 }
 
 export type Table = keyof Records;

@@ -29,6 +29,7 @@ import { faultsKey, isNew, reasonsToWrite, suiteKey, testsToKeep } from "./fresh
 import { currentFiles, graphOf, parentOf, usersOf } from "./graph-state.ts";
 import { rungOf } from "./ladder.ts";
 import { fixesOf } from "./lifecycle.ts";
+import { batchInput } from "./merge-queue.ts";
 import type { TaskRecord } from "./state.ts";
 import { hasGraph, stepOf } from "./steps.ts";
 import { baseOf, givenCommands, treeFor, workspaceOf } from "./visibility.ts";
@@ -253,7 +254,8 @@ function planning(draft: Draft): TaskInput {
 
 function projectInput(draft: Draft, kind: TaskKind): TaskInput {
   if (kind === "plan") return planning(draft);
-  if (kind === "change") return changing(draft);
+  if (kind === "change") return { ...changing(draft), queued: draft.find("membership")?.earlier };
+  if (kind === "integrate") return { kind, ...snapshotOf(draft), ...batchInput(draft) };
   if (kind === "survey" || kind === "baseline") return { kind, ...snapshotOf(draft) };
   const { packageProblems = [] } = draft.workflow;
   const { refusal } = draft.get("schedule");

@@ -21,6 +21,7 @@ import {
 } from "@planmesh/contracts";
 import { onReport } from "../rules/results.ts";
 import type { Letters } from "./letters.ts";
+import type { Projects } from "./projects.ts";
 import type { Runs } from "./runs.ts";
 import type { Submissions } from "./submissions.ts";
 
@@ -28,6 +29,7 @@ export interface Parts extends ServiceOptions {
   bus: Bus;
   runs: Runs;
   submissions: Submissions;
+  projects: Projects;
   letters: Letters;
 }
 

@@ -5,7 +5,7 @@ import { accept, answer, approve, cancelRun, once, resume } from "../rules/comma
 import type { Rule } from "../rules/decide.ts";
 import { reportOf } from "../rules/ending.ts";
 import { lookUp } from "../rules/look-ups.ts";
-import { acquirePermit, renewPermit, settlePermit } from "../rules/permits.ts";
+import { queueOf } from "../rules/project.ts";
 import { currentTask } from "../rules/schedule.ts";
 import { eventsAfter } from "./events.ts";
 import type { RunFiles } from "./files/run-files.ts";
@@ -28,17 +28,30 @@ export function requireRedis(redis: Redis, name: RouteName): void {
 }
 
 export function createResponders(
-  { runs, submissions, letters }: Parts,
+  { runs, submissions, projects, letters }: Parts,
   { redis, files }: { redis: Redis; files: RunFiles },
   queues: () => Promise<ReplyOf<"queues">>,
 ): Responders {
   async function command({ run, id }: Asked, rule: Rule<void>): Promise<{ run: string }> {
     await runs.apply(run, id, (draft) => once(draft, () => rule(draft)));
+    return told(run);
+  }
+
+  /** Whoever asks next finds the change's project up to date. */
+  async function told(run: string): Promise<{ run: string }> {
+    await projects.exchange(run);
     return { run };
   }
 
   return {
-    submit: async (submission, { id }) => ({ run: await submissions.submit(submission, id) }),
+    async submit(submission, { id }) {
+      const run = await submissions.submit(submission, id);
+      return submission.project ? told(run) : { run };
+    },
+    async push(request, { run, id }) {
+      await projects.push(run, request, id);
+      return { run };
+    },
     answer: ({ answers }, asked) => command(asked, (draft) => answer(draft, answers)),
     approve: (_request, asked) => command(asked, approve),
     accept: ({ note }, asked) => command(asked, (draft) => accept(draft, note)),
@@ -51,7 +64,7 @@ export function createResponders(
     },
     async resume(request, { run, id }) {
       await runs.activate(run, id, (draft) => once(draft, () => resume(draft, request)), { create: false });
-      return { run };
+      return told(run);
     },
     async replay({ letter }, { run, id }) {
       await letters.settle("replay", { run, letter }, id);
@@ -75,6 +88,7 @@ export function createResponders(
       const { result } = await runs.summary(run);
       return { files: result ? await files.manifest(run, result.files) : {} };
     },
+    queue: ({ run }, { id }) => runs.apply(run, id, queueOf),
     async letters(choice) {
       const found = await letters.list(choice);
       if (choice.letter) return { letters: found };
@@ -92,10 +106,7 @@ export function createResponders(
       return snapshot ? { run, missing: (await files.claim(run, snapshot)).slice(0, LISTED_HASHES) } : { run };
     },
 
-    acquirePermit: (request, { id, role }) =>
-      runs.apply(request.run, id, (draft) =>
-        mayActOn(draft, role, request) ? acquirePermit(draft, request) : { answer: "withdrawn" as const },
-      ),
+    acquirePermit: (request, { id, role }) => projects.acquirePermit(request, role, id),
     lookUp: (request, { id, role }) =>
       runs.apply(request.run, id, (draft) =>
         mayActOn(draft, role, request) ? lookUp(draft, request) : { answer: "withdrawn" as const },
@@ -105,11 +116,9 @@ export function createResponders(
         .apply(task.run, id, (draft) => currentTask(draft, task) !== undefined)
         .catch((error: unknown) => (error instanceof NotFoundError ? false : Promise.reject(error))),
     }),
-    renewPermit: async ({ run, permit }, { id }) => ({
-      wanted: await runs.apply(run, id, (draft) => renewPermit(draft, permit)),
-    }),
+    renewPermit: async ({ run, permit }, { id }) => ({ wanted: await projects.renewPermit(run, permit, id) }),
     async settlePermit(settlement, { id }) {
-      await runs.apply(settlement.run, id, (draft) => settlePermit(draft, settlement));
+      await projects.settlePermit(settlement, id);
       return { run: settlement.run };
     },
   };

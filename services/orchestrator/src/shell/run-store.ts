@@ -20,6 +20,10 @@ export interface StoreContext {
   leaseMs: number;
   retentionMs: number;
   generation(): string;
+  /** Called once a commit stands. */
+  onCommit(run: string, changes: Tables): void;
+  /** Brings a change and its project up to date with each other. */
+  exchange(run: string): Promise<void>;
 }
 
 interface Waiting {
@@ -124,6 +128,7 @@ export class RunStore {
         overlay(this.tables, decided.changes);
         this.birth = birth;
         this.revision += 1;
+        this.context.onCommit(this.name, decided.changes);
       }
       const outgoing = [...answer[1].flatMap(fromOutbox), ...decided.outgoing];
       this.flushed = outgoing.length === 0;

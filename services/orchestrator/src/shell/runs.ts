@@ -104,10 +104,11 @@ export class Runs {
     const isOver: Rule<boolean> = (draft) => hasEnded(draft.run) && draft.run.reserved.permits === 0;
     const store = this.store(run);
     try {
-      const over = await store.apply("sweep", (draft) => {
+      const [over, project] = await store.apply("sweep", (draft) => {
         tick(draft, messagesLost);
-        return isOver(draft);
+        return [isOver(draft), draft.run.project] as const;
       });
+      if (project) await this.context.exchange(run);
       // A rule is answered before its messages are published, and the next one waits for that.
       if (!over || !(await store.apply("sweep", isOver)) || !store.flushed) return;
       await redis.zrem(ACTIVE, run);

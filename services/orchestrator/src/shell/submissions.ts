@@ -11,7 +11,8 @@ import {
 import { fingerprint } from "@planmesh/contracts/hash";
 import { parseLock, parseProjectFile } from "@planmesh/graph";
 import { decodeText } from "@planmesh/text";
-import { start } from "../rules/start.ts";
+import { headForChange } from "../rules/project.ts";
+import { type Start, start } from "../rules/start.ts";
 import type { RunFiles } from "./files/run-files.ts";
 import type { Runs } from "./runs.ts";
 
@@ -36,7 +37,25 @@ export class Submissions {
   }
 
   private async start(run: string, submission: Submission, id: string): Promise<void> {
-    if ((await this.runs.find(run))?.submitted === fingerprint(submission)) return;
+    const submitted = fingerprint(submission);
+    if ((await this.runs.find(run))?.submitted === submitted) return;
+    const source = await this.read(run, await this.onHead(submission, id));
+    await this.runs.activate(run, id, (draft) => start(draft, source, submitted), { create: true });
+  }
+
+  /** A submission to a project, as the change to its head that it is. */
+  private async onHead(submission: Submission, id: string): Promise<Submission> {
+    const { project, text = "", change = { text }, ...options } = submission;
+    if (!project) return submission;
+    const head = await this.runs.apply(project, id, headForChange).catch((error: unknown) => {
+      if (!(error instanceof NotFoundError)) throw error;
+      throw new NotFoundError(`There is no project ${project}. Make it with: planmesh push ${project}`);
+    });
+    return { ...options, ...head, project, change };
+  }
+
+  /** Gives a run a submission's snapshot, and reads what the rules need of it. */
+  async read(run: string, submission: Submission): Promise<Start> {
     const files = submission.files ? await this.snapshot(run, submission.files) : {};
     const read = async (path: string): Promise<Buffer | undefined> =>
       files[path] ? this.files.read(run, files[path]) : undefined;
@@ -47,8 +66,7 @@ export class Submissions {
     const project = graphText === undefined ? {} : parseProjectFile(graphText);
     const lock = lockFile && parseLock(decodeText(lockFile, LOCK_FILE));
     const found = submission.graph === undefined ? files : overlaid(files, { [GRAPH_FILE]: null });
-    const source = { submission, files: found, graphText, graphBytes, ...project, lock };
-    await this.runs.activate(run, id, (draft) => start(draft, source), { create: true });
+    return { submission, files: found, graphText, graphBytes, ...project, lock };
   }
 
   /** Starts a run on the result of an earlier one, with that one's commands, and its limits unless others are given. */

@@ -71,6 +71,15 @@ export class RunFiles {
     return this.missing(run, Object.values(await this.manifest(run, snapshot)));
   }
 
+  /** Keeps content that another run has stored for as long as this one is kept. */
+  keep(run: string, hashes: readonly (string | null)[]): Promise<void> {
+    return addReferences(
+      this.redis,
+      run,
+      hashes.flatMap((hash): [string, number][] => (hash ? [[hash, 0]] : [])),
+    );
+  }
+
   /** As many of the wanted chunks as fit a message. */
   async getChunks(run: string, wanted: readonly Pick<Chunk, "hash" | "index">[]): Promise<Chunk[]> {
     const isKept = await this.redis.exists(keyOf(run, "files"));
