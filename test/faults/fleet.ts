@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { appendFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
@@ -12,6 +12,34 @@ const DUPLICATED_SHARE = 0.1;
 const WORKERS: User[] = [...MODEL_ROLES, "coder", "reviewer", "runner", "runner"];
 
 export type Random = () => number;
+
+/** A stream of numbers for each purpose, so that one's draws never shift another's. */
+export const seeded =
+  (seed: string) =>
+  (purpose: string): Random => {
+    let draws = 0;
+    return () => createHash("sha256").update(`${seed} ${purpose} ${draws++}`).digest().readUInt32BE() / 2 ** 32;
+  };
+
+/** Deals a shuffled deck of the faults again and again, until the work is over. */
+export async function disturb(
+  faults: Record<string, (random: Random) => Promise<void>>,
+  random: Random,
+  over: AbortSignal,
+  { logFile, count, dealt }: { logFile: string; count(name: string): void; dealt(): void },
+) {
+  while (!over.aborted) {
+    const deck = Object.keys(faults).map((name) => ({ name, place: random() }));
+    for (const { name } of deck.sort((a, b) => a.place - b.place)) {
+      await delay(1_000 + random() * 9_000);
+      if (over.aborted) return;
+      appendFileSync(logFile, `${JSON.stringify({ time: Date.now(), fault: name })}\n`);
+      await faults[name](random);
+      count(name);
+    }
+    dealt();
+  }
+}
 
 /** Each service as a process of the bundle under its own NATS user, and the ways to disturb them. */
 export async function startFleet(backend: Backend, model: Record<string, string>, logFile: string) {

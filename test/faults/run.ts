@@ -1,7 +1,6 @@
 // Builds many small projects while services and servers fail: npx tsx test/faults/run.ts [--builds 200] [--seed 1]
 // The seed fixes each list's order of faults, their victims and their lengths. What they interrupt is up to the machine.
-import { createHash } from "node:crypto";
-import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
@@ -13,7 +12,7 @@ import { removeTemporaryFolders } from "../support/cli.ts";
 import { startScriptedModel } from "../support/scripted-model.ts";
 import { build, persist, replyTo, SHAPES, shapeOf } from "./builds.ts";
 import { type Asked, eventFaults, fileFaults, lateRequests } from "./checks.ts";
-import { duplicateMessages, type Random, startFleet } from "./fleet.ts";
+import { disturb, duplicateMessages, seeded, startFleet } from "./fleet.ts";
 
 const BUILDS_AT_ONCE = 12;
 
@@ -23,10 +22,7 @@ const { values } = parseArgs({
 const [builds, seed] = [Number(values.builds), values.seed];
 if (!Number.isInteger(builds) || builds < 1) throw new Error("--builds takes a whole number above 0.");
 
-function randomFor(purpose: string): Random {
-  let draws = 0;
-  return () => createHash("sha256").update(`${seed} ${purpose} ${draws++}`).digest().readUInt32BE() / 2 ** 32;
-}
+const randomFor = seeded(seed);
 
 function append<Item>(lists: Map<string, Item[]>, key: string, item: Item): void {
   lists.set(key, [...(lists.get(key) ?? []), item]);
@@ -62,28 +58,15 @@ async function historyOf(run: string): Promise<RunEvent[]> {
   }
 }
 
-/** Deals a shuffled deck of the faults again and again, until the builds are over. */
-async function disturb(faults: (typeof fleet.faults)[number], random: Random, over: AbortSignal, dealt: () => void) {
-  while (!over.aborted) {
-    const deck = Object.keys(faults).map((name) => ({ name, place: random() }));
-    for (const { name } of deck.sort((a, b) => a.place - b.place)) {
-      await delay(1_000 + random() * 9_000);
-      if (over.aborted) return;
-      appendFileSync(logFile, `${JSON.stringify({ time: Date.now(), fault: name })}\n`);
-      await faults[name](random);
-      count(name);
-    }
-    dealt();
-  }
-}
-
 async function buildUnderFaults(): Promise<Map<string, Awaited<ReturnType<typeof build>>>> {
   const over = new AbortController();
   const disturbances: Promise<void>[] = [];
   const dealt = fleet.faults.map(
     (faults, list) =>
       new Promise<void>((resolve, reject) => {
-        disturbances.push(disturb(faults, randomFor(`faults ${list}`), over.signal, resolve).catch(reject));
+        disturbances.push(
+          disturb(faults, randomFor(`faults ${list}`), over.signal, { logFile, count, dealt: resolve }).catch(reject),
+        );
       }),
   );
   duplicateMessages(admin, randomFor("duplicates"), () => count("duplicated a message"));

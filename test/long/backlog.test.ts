@@ -1,7 +1,18 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { backlogReplies, inMoney, listOf, newModule, shop, subjects, type Wish, wishOf } from "../support/backlogs.ts";
+import {
+  backlogReplies,
+  inMoney,
+  listOf,
+  newModule,
+  RAISE,
+  shop,
+  subjects,
+  tip,
+  type Wish,
+  wishOf,
+} from "../support/backlogs.ts";
 import { git, planmesh, read, removeTemporaryFolders, startPlanmesh, temporaryFolder, write } from "../support/cli.ts";
 import { type Call, file, type ScriptedReply, startScriptedModel } from "../support/scripted-model.ts";
 import { builtProject, workbench } from "../support/workbench.ts";
@@ -54,31 +65,6 @@ test("changes to one file take turns and all land, each paid for once, and the l
   expect((await run(0, "status")).stdout).toContain("3 landed");
 });
 
-const RAISE: Wish = {
-  text: "Raise the rate to 20.",
-  source: "src/rate.js",
-  tests: "test/rate.test.js",
-  code: () => file("src/rate.js", "export const rate = () => 20;"),
-  imports: "rate",
-  holds: "rate() === 20",
-};
-
-/** At first it rests on the old rate. */
-const tip = (repaired: boolean): Wish => ({
-  text: "Add a tip of 11.",
-  source: "src/tip.js",
-  tests: "test/tip.test.js",
-  code: (_, round) =>
-    file(
-      "src/tip.js",
-      round > 1 && repaired
-        ? "export const tip = () => 11;"
-        : 'import { rate } from "./rate.js";\nexport const tip = () => rate() + 1;',
-    ),
-  imports: "tip",
-  holds: "tip() === 11",
-});
-
 test.each([
   ["repaired", true, 0, ["Raise the rate to 20", "Add a tip of 11"]],
   ["reported", false, 1, ["Raise the rate to 20"]],
@@ -118,8 +104,8 @@ test("an item that asks or fails holds up no other, one that needs it waits, and
 
 test("one budget holds for the whole list, and a larger one finishes it on its branch", async () => {
   const { folder, each, run, model } = await backlog([inMoney(1), inMoney(2), newModule(3)]);
-  await each(4, "--yes", "--branch", "work", "--max-tokens", "9000");
-  expect(model.tokens()).toBeLessThanOrEqual(9_000);
+  await each(4, "--yes", "--branch", "work", "--max-tokens", "6000");
+  expect(model.tokens()).toBeLessThanOrEqual(6_000);
   expect(model.calls.length).toBeGreaterThan(0);
   await run(0, "resume", "--max-tokens", "900000");
   expect([model.calls.length, subjects(folder, "work").length, subjects(folder)]).toEqual([12, 3, []]);

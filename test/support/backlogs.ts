@@ -65,6 +65,31 @@ export function inMoney(number: number): Wish {
   };
 }
 
+export const RAISE: Wish = {
+  text: "Raise the rate to 20.",
+  source: "src/rate.js",
+  tests: "test/rate.test.js",
+  code: () => file("src/rate.js", "export const rate = () => 20;"),
+  imports: "rate",
+  holds: "rate() === 20",
+};
+
+/** At first it rests on the old rate. */
+export const tip = (repaired: boolean): Wish => ({
+  text: "Add a tip of 11.",
+  source: "src/tip.js",
+  tests: "test/tip.test.js",
+  code: (_, round) =>
+    file(
+      "src/tip.js",
+      round > 1 && repaired
+        ? "export const tip = () => 11;"
+        : 'import { rate } from "./rate.js";\nexport const tip = () => rate() + 1;',
+    ),
+  imports: "tip",
+  holds: "tip() === 11",
+});
+
 export const listOf = (wishes: Wish[]) => wishes.map(({ text }) => `- ${text}\n`).join("");
 
 export const planOf = ({ text, source, tests }: Wish) =>

@@ -10,4 +10,5 @@ export * from "./respond.ts";
 export * from "./rights.ts";
 export * from "./service.ts";
 export * from "./streams.ts";
+export * from "./tracing.ts";
 export * from "./worker.ts";

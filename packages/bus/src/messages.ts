@@ -15,6 +15,7 @@ export interface Opened<Data> {
   data: Data;
   /** Absent for a bare body. */
   id: string | undefined;
+  traceparent?: string | undefined;
 }
 
 export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
@@ -64,5 +65,5 @@ export function open<Schema extends z.ZodType>(schema: Schema, bytes: Uint8Array
     return { data: validate(schema, body), id: undefined };
   }
   const envelope = validate(Envelope, body);
-  return { data: validate(schema, envelope.data), id: envelope.id };
+  return { data: validate(schema, envelope.data), id: envelope.id, traceparent: envelope.traceparent };
 }

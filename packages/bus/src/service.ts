@@ -1,12 +1,15 @@
 import type { Environment } from "@planmesh/settings";
 import type { Logger } from "./logger.ts";
 import type { Metrics } from "./metrics.ts";
+import type { Tracing } from "./tracing.ts";
 
 export interface ServiceOptions {
   environment: Environment;
   logger: Logger;
   /** Absent where nobody can scrape them. */
   metrics?: Metrics | undefined;
+  /** Absent where no collector is set. */
+  tracing?: Tracing | undefined;
 }
 
 export interface Service {

@@ -21,10 +21,11 @@ import { numberSetting } from "@planmesh/settings";
 import { Bus } from "./bus.ts";
 import { consume, type Delivery, type Disposition } from "./consume.ts";
 import { sendDeadLetter } from "./dead-letters.ts";
-import { open } from "./messages.ts";
+import { type Opened, open } from "./messages.ts";
 import { checkRights } from "./rights.ts";
 import type { Service, ServiceOptions } from "./service.ts";
 import { QUEUES, queueDepth } from "./streams.ts";
+import type { Span } from "./tracing.ts";
 
 /** The orchestrator no longer wants this attempt: it is stale, parked or cancelled. */
 export class TaskWithdrawn extends Error {
@@ -35,6 +36,7 @@ export interface TaskContext {
   task: Task;
   bus: Bus;
   signal: AbortSignal;
+  span?: Span | undefined;
   warn(message: string): void;
   /** Says that a reply came from a recording that is older than some of the checks. */
   onOldRecording(): void;
@@ -78,7 +80,7 @@ export async function startWorker<Role extends WorkerRole>(options: WorkerOption
     return "done";
   }
 
-  async function perform(task: Task, delivery: Delivery, signal: AbortSignal): Promise<void> {
+  async function perform(task: Task, delivery: Delivery, signal: AbortSignal, span?: Span): Promise<void> {
     const { run, attempt, component } = task;
     // The other roles learn this from their first permit.
     if (role === "runner") {
@@ -92,7 +94,7 @@ export async function startWorker<Role extends WorkerRole>(options: WorkerOption
     const warn = (message: string): void => void warnings.push(message);
     const origin: { fromOldRecording?: boolean } = {};
     const onOldRecording = (): void => void Object.assign(origin, { fromOldRecording: true });
-    const result = await options.handle(input as InputFor<Role>, { task, bus, signal, warn, onOldRecording });
+    const result = await options.handle(input as InputFor<Role>, { task, bus, signal, span, warn, onOldRecording });
     signal.throwIfAborted();
     const startedAt = started.toISOString();
     await report(
@@ -125,17 +127,30 @@ export async function startWorker<Role extends WorkerRole>(options: WorkerOption
   }
 
   async function handle(delivery: Delivery, signal: AbortSignal): Promise<Disposition> {
-    let task: Task;
+    let opened: Opened<Task>;
     try {
-      task = open(Task, delivery.bytes).data;
+      opened = open(Task, delivery.bytes);
     } catch (error) {
       return deadLetter(delivery, messageOf(error));
     }
+    const { data: task, traceparent } = opened;
+    const span = options.tracing?.consume(
+      traceparent,
+      `task ${task.input.kind === "stored" ? role : task.input.kind}`,
+      {
+        "planmesh.run": task.run,
+        "planmesh.task": task.task,
+        "planmesh.component": task.component,
+        "planmesh.delivery": delivery.count,
+      },
+    );
     try {
       if (delivery.count > maxDeliveries) throw new PermanentError("Every worker that took this task was lost.");
-      await perform(task, delivery, signal);
+      await perform(task, delivery, signal, span);
+      span?.end();
       return "done";
     } catch (fault) {
+      span?.end({}, fault instanceof TaskWithdrawn ? undefined : (fault as Error).name);
       signal.throwIfAborted();
       return recover(fault, task, delivery);
     }

@@ -50,6 +50,28 @@ function interruption(): AbortSignal {
   return controller.signal;
 }
 
+/** Finds a command's folder and settings, and finishes a delivery that was interrupted there. */
+export async function contextFor(command: string, flags: Flags, signal: AbortSignal, output: Output): Promise<Context> {
+  const cwd = process.cwd();
+  const named = resolve(flags.C ?? ".");
+  if (statSync(named, { throwIfNoEntry: false })?.isFile())
+    throw new InputError(`${named} is a file. Give -C a folder.`);
+  const folder = IN_NAMED_FOLDER.has(command) ? named : projectFolder(named);
+  const environment = await loadEnvironment({
+    folders: [folder, cwd],
+    environment: { ...process.env, ...settingsOf(flags) },
+  });
+  const ask: Request["ask"] = async (...asked) => (await import("./display/ask.ts")).askPerson(output, ...asked);
+  const context: Context = {
+    ...{ command, options: flags, cwd, folder, environment, signal, output },
+    notify: (message, level) => output.note(level ? [["yellow", message]] : message),
+    openProgress: async (view) => (await import("./display/progress.ts")).openProgress(view, output, !flags.dryRun),
+    ask: process.stdin.isTTY && process.stderr.isTTY ? ask : undefined,
+  };
+  await finishInterruptedDelivery(context);
+  return context;
+}
+
 /** Runs a command, and ends the process with its status. */
 export async function perform(
   command: string,
@@ -58,25 +80,9 @@ export async function perform(
 ): Promise<never> {
   const signal = interruption();
   const output = new Output(flags.json ?? false);
-  const cwd = process.cwd();
-  const named = resolve(flags.C ?? ".");
   let status: number;
   try {
-    if (statSync(named, { throwIfNoEntry: false })?.isFile())
-      throw new InputError(`${named} is a file. Give -C a folder.`);
-    const folder = IN_NAMED_FOLDER.has(command) ? named : projectFolder(named);
-    const environment = await loadEnvironment({
-      folders: [folder, cwd],
-      environment: { ...process.env, ...settingsOf(flags) },
-    });
-    const ask: Request["ask"] = async (...asked) => (await import("./display/ask.ts")).askPerson(output, ...asked);
-    const context: Context = {
-      ...{ command, options: flags, cwd, folder, environment, signal, output },
-      notify: (message, level) => output.note(level ? [["yellow", message]] : message),
-      openProgress: async (view) => (await import("./display/progress.ts")).openProgress(view, output, !flags.dryRun),
-      ask: process.stdin.isTTY && process.stderr.isTTY ? ask : undefined,
-    };
-    await finishInterruptedDelivery(context);
+    const context = await contextFor(command, flags, signal, output);
     const given = await action(context);
     status = typeof given === "number" ? given : EXIT.done;
   } catch (error) {

@@ -154,6 +154,12 @@ const COMMANDS: Record<string, Record<string, Entry>> = {
       examples: ["serve coder --concurrency 4", "serve orchestrator gateway", "serve all"],
       load: async () => (await import("./commands/host.ts")).serve,
     },
+    mcp: {
+      summary: "serve the Model Context Protocol on standard input and output, for editors and agents",
+      flags: ["maxTokens", "maxCost", ...WORKING],
+      examples: ["mcp -C shop --model my-model"],
+      load: async () => (await import("./commands/mcp.ts")).mcp,
+    },
     runs: {
       summary: "list runs, newest first",
       load: async () => (await import("./commands/operate.ts")).runs,

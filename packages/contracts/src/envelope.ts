@@ -12,6 +12,7 @@ export const Envelope = z.object({
   datacontenttype: z.string().optional(),
   correlationid: z.string().optional(),
   causationid: z.string().optional(),
+  traceparent: z.string().optional().describe("On a task: its run's trace, as W3C Trace Context has it."),
   dataversion: z
     .number()
     .max(MESSAGE_VERSION, "this message comes from a newer Planmesh; upgrade this one")

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Service, ServiceOptions } from "@planmesh/bus";
+import { openTracing, type Service, type ServiceOptions, type Tracing } from "@planmesh/bus";
 import { type HostRequest, PACKAGE_ROOT } from "./request.ts";
 import { sandboxFor } from "./sandbox.ts";
 
@@ -33,6 +33,7 @@ export const ROLES = Object.keys(STARTERS) as Role[];
 /** The services of one process. Each has a connection of its own, and they talk only over NATS. */
 export class Services {
   private readonly started = new Map<Role, Started>();
+  private readonly tracings: Tracing[] = [];
 
   constructor(
     private readonly request: HostRequest,
@@ -47,7 +48,11 @@ export class Services {
   async start(roles: readonly Role[]): Promise<void> {
     const starting = roles
       .filter((role) => !this.started.has(role))
-      .map(async (role) => this.started.set(role, await STARTERS[role](this.options, this.request)));
+      .map(async (role) => {
+        const tracing = await openTracing(this.options.environment, role, this.options.logger);
+        if (tracing) this.tracings.push(tracing);
+        this.started.set(role, await STARTERS[role]({ ...this.options, tracing }, this.request));
+      });
     await Promise.allSettled(starting);
     await Promise.all(starting);
   }
@@ -61,5 +66,6 @@ export class Services {
     const others = [...this.started].filter(([role]) => role !== "orchestrator");
     await Promise.all(others.map(([, service]) => service.stop(graceMs)));
     await this.started.get("orchestrator")?.stop(Math.max(graceMs, 1_000));
+    await Promise.all(this.tracings.map((tracing) => tracing.close()));
   }
 }

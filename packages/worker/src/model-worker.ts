@@ -3,6 +3,7 @@ import { DEFAULT_CONCURRENCY, type InputFor, LIMITS, type ModelRole, type TaskRe
 import { openModel } from "@planmesh/model";
 import { numberSetting } from "@planmesh/settings";
 import { permitGate } from "./gate.ts";
+import { tracedGate } from "./model-spans.ts";
 import { type ModelTaskContext, modelTaskContext, Unanswered } from "./task-context.ts";
 
 /** A worker whose tasks are queries to a model, each request under a permit. */
@@ -28,7 +29,7 @@ export async function startModelWorker<Role extends ModelRole>(
     });
     const conversation = model.converse({
       key: { run, task: input.kind, component, round, revision },
-      gate,
+      gate: tracedGate(gate, context.span),
       signal: AbortSignal.any([context.signal, withdrawal.signal]),
       stronger: "stronger" in input && input.stronger === true,
       model: context.task.model,

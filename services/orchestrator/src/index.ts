@@ -21,7 +21,7 @@ const START_TRIES = 12;
 const COLLECTION_MS = 10 * 60_000;
 
 export async function startOrchestrator(options: ServiceOptions): Promise<Service> {
-  const { environment, metrics } = options;
+  const { environment, metrics, tracing } = options;
   const logger = options.logger.child({ service: "orchestrator" });
   const leaseMs = numberSetting(environment, "PLANMESH_LEASE_MS", { min: 300, integer: true }) ?? 30_000;
   const retentionMs = Math.ceil(
@@ -43,7 +43,7 @@ export async function startOrchestrator(options: ServiceOptions): Promise<Servic
   const files = new RunFiles(redis, new Contents(inFolder ?? new RedisBackend(redis)));
   const runs: Runs = new Runs(
     {
-      ...{ redis, files, bus, logger, leaseMs, retentionMs },
+      ...{ redis, files, bus, logger, tracing, leaseMs, retentionMs },
       generation: () => keeper.generation,
       onCommit: (run, changes) => projects.onCommit(run, changes),
       exchange: (run) => projects.exchange(run),

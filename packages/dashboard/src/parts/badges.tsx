@@ -1,5 +1,5 @@
 import type { ShownState } from "@planmesh/client/view";
-import type { RequirementEvidence, RunStatus } from "@planmesh/contracts";
+import type { ChangeState, RequirementEvidence, RunStatus } from "@planmesh/contracts";
 import {
   BadgeCheck,
   Ban,
@@ -20,7 +20,8 @@ import {
 import type { ReactElement } from "react";
 
 export type Tone = "idle" | "busy" | "warn" | "good" | "bad";
-export type Status = ShownState | RunStatus | RequirementEvidence["status"] | "signed off" | "passed" | "skipped";
+export type Status =
+  ShownState | ChangeState | RunStatus | RequirementEvidence["status"] | "signed off" | "passed" | "skipped";
 
 /** Each has a shape and a word as well as a colour. */
 export const LOOKS: Record<Status, { Icon: LucideIcon; tone: Tone }> = {
@@ -39,6 +40,10 @@ export const LOOKS: Record<Status, { Icon: LucideIcon; tone: Tone }> = {
   paused: { Icon: CirclePause, tone: "warn" },
   succeeded: { Icon: CircleCheck, tone: "good" },
   cancelled: { Icon: CircleSlash, tone: "idle" },
+  working: { Icon: PenLine, tone: "busy" },
+  queued: { Icon: CircleDashed, tone: "busy" },
+  merging: { Icon: FlaskConical, tone: "busy" },
+  landed: { Icon: CircleCheck, tone: "good" },
   "signed off": { Icon: BadgeCheck, tone: "good" },
   tested: { Icon: CircleCheck, tone: "good" },
   reviewed: { Icon: Eye, tone: "busy" },

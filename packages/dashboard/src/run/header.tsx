@@ -66,7 +66,10 @@ export function RunHeader(): ReactElement {
   const endedAt = hasEnded ? events.findLast(({ type }) => type === `planmesh.run.${view.status}`)?.time : undefined;
   const now = useNow(!endedAt);
   const counts = countShownStates(view);
-  const name = view.plan?.name ?? "New build";
+  const total = view.components.size + view.queue.size;
+  if (view.kind === "project")
+    counts.set("accepted", [...view.queue.values()].filter(({ state }) => state === "landed").length);
+  const name = view.plan?.name ?? (view.kind === "project" ? view.run : "New build");
   const status = view.accepted ? "signed off" : view.status;
   const end = endedAt ? Date.parse(endedAt) : now;
   useTitle(`${name}: ${status}`);
@@ -85,13 +88,10 @@ export function RunHeader(): ReactElement {
         <p className="clip muted">{firstLine(view.text || (view.plan?.request ?? ""))}</p>
       </div>
       <dl className="figures">
-        <Figure label="Accepted">
+        <Figure label={view.kind === "project" ? "Landed" : "Accepted"}>
           <span className="gauge">
-            {counts.get("accepted") ?? 0} of {view.components.size}
-            <Bar
-              total={view.components.size}
-              parts={STATE_ORDER.map((state) => [LOOKS[state].tone, counts.get(state) ?? 0])}
-            />
+            {counts.get("accepted") ?? 0} of {total}
+            <Bar total={total} parts={STATE_ORDER.map((state) => [LOOKS[state].tone, counts.get(state) ?? 0])} />
           </span>
         </Figure>
         <Figure label="Time">{formatDuration(end - Date.parse(view.startedAt ?? "") || 0)}</Figure>

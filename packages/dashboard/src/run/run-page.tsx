@@ -11,6 +11,7 @@ import { CostView } from "./cost-view.tsx";
 import { EventsView } from "./events-view.tsx";
 import { FilesView } from "./files-view.tsx";
 import { RunHeader } from "./header.tsx";
+import { QueueView } from "./queue-view.tsx";
 import { RequirementsView } from "./requirements-view.tsx";
 
 const VIEWS = [
@@ -22,19 +23,25 @@ const VIEWS = [
   { name: "events", label: "Events", View: EventsView },
 ] as const;
 
+const PROJECT_VIEWS = [
+  { name: "queue", label: "Queue", View: QueueView },
+  { name: "events", label: "Events", View: EventsView },
+] as const;
+
 function Run(): ReactElement {
   const route = useRoute();
-  const { connection, refusal } = useRun((store) => `${store.connection} ${store.refusal}`);
+  const { connection, refusal, view } = useRun((store) => `${store.connection} ${store.refusal}`);
   if (refusal) return <Empty title="This run can't be shown">{refusal}</Empty>;
   if (connection === "loading") return <p className="empty">Loading…</p>;
-  const current = VIEWS.find(({ name }) => name === route.view) ?? VIEWS[0];
+  const views = view.kind === "project" ? PROJECT_VIEWS : VIEWS;
+  const current = views.find(({ name }) => name === route.view) ?? views[0];
   const component = route.query.get("component");
   return (
     <>
       <RunHeader />
       <Attention />
       <nav className="tabs" aria-label="Views of the run">
-        {VIEWS.map(({ name, label }) => (
+        {views.map(({ name, label }) => (
           <Tab
             key={name}
             link={linkWith({ ...route, view: name }, { file: undefined })}

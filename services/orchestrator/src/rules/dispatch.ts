@@ -1,3 +1,4 @@
+import { traceparentOf } from "@planmesh/bus";
 import { DEFAULT_CONCURRENCY, ROLE_OF, SUBJECTS, Task } from "@planmesh/contracts";
 import type { Draft } from "./draft.ts";
 import { countIssued, setTaskStatus } from "./schedule.ts";
@@ -29,7 +30,9 @@ export function issue(draft: Draft, id: string): void {
   const revision = draft.find("plan")?.plan.changes.length ?? 0;
   const task = Task.parse({ run, task: id, attempt, component, round, revision, model, input });
   const role = ROLE_OF[kind];
-  draft.send(SUBJECTS.task(role, run), `planmesh.task.${kind}`, `${id}.${attempt}`, task);
+  draft.send(SUBJECTS.task(role, run), `planmesh.task.${kind}`, `${id}.${attempt}`, task, {
+    traceparent: traceparentOf(draft.run),
+  });
   draft.emit("task.issued", { task: id, kind, component, role, attempt });
 }
 

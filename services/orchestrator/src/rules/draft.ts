@@ -132,7 +132,13 @@ export class Draft {
     return hash;
   }
 
-  send(subject: string, type: string, id: string, data: unknown, extensions: { sequence?: number } = {}): void {
+  send(
+    subject: string,
+    type: string,
+    id: string,
+    data: unknown,
+    extensions: { sequence?: number; traceparent?: string } = {},
+  ): void {
     const { run, cause } = this.context;
     // The start time tells this run from an earlier one of the same name, whose ids JetStream may remember.
     const addressing = { id: `${run}.${Date.parse(this.run.startedAt)}.${id}`, run, cause };

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Bus, Logger } from "@planmesh/bus";
+import type { Bus, Logger, Tracing } from "@planmesh/bus";
 import { InputError, messageOf, NotFoundError } from "@planmesh/contracts";
 import { hashOf } from "@planmesh/contracts/hash";
 import type { Redis } from "ioredis";
@@ -11,12 +11,14 @@ import { hasEnded } from "../rules/status.ts";
 import COMMIT from "./commit.lua?raw";
 import type { RunFiles } from "./files/run-files.ts";
 import { keyOf } from "./redis.ts";
+import { traceEnd } from "./run-spans.ts";
 
 export interface StoreContext {
   redis: Redis;
   files: RunFiles;
   bus: Bus;
   logger: Logger;
+  tracing?: Tracing | undefined;
   leaseMs: number;
   retentionMs: number;
   generation(): string;
@@ -125,6 +127,8 @@ export class RunStore {
         continue;
       }
       if (decided.changes.size > 0) {
+        const { tracing } = this.context;
+        if (tracing) traceEnd(tracing, this.tables.get("run")?.get("") as Run | undefined, decided.changes);
         overlay(this.tables, decided.changes);
         this.birth = birth;
         this.revision += 1;
