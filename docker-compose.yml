@@ -30,6 +30,9 @@ x-settings: &settings
   PLANMESH_LOG_LEVEL:
   PLANMESH_MAX_DELIVERIES:
   PLANMESH_RETRY_MS:
+  OTEL_EXPORTER_OTLP_ENDPOINT:
+  OTEL_EXPORTER_OTLP_PROTOCOL:
+  OTEL_EXPORTER_OTLP_HEADERS:
 
 x-model-settings: &model-settings
   <<: *settings

@@ -1,7 +1,7 @@
 // `npm run bench [NAME...]`: each ratio is measured side by side in one run.
 import { availableParallelism, cpus } from "node:os";
 import { removeTemporaryFolders } from "../support/cli.ts";
-import { backlog } from "./backlog.ts";
+import { backlog, largeBacklog } from "./backlog.ts";
 import { criticalPath, parallelism, tokens } from "./builds.ts";
 import { caching } from "./caching.ts";
 import { largeProject, largeRepository } from "./large-project.ts";
@@ -20,6 +20,7 @@ const BENCHMARKS = {
   testRun,
   smallChange,
   backlog,
+  largeBacklog,
   help,
   largeProject,
   largeRepository,
