@@ -113,6 +113,19 @@ test("one budget holds for the whole list, and a larger one finishes it on its b
   expectEveryCommitToPass(folder, "work");
 });
 
+test("a dry run's plans are not paid for again, and an item whose commit was dropped is made again", async () => {
+  const wishes = [newModule(1), newModule(2)];
+  const { folder, each, run } = await backlog(wishes);
+  const planned = await each(0, "--dry-run", "--yes", "--json");
+  const { items } = JSON.parse(planned.stdout);
+  expect([tasksOf(planned.calls), subjects(folder)]).toEqual([["change", "change"], []]);
+  expect(tasksOf((await run(3, "approve", "--run", items[1].run)).calls)).toEqual(["code", "review", "tests"]);
+  await run(3, "resume");
+  git(folder, "reset", "--quiet", "--hard", "HEAD^");
+  expect((await each(0, "--yes")).calls).toHaveLength(7);
+  expect(subjects(folder).sort()).toEqual(["Add plus1()", "Add plus2()"]);
+});
+
 test("after a kill the same command lands the rest, none twice, and keeps what a person has committed", async () => {
   let isKilled = false;
   const wishes = [inMoney(1), inMoney(2), newModule(3)];

@@ -82,6 +82,9 @@ async function submitItems(
   const { yes, model, dryRun } = request.options;
   const options = { yes, ...(!isOwn && { model }) };
   const journal = new Journal(request.folder);
+  // The user has taken its commit off the branch, which has been pushed since.
+  const isDropped = async (run: string): Promise<boolean> =>
+    !(await client.query("queue", { run: project })).landings.some((landing) => landing.run === run);
   const due: Item[] = [];
   for (const item of items.filter(({ delivered }) => !delivered)) {
     const { run = "" } = item;
@@ -92,7 +95,7 @@ async function submitItems(
       // A dry run's --yes only takes the suggestions.
       const agreed = dryRun && known.proposal ? undefined : yes;
       await client.command(run, "resume", { ...options, yes: agreed, workersLost: isOwn });
-    } else if (!known || (retries && known.status !== "succeeded")) due.push(item);
+    } else if (known?.status === "succeeded" ? await isDropped(run) : !known || retries) due.push(item);
   }
   for (const item of due) item.run = `${project}-${newRunName().slice(-6)}`;
   // They are remembered first, so that a crash can leave no run that the folder does not know of.

@@ -44,7 +44,7 @@ const EditReply = GraphEdit.extend({
   steps: z.array(StepsReply.shape.steps.element).default([]),
 });
 
-const Needs = z.object({ needs: z.array(z.number().int()).min(1) });
+const Waits = z.object({ needs: z.array(z.number().int()).min(1) });
 
 /** As much of that as steps call for. */
 const StepsAndEdit = StepsReply.extend({
@@ -78,7 +78,7 @@ async function planSteps(input: ChangeTask, repository: Repository, context: Mod
       ...refusalSections(refusal),
       taskSection(input, [`Plan the change. ${STEPS}`]),
     ],
-    format: jsonReply(input.queued?.length ? z.union([Needs, planned]) : planned, {
+    format: jsonReply(input.queued?.length ? z.union([Waits, planned]) : planned, {
       earlier: refusal?.reply,
       check: (it) => ("steps" in it ? stepProblems(it.steps, briefing.tree) : []),
     }),

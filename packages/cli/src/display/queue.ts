@@ -83,6 +83,11 @@ function detailLines(context: Context, row: BacklogRow): Line[] {
   );
 }
 
+/** One that was delivered has `obstacles`, even if it left nothing to commit. */
+function isCommitted({ state, obstacles, commit, branch }: BacklogRow): boolean {
+  return state === "landed" && !branch && (commit ?? obstacles) !== undefined;
+}
+
 function exitOfBacklog({ rows, view, isInterrupted }: Backlog, isDryRun: boolean): number {
   if (isInterrupted) return EXIT.interrupted;
   const pauses = [view?.pause?.reason, ...rows.map(({ pause }) => pause)].filter(
@@ -90,9 +95,10 @@ function exitOfBacklog({ rows, view, isInterrupted }: Backlog, isDryRun: boolean
   );
   const exits: number[] = [
     ...pauses.flatMap((reason) => (reason ? [PAUSE_EXITS[reason]] : [])),
-    ...rows.flatMap(({ state, branch, unmet }) => {
+    ...rows.flatMap((row) => {
+      const { state, unmet } = row;
       if (state === "failed" || state === "cancelled") return [EXIT.failed];
-      if (branch || (state !== "landed" && !isDryRun)) return [EXIT.waiting];
+      if (!isCommitted(row) && (state === "landed" || !isDryRun)) return [EXIT.waiting];
       return unmet.length > 0 ? [EXIT.partial] : [];
     }),
   ];
@@ -106,9 +112,7 @@ export function showBacklog(context: Context, outcome: Backlog): number {
   const { output, options } = context;
   const { rows, view, notes, isInterrupted } = outcome;
   const status = exitOfBacklog(outcome, Boolean(options.dryRun));
-  const committed = rows.filter(
-    ({ state, obstacles, commit, branch }) => state === "landed" && !branch && (commit ?? obstacles),
-  );
+  const committed = rows.filter(isCommitted);
   const behind = rows.filter(({ state }) => state === "landed").length - committed.length;
   const stopped = rows.filter(({ pause }) => pause && !WAITS[pause]).map(({ detail }) => detail);
   const where = options.branch ? ` on the branch ${options.branch}` : "";

@@ -1,8 +1,8 @@
-import type { ChangeState, QueueEntry } from "@planmesh/contracts";
+import type { ChangeState, ComponentState, QueueEntry } from "@planmesh/contracts";
 import { canonical } from "@planmesh/contracts/hash";
 import type { Draft } from "./draft.ts";
 import type { Entry, Hold, Order } from "./project-state.ts";
-import { hasEnded } from "./status.ts";
+import { count, hasEnded } from "./status.ts";
 
 const TITLE_CHARACTERS = 120;
 export const REASON_CHARACTERS = 2_000;
@@ -41,6 +41,11 @@ function stateOf(draft: Draft, entry: Entry, awaited: Entry | undefined): [state
   return [standing.isPlanned ? "working" : "planning", ""];
 }
 
+/** A list of runs shows a project's changes where it shows another run's components. */
+function talliedAs({ state }: QueueEntry): ComponentState {
+  return state === "landed" ? "accepted" : state === "failed" ? state : "waiting";
+}
+
 /** Tells whoever follows the project where a change now stands, if that has changed. */
 export function announceEntry(draft: Draft, run: string, awaited?: Entry): void {
   const entry = draft.get("entry", run);
@@ -54,6 +59,7 @@ export function announceEntry(draft: Draft, run: string, awaited?: Entry): void 
   };
   if (canonical(shown) === canonical(entry.shown)) return;
   draft.patch("entry", run, { shown });
+  count(draft, entry.shown && talliedAs(entry.shown), talliedAs(shown));
   draft.emit("change.moved", shown);
 }
 

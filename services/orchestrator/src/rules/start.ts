@@ -22,6 +22,8 @@ export interface Start extends Source {
   graph?: Graph | undefined;
 }
 
+const NEW_WORKFLOW = { questionRounds: 0, answers: [], summary: [], packageChoices: 0, strongerAvailable: false };
+
 function kindOf({ change, regen, planOnly }: Submission): RunKind {
   return change ? "change" : regen ? "regen" : planOnly ? "plan" : "build";
 }
@@ -148,6 +150,7 @@ export function createRun(draft: Draft, kind: RunKind, text: string, submission:
     reserved: { tokens: 0, costUsd: 0, permits: 0 },
     longestReplyTokens: 0,
   });
+  draft.set("workflow", "", { ...NEW_WORKFLOW, phase: "building" });
   draft.set("schedule", "", { open: {}, rounds: {} });
   draft.emit("run.started", { submission: cause, kind, text, limits });
 }
@@ -159,14 +162,7 @@ export function beginWork(draft: Draft, { graph, ...source }: Start): void {
     ...source,
     packages: graph && (source.lock?.planned ?? { packages: graph.packages, devPackages: graph.devPackages }),
   });
-  draft.set("workflow", "", {
-    phase: graph ? "building" : "planning",
-    questionRounds: 0,
-    answers: [],
-    summary: [],
-    packageChoices: 0,
-    strongerAvailable: false,
-  });
+  draft.set("workflow", "", { ...NEW_WORKFLOW, phase: graph ? "building" : "planning" });
   if (graph) load(draft, graph, source);
   if (!change && !regen) return;
   // Tests that a person has edited are frozen first, so that a revision can be held to keeping them.
