@@ -123,16 +123,11 @@ async function runOnSystem(request: Request, system: System, work: Work): Promis
   }
 }
 
-/** A system that is ready for one run after another. */
-export interface Runs {
-  run(request: Request, work: Work): Promise<Outcome>;
-  cancel(run: string): Promise<unknown>;
-}
-
-export async function withRuns<Value>(
+/** Runs `use` on a system that can do the work: the one that is up, or one of this command's own. */
+export async function withWorkers<Value>(
   given: Request,
   work: Pick<Work, "needsModel" | "decide">,
-  use: (request: Request, runs: Runs) => Promise<Value>,
+  use: (request: Request, system: System) => Promise<Value>,
 ): Promise<Value> {
   const { record, replay, sandbox, model } = given.options;
   const { maxCost } = limitsOf(given);
@@ -144,17 +139,33 @@ export async function withRuns<Value>(
   }
   const run = async (request: Request): Promise<Value> => {
     if (work.needsModel && !elsewhere) await checkModels(request, maxCost);
-    return withSystem(request, work.decide ? "joining" : "building", (system) =>
-      use(request, {
-        run: (each, next) => runOnSystem(each, system, next),
-        cancel: (name) => system.client.command(name, "cancel", {}),
-      }),
-    );
+    return withSystem(request, work.decide ? "joining" : "building", (system) => use(request, system));
   };
   return elsewhere ? run(given) : withModel(given, run);
 }
 
+/** A system that is ready for one run after another. */
+export interface Runs {
+  run(request: Request, work: Work): Promise<Outcome>;
+  cancel(run: string): Promise<unknown>;
+}
+
+export function withRuns<Value>(
+  given: Request,
+  work: Pick<Work, "needsModel" | "decide">,
+  use: (request: Request, runs: Runs) => Promise<Value>,
+): Promise<Value> {
+  return withWorkers(given, work, (request, system) =>
+    use(request, {
+      run: (each, next) => runOnSystem(each, system, next),
+      cancel: (name) => system.client.command(name, "cancel", {}),
+    }),
+  );
+}
+
 /** Starts or continues a run, follows it, gets it the user's decisions, and delivers its result. */
-export function execute(given: Request, work: Work): Promise<Outcome> {
+export async function execute(given: Request, work: Work): Promise<Outcome> {
+  if (work.continued?.backlog)
+    return (await import("./backlog.ts")).continueBacklog(given, work.continued, work.decide);
   return withRuns(given, work, async (request, runs) => splitOvergrown(request, runs, await runs.run(request, work)));
 }

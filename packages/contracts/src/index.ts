@@ -8,6 +8,7 @@ export * from "./model-replies.ts";
 export * from "./model-tasks.ts";
 export * from "./names.ts";
 export * from "./needs.ts";
+export * from "./projects.ts";
 export * from "./repository-tasks.ts";
 export * from "./routes.ts";
 export * from "./runner-tasks.ts";

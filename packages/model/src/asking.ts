@@ -63,6 +63,8 @@ export interface ModelQuery<Value> {
   instructions: string;
   /** The user message, stable text first. Empty sections are left out. */
   sections: readonly Section[];
+  /** What ends it, after the shape of the answer. */
+  closing?: readonly Section[] | undefined;
   format: ReplyFormat<Value>;
   /** May better an answer that is usable already. */
   refine?: ((answer: Value, followUp: FollowUp) => Promise<Value>) | undefined;

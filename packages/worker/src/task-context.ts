@@ -6,7 +6,7 @@ import { askRunner, lookUpsFor, type Rights } from "./look-ups.ts";
 /** A role: what it may see, the sections that follow those, what it may do, and the form of its answer. */
 export interface Assignment<Value>
   extends Rights,
-    Pick<ModelQuery<Value>, "sections" | "format" | "refine" | "replyBytes"> {
+    Pick<ModelQuery<Value>, "sections" | "closing" | "format" | "refine" | "replyBytes"> {
   briefing: Briefing;
 }
 
@@ -29,10 +29,11 @@ export class Unanswered extends Error {
 
 export function modelTaskContext(context: TaskContext, model: Model, conversation: Conversation): ModelTaskContext {
   async function ask<Value>(assignment: Assignment<Value>): Promise<Value> {
-    const { briefing, sections, format, refine, replyBytes } = assignment;
+    const { briefing, sections, closing, format, refine, replyBytes } = assignment;
     const answer = await conversation.ask({
       instructions: SYSTEM_TEXT.trim(),
       sections: [...briefing.sections, ...sections],
+      closing,
       format,
       refine,
       replyBytes,

@@ -31,17 +31,21 @@ import ASK from "./prompts/ask.md?raw";
 import CHANGE from "./prompts/change.md?raw";
 import EDIT from "./prompts/edit.md?raw";
 import FOLLOW from "./prompts/follow.md?raw";
+import NEEDS from "./prompts/needs.md?raw";
 import OTHER_FILES from "./prompts/other-files.md?raw";
 import STEPS from "./prompts/steps.md?raw";
 import { orQuestions } from "./questions.ts";
 import { StepsReply, stepProblems } from "./steps.ts";
 
 const SUBJECTS_SHOWN = 5;
+const REPEATED_CHARACTERS = 1_000;
 
 const EditReply = GraphEdit.extend({
   ...StepsReply.omit({ summary: true }).shape,
   steps: z.array(StepsReply.shape.steps.element).default([]),
 });
+
+const Waits = z.object({ needs: z.array(z.number().int()).min(1) });
 
 /** As much of that as steps call for. */
 const StepsAndEdit = StepsReply.extend({
@@ -65,20 +69,36 @@ export async function planChange(input: ChangeTask, context: ModelTaskContext): 
 async function planSteps(input: ChangeTask, repository: Repository, context: ModelTaskContext): Promise<TaskResult> {
   const briefing = await repositoryBriefing(context, { ...input, repository }, input.sees);
   const refusal = flatRefusal(input);
+  const planned = orQuestions(StepsReply, input.mayAsk);
   const reply = await context.ask({
     briefing,
+    closing: closingSections(input),
     sections: [
       briefing.words.cited(input.text, "planning"),
       ...(await earlierSections(input, briefing)),
       ...refusalSections(refusal),
       taskSection(input, [`Plan the change. ${STEPS}`]),
     ],
-    format: jsonReply(orQuestions(StepsReply, input.mayAsk), {
+    format: jsonReply(input.queued?.length ? z.union([Waits, planned]) : planned, {
       earlier: refusal?.reply,
       check: (it) => ("steps" in it ? stepProblems(it.steps, briefing.tree) : []),
     }),
   });
+  if ("needs" in reply) return { kind: "change", ...reply };
   return "questions" in reply ? { kind: "questions", ...reply } : { kind: "change", plan: reply };
+}
+
+/** Among other requests, a planner's own comes last. */
+function closingSections({ queued, text }: ChangeTask): Section[] {
+  if (!queued) return [];
+  const others = queued.map(({ number, title }) => `${number}. ${title}`).join("\n");
+  return [
+    { title: "Earlier requests, by others", text: others && `${NEEDS}${others}`, expendable: 5 },
+    {
+      title: "Plan this request alone",
+      text: text.length > REPEATED_CHARACTERS ? `${text.slice(0, REPEATED_CHARACTERS)}…` : text,
+    },
+  ];
 }
 
 /** Steps are offered wherever they can be proven, since they take four calls however many components they touch. */
@@ -107,6 +127,7 @@ async function planEdit(input: ChangeTask, graph: Graph, context: ModelTaskConte
       ...refusalSections(refusal),
       taskSection(input, [...guides, ...planningNeeds(text, graph, !inSteps), ...concerns]),
     ],
+    closing: closingSections({ ...input, queued: input.queued && [] }),
     otherLookUps: releasedLookUps,
     format: jsonReply(orQuestions(EditReply, input.mayAsk), {
       earlier: refusal?.reply,

@@ -32,6 +32,7 @@ import { faultsKey, isNew, reasonsToWrite, suiteKey, testsToKeep } from "./fresh
 import { currentFiles, graphOf, parentOf, usersOf } from "./graph-state.ts";
 import { rungOf } from "./ladder.ts";
 import { fixesOf } from "./lifecycle.ts";
+import { batchInput } from "./merge-queue.ts";
 import type { TaskRecord } from "./state.ts";
 import { hasGraph, stepOf } from "./steps.ts";
 import { splitInput } from "./tidying.ts";
@@ -264,8 +265,9 @@ function planning(draft: Draft): TaskInput {
 
 function projectInput(draft: Draft, kind: TaskKind): TaskInput {
   if (kind === "plan") return planning(draft);
-  if (kind === "change") return changing(draft);
+  if (kind === "change") return { ...changing(draft), queued: draft.find("membership")?.earlier };
   if (kind === "split") return splitInput(draft);
+  if (kind === "integrate") return { kind, ...snapshotOf(draft), ...batchInput(draft) };
   if (kind === "survey" || kind === "baseline") return { kind, ...snapshotOf(draft) };
   const { packageProblems = [] } = draft.workflow;
   const { refusal } = draft.get("schedule");
