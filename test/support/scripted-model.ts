@@ -15,6 +15,8 @@ export interface RequestBody {
 }
 
 export interface Call {
+  /** The route. Only a reply that writes the response itself suits another than `/v1/chat/completions`. */
+  path: string;
   task: string;
   component: string | undefined;
   run: string;
@@ -49,6 +51,7 @@ export interface ScriptedModel {
 }
 
 const MODEL = "scripted";
+const ROUTES = ["/v1/chat/completions", "/v1/responses", "/v1/messages"];
 const CHARACTERS_PER_TOKEN = 4;
 const CHARACTERS_PER_CHUNK = 512;
 
@@ -68,8 +71,8 @@ export async function startScriptedModel(
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = request.url?.split("?")[0];
     if (path === "/v1/models") return sendBody(response, 200, { data: [{ id: MODEL, object: "model" }] });
-    if (path !== "/v1/chat/completions") return sendBody(response, 404, { error: { message: "No such route" } });
-    const call = callOf(request.headers, (await json(request)) as RequestBody, rounds);
+    if (!path || !ROUTES.includes(path)) return sendBody(response, 404, { error: { message: "No such route" } });
+    const call = callOf(path, request.headers, (await json(request)) as RequestBody, rounds);
     calls.push(call);
     const [reply] = await Promise.all([handler(call), options.delayMs && sleep(options.delayMs, 0, { ref: false })]);
     if (response.destroyed) return;
@@ -101,18 +104,21 @@ export async function startScriptedModel(
   };
 }
 
-function callOf(headers: IncomingHttpHeaders, body: RequestBody, rounds: Map<string, number>): Call {
+function callOf(path: string, headers: IncomingHttpHeaders, body: RequestBody, rounds: Map<string, number>): Call {
   const task = String(headers["x-planmesh-task"] ?? "");
   const component = headers["x-planmesh-component"]?.toString();
   const key = `${task} ${component ?? ""}`;
   const round = (rounds.get(key) ?? 0) + 1;
   rounds.set(key, round);
+  const messages = (body.messages ?? body.input) as { content: string | { text: string }[] }[];
+  const texts = messages.map(({ content }) => (Array.isArray(content) ? content.map(({ text }) => text).join("") : content));
   return {
+    path,
     task,
     component,
     run: String(headers["x-planmesh-run"] ?? ""),
     model: body.model,
-    prompt: body.messages.map((message) => message.content).join("\n\n"),
+    prompt: texts.join("\n\n"),
     body,
     headers,
     round,

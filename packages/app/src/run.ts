@@ -128,8 +128,8 @@ export async function execute(given: Request, work: Work): Promise<Outcome> {
     );
   }
   const run = async (request: Request): Promise<Outcome> => {
-    if (work.needsModel && !elsewhere) await checkModels(request, maxCost);
-    return withSystem(request, work.decide ? "joining" : "building", (system) => runOnSystem(request, system, work));
+    const checked = work.needsModel && !elsewhere ? await checkModels(request, maxCost) : request;
+    return withSystem(checked, work.decide ? "joining" : "building", (system) => runOnSystem(request, system, work));
   };
   return elsewhere ? run(given) : withModel(given, run);
 }

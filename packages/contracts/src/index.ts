@@ -3,6 +3,7 @@ export * from "./envelope.ts";
 export * from "./errors.ts";
 export * from "./events.ts";
 export * from "./graph.ts";
+export * from "./lessons.ts";
 export * from "./limits.ts";
 export * from "./model-replies.ts";
 export * from "./model-tasks.ts";

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { RunEvent } from "./events.ts";
+import { Lesson } from "./lessons.ts";
 import { Hash, Id, Manifest, RunId, WorkerRole } from "./names.ts";
 import { RunnerLookUp } from "./repository-tasks.ts";
 import { Change, Regeneration, Report, RunLimits, RunOptions, RunSummary, Submission } from "./runs.ts";
@@ -181,6 +182,12 @@ export const ROUTES = {
     z.object({ wanted: z.boolean() }),
   ),
   settlePermit: route("permit.settle", "Reports a request's usage and reply.", Settlement, Done),
+  lessons: route(
+    "permit.lessons",
+    "Adds to what workers have learned about a model, and gives all of it.",
+    z.object({ model: z.string().regex(/^[0-9a-f]{8,64}$/), learned: z.array(Lesson).max(16) }),
+    z.object({ lessons: z.array(Lesson) }),
+  ),
   lookUp: route(
     "permit.look",
     "Has the runner do a look-up for a task. Asked again under the same key, it gives the same output.",

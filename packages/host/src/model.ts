@@ -1,5 +1,4 @@
-import { InputError, MODEL_ROLES } from "@planmesh/contracts";
-import { checkReachable, modelSettings, requireModels, startLocalModel } from "@planmesh/model";
+import { checkReachable, requireModels, requirePrices, startLocalModel } from "@planmesh/model";
 import type { HostRequest } from "./request.ts";
 
 export { requireModels };
@@ -20,13 +19,11 @@ export async function withModel<Given extends HostRequest, Value>(
   }
 }
 
-export async function checkModels({ environment }: HostRequest, maxCost: number | undefined): Promise<void> {
+/** Throws for what would stop a run at its first call. Gives the request with what its workers need to know besides. */
+export async function checkModels<Given extends HostRequest>(request: Given, maxCost?: number): Promise<Given> {
+  const { environment } = request;
   requireModels(environment);
-  const unpriced = MODEL_ROLES.map((role) => modelSettings(environment, role)).find(({ price }) => !price);
-  if (unpriced && maxCost !== undefined) {
-    throw new InputError(
-      `The price of ${unpriced.model} is unknown, so --max-cost can't be kept. Set PLANMESH_PRICE=INPUT,OUTPUT (US dollars for a million tokens), or use --max-tokens.`,
-    );
-  }
   await checkReachable(environment);
+  if (maxCost === undefined) return request;
+  return { ...request, environment: { ...environment, ...(await requirePrices(environment)) } };
 }

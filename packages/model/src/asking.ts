@@ -1,4 +1,5 @@
 import type { ModelReply, Price, Usage } from "@planmesh/contracts";
+import type { Memory } from "./lessons.ts";
 
 /** Names a query: for the `X-Planmesh-*` headers, and as the key of its recording. */
 export interface QueryKey {
@@ -18,7 +19,11 @@ export interface Section {
   expendable?: number;
   /** Said at its end if it is shortened, and alone if it is left out: how to get the rest. */
   ifCut?: string;
+  cachePoint?: true;
 }
+
+/** Stands where other calls' prompts may stop being the same, for providers that cache only up to a marker. */
+export const CACHE_POINT: Section = { title: "", text: "", cachePoint: true };
 
 /** Turns a reply's text into a value, or throws a `BadReply`. */
 export interface ReplyFormat<Value> {
@@ -85,7 +90,7 @@ export interface GateRequest {
 export interface GrantedPermit {
   /** The cap to send; at most what was asked for. */
   outputTokens: number;
-  /** Called exactly once: with the reply; with estimated usage if it was broken off; with neither if it was refused. */
+  /** Called exactly once: with the reply; with usage, if that is not the reply's or there is none; or with neither. */
   settle(outcome: { reply?: ModelReply; usage?: Usage }): Promise<void>;
 }
 
@@ -100,20 +105,21 @@ export interface ConversationOptions {
   stronger?: boolean | undefined;
   /** The run's own choice, in place of the configured name. */
   model?: string | undefined;
-  /** For what a person should know and that stops nothing, such as a prompt that the endpoint cut. */
-  warn(message: string): void;
+  /** Where what is learned about the model is kept. Without one, it is kept for as long as the `Model` is open. */
+  memory?: Memory;
   onOldRecording?(): void;
 }
 
 /** The queries of one task. Call numbers run on from one query to the next. */
 export interface Conversation {
+  /** What a prompt and its reply must fit, as far as that is known. */
+  windowTokens(): Promise<number>;
   ask<Value>(query: ModelQuery<Value>): Promise<Answer<Value>>;
 }
 
 /** One role's model. Faults of the endpoint are thrown: `TransientError`, `HaltError` or `PermanentError`. */
 export interface Model {
   readonly hasStronger: boolean;
-  readonly windowTokens: number;
   converse(options: ConversationOptions): Conversation;
   close(): Promise<void>;
 }

@@ -1,13 +1,12 @@
-import { InputError, MODEL_ROLES, type ModelRole, messageOf } from "@planmesh/contracts";
-import type { Environment } from "@planmesh/settings";
-import { openEndpoint } from "./endpoint/endpoint.ts";
+import { InputError, MODEL_ROLES, type Price } from "@planmesh/contracts";
+import { type Environment, roleKey } from "@planmesh/settings";
+import { listingOf } from "./catalog.ts";
+import { billedPrice, unpriced } from "./diagnosis.ts";
 import { unreachable } from "./endpoint/faults.ts";
 import { openHttp } from "./http.ts";
 import { type ModelSettings, missingSetting, modelSettings } from "./model-settings.ts";
-import { fitPrompt } from "./prompt.ts";
 
 const REACH_MS = 10_000;
-const DIAGNOSIS_SECONDS = 90;
 
 function liveRoles(environment: Environment): ModelSettings[] {
   return MODEL_ROLES.map((role) => modelSettings(environment, role)).filter((settings) => !settings.replay);
@@ -38,42 +37,25 @@ export async function checkReachable(environment: Environment): Promise<void> {
   );
 }
 
-/** Makes one tiny real request. It never throws: `detail` names the fault and its fix. */
-export async function diagnoseEndpoint(
-  environment: Environment,
-  role: ModelRole,
-): Promise<{ ok: boolean; detail: string }> {
-  try {
-    const settings = modelSettings(environment, role);
-    const { model, replay } = settings;
-    if (replay) return { ok: true, detail: `Replies come from the recordings in ${replay}.` };
-    const missing = missingSetting(settings, model);
-    if (missing || model === undefined) throw new InputError(missing);
-    await askBriefly(settings, model, environment);
-    return { ok: true, detail: `${model} answers at ${settings.baseUrl}.` };
-  } catch (error) {
-    return { ok: false, detail: messageOf(error) };
-  }
-}
-
-async function askBriefly(settings: ModelSettings, model: string, environment: Environment): Promise<void> {
-  const totalSeconds = Math.min(settings.totalSeconds, DIAGNOSIS_SECONDS);
-  const endpoint = openEndpoint({ ...settings, totalSeconds }, environment);
-  try {
-    for (;;) {
-      const result = await endpoint.send({
-        key: { run: "doctor", task: "doctor" },
-        model,
-        prompt: fitPrompt("Answer in one word.", [{ title: "Task", text: "Say OK." }], settings.contextTokens),
-        jsonSchema: undefined,
-        outputTokens: 16,
-        signal: new AbortController().signal,
-      });
-      if ("reply" in result) return;
-      if ("fault" in result) throw result.fault;
-      if ("overflow" in result) throw new InputError(`${model} refused even a tiny prompt: ${result.overflow}`);
+/**
+ * Throws `InputError` unless each model's cost can be known. One with no price is asked for a word, to see whether its
+ * endpoint bills each reply. Gives the settings that let workers reserve by those bills.
+ */
+export async function requirePrices(environment: Environment): Promise<Environment> {
+  const billed: Record<string, string> = {};
+  const found = new Map<string, Price | undefined>();
+  for (const settings of MODEL_ROLES.map((role) => modelSettings(environment, role))) {
+    for (const model of settings.strongerModel ? [settings.model, settings.strongerModel] : [settings.model]) {
+      if (model === undefined ? settings.price : settings.prices.has(model)) continue;
+      if (model === undefined || settings.replay) throw new InputError(unpriced(model));
+      if ((await listingOf(settings.baseUrl, model)).price) continue;
+      const at = `${settings.baseUrl} ${model}`;
+      const price = found.get(at) ?? (await billedPrice(settings, model, environment));
+      if (!price) throw new InputError(unpriced(model));
+      found.set(at, price);
+      const key = roleKey(settings.role, "BILLED_PRICE");
+      billed[key] = `${billed[key] ?? ""}${model}=${price.input},${price.output};`;
     }
-  } finally {
-    await endpoint.close();
   }
+  return billed;
 }

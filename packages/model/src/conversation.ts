@@ -1,7 +1,6 @@
 import type { ModelReply } from "@planmesh/contracts";
 import { type Answer, BadReply, type Conversation, type ModelQuery, type ReplyFormat, type Stop } from "./asking.ts";
 import { LookUpTurns } from "./look-up-turns.ts";
-import type { ModelSettings } from "./model-settings.ts";
 import { shorten, type Turn } from "./prompt.ts";
 import type { ReplySource } from "./reply-sources.ts";
 import { Requests } from "./requests.ts";
@@ -16,14 +15,13 @@ const EXPENDABLE = { reply: Number.MAX_SAFE_INTEGER, results: 1 };
  * replies, walks the same call numbers and pays for none of them again.
  */
 export function startConversation(
-  settings: ModelSettings,
   source: ReplySource,
   onReply: (call: number, reply: ModelReply) => Promise<void>,
 ): Conversation {
   let calls = 0;
 
   async function ask<Value>(query: ModelQuery<Value>): Promise<Answer<Value>> {
-    const requests = new Requests(settings, source, query);
+    const requests = new Requests(source, query);
     const lookUps = new LookUpTurns(query.lookUps);
     const turns: Turn[] = [];
     const refused: string[] = [];
@@ -51,7 +49,7 @@ export function startConversation(
       if (refused.push(text) === REFUSALS_PER_QUERY) {
         return stop(
           "replies-refused",
-          `The model gave ${refused.length} unusable replies. The last: ${reading.reason}`,
+          `The model gave ${refused.length} unusable replies. The last: ${requests.cutByEndpoint ?? reading.reason}`,
         );
       }
       const tries = `This is try ${refused.length + 1} of ${REFUSALS_PER_QUERY}.`;
@@ -59,7 +57,7 @@ export function startConversation(
     }
   }
 
-  return { ask };
+  return { ask, windowTokens: async () => (await source.limits(0)).windowTokens };
 }
 
 function stop(name: Stop, unusable: string): Answer<never> {

@@ -1,8 +1,10 @@
 export * from "./asking.ts";
-export { checkReachable, diagnoseEndpoint, requireModels } from "./checks.ts";
+export { checkReachable, requireModels, requirePrices } from "./checks.ts";
+export { diagnoseEndpoint } from "./diagnosis.ts";
 export { type Draft, draftsReply, filesReply } from "./formats/files-reply.ts";
 export { jsonReply } from "./formats/json-reply.ts";
 export { findLookUps } from "./formats/look-ups.ts";
+export type { Memory } from "./lessons.ts";
 export { type LocalModel, startLocalModel } from "./local/local-model.ts";
 export { type ModelSettings, modelSettings } from "./model-settings.ts";
 export { openModel } from "./open-model.ts";

@@ -1,8 +1,14 @@
 import { InputError, type ModelRole, type Price } from "@planmesh/contracts";
-import { type Environment, numberSetting, roleKey, textSetting } from "@planmesh/settings";
+import { CACHE_MARKERS, type Environment, MODEL_APIS, numberSetting, roleKey, textSetting } from "@planmesh/settings";
 
 const OPENAI_URL = "https://api.openai.com/v1";
 const DAY_SECONDS = 86_400;
+/** Planmesh reads the reply by these, and budgets rest on them. */
+const OWN_FIELDS = /^(model|messages|input|system|stream|n|max_(completion_|output_)?tokens)$/;
+const API_PATH = /\/(chat\/completions|responses|messages)\/*$/;
+
+export type ApiName = (typeof MODEL_APIS)[number];
+export type Markers = (typeof CACHE_MARKERS)[number];
 
 export interface ModelSettings {
   role: ModelRole;
@@ -12,17 +18,26 @@ export interface ModelSettings {
   baseUrl: string;
   query: Record<string, string>;
   apiKey: string | undefined;
-  /** The settings that a person changes to fix this role's endpoint or key. */
-  names: { baseUrl: string; apiKey: string };
-  contextTokens: number;
+  headers: Record<string, string>;
+  /** Undefined: Chat Completions, until the endpoint asks for Responses. */
+  api: ApiName | undefined;
+  /** Undefined: as the model and the endpoint suggest. */
+  cacheMarkers: Markers | undefined;
+  reasoningEffort: string | undefined;
+  requestFields: Record<string, unknown>;
+  /** The settings that a person changes to fix this role's requests. */
+  names: { baseUrl: string; apiKey: string; reasoningEffort: string; requestFields: string };
+  contextTokens: number | undefined;
   /** Undefined: a usual cap, raised after a reply that was cut. */
   outputTokens: number | undefined;
   totalSeconds: number;
   idleSeconds: number;
   /** The price of `model`. */
   price: Price | undefined;
-  /** Every known price, by the model's name. */
+  /** Every price that the user has set, by the model's name. */
   prices: ReadonlyMap<string, Price>;
+  /** The most that an endpoint's own bill for a trial request allows. The command sets these for its workers. */
+  billedPrices: ReadonlyMap<string, Price>;
   record: string | undefined;
   replay: string | undefined;
 }
@@ -35,6 +50,11 @@ export function modelSettings(environment: Environment, role: ModelRole): ModelS
     numberSetting(environment, nameOf(setting), { min, max: 100_000_000, integer: true });
   const seconds = (setting: string): number | undefined =>
     numberSetting(environment, nameOf(setting), { min: 0.01, max: DAY_SECONDS });
+  const word = <Word extends string>(setting: string, words: readonly Word[]): Word | undefined => {
+    const text = textSetting(environment, nameOf(setting))?.toLowerCase();
+    if (text === undefined || words.includes(text as Word)) return text as Word | undefined;
+    throw new InputError(`${nameOf(setting)} is ${JSON.stringify(text)}. Use one of: ${words.join(", ")}.`);
+  };
 
   const urlName = nameOf("BASE_URL", "OPENAI_BASE_URL");
   const url = endpointUrl(environment, urlName);
@@ -55,16 +75,30 @@ export function modelSettings(environment: Environment, role: ModelRole): ModelS
     role,
     model,
     strongerModel: textSetting(environment, nameOf("STRONGER_MODEL")),
-    baseUrl: url.origin + url.pathname.replace(/(\/chat\/completions)?\/*$/, ""),
+    baseUrl: url.origin + url.pathname.replace(API_PATH, "").replace(/\/+$/, ""),
     query: Object.fromEntries(url.searchParams),
     apiKey,
-    names: { baseUrl: urlName, apiKey: keyName },
-    contextTokens: tokens("CONTEXT_TOKENS", 256) ?? 128_000,
+    headers: {
+      ...(sharesServer && sharedHeaders(environment)),
+      ...headersIn(environment, roleKey(role, "HEADERS")),
+    },
+    api: word("API", MODEL_APIS) ?? MODEL_APIS.find((api) => api === API_PATH.exec(url.pathname)?.[1]),
+    cacheMarkers: word("CACHE_MARKERS", CACHE_MARKERS),
+    reasoningEffort: textSetting(environment, nameOf("REASONING_EFFORT"))?.toLowerCase(),
+    requestFields: fieldsIn(environment, nameOf("REQUEST_FIELDS")),
+    names: {
+      baseUrl: urlName,
+      apiKey: keyName,
+      reasoningEffort: nameOf("REASONING_EFFORT"),
+      requestFields: nameOf("REQUEST_FIELDS"),
+    },
+    contextTokens: tokens("CONTEXT_TOKENS", 256),
     outputTokens: tokens("OUTPUT_TOKENS", 16),
     totalSeconds: seconds("TOTAL_SECONDS") ?? 1_200,
     idleSeconds: seconds("IDLE_SECONDS") ?? 300,
     price: model === undefined ? undefined : prices.get(model),
     prices,
+    billedPrices: priceList(environment, roleKey(role, "BILLED_PRICE"), undefined),
     record: textSetting(environment, "PLANMESH_RECORD"),
     replay: textSetting(environment, "PLANMESH_REPLAY"),
   };
@@ -86,6 +120,51 @@ export function missingSetting(settings: ModelSettings, model: string | undefine
   return `${settings.baseUrl} needs a key. Set ${settings.names.apiKey}, or set ${settings.names.baseUrl} to another endpoint.`;
 }
 
+/** `Name: value` on each line, as OpenAI's SDK reads them. */
+export function headerLines(text = ""): [name: string, value: string][] {
+  return text
+    .split("\n")
+    .filter((line) => line.includes(":"))
+    .map((line) => [line.slice(0, line.indexOf(":")).trim(), line.slice(line.indexOf(":") + 1).trim()]);
+}
+
+function headersIn(environment: Environment, name: string): Record<string, string> {
+  const text = textSetting(environment, name);
+  const lines = headerLines(text);
+  if ((text && lines.length === 0) || lines.some(([key, value]) => !/^[\w.-]+$/.test(key) || /[^ -~]/.test(value))) {
+    throw new InputError(`${name} must hold one "Name: value" on each line, in ASCII.`);
+  }
+  return Object.fromEntries(lines.map(([key, value]) => [key.toLowerCase(), value]));
+}
+
+function sharedHeaders(environment: Environment): Record<string, string> {
+  const organization = textSetting(environment, "OPENAI_ORG_ID");
+  const project = textSetting(environment, "OPENAI_PROJECT_ID");
+  return {
+    ...(organization && { "openai-organization": organization }),
+    ...(project && { "openai-project": project }),
+    ...headersIn(environment, "OPENAI_CUSTOM_HEADERS"),
+  };
+}
+
+function fieldsIn(environment: Environment, name: string): Record<string, unknown> {
+  let fields: unknown;
+  try {
+    fields = JSON.parse(textSetting(environment, name) ?? "{}");
+  } catch {
+    fields = undefined;
+  }
+  if (typeof fields !== "object" || fields === null || Array.isArray(fields)) {
+    throw new InputError(`${name} must be a JSON object, such as {"temperature": 0.2}.`);
+  }
+  const own = Object.keys(fields).find((field) => OWN_FIELDS.test(field));
+  if (own) {
+    const instead = own.startsWith("max") ? " For the cap, set PLANMESH_OUTPUT_TOKENS." : "";
+    throw new InputError(`${name} holds "${own}", which Planmesh sets itself. Take it out.${instead}`);
+  }
+  return fields as Record<string, unknown>;
+}
+
 function endpointUrl(environment: Environment, name: string): URL {
   const text = textSetting(environment, name) ?? OPENAI_URL;
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -98,7 +177,7 @@ function endpointUrl(environment: Environment, name: string): URL {
   return url;
 }
 
-/** Reads `[MODEL=]INPUT,OUTPUT[,CACHED];…`. An entry with no name is `ownModel`'s, and the first for a model wins. */
+/** Reads `[MODEL=]INPUT,OUTPUT[,CACHED[,WRITE]];…`. An entry with no name is `ownModel`'s, and the first for a model wins. */
 function priceList(environment: Environment, name: string, ownModel: string | undefined): Map<string, Price> {
   const prices = new Map<string, Price>();
   for (const entry of textSetting(environment, name)?.split(";") ?? []) {
@@ -107,14 +186,15 @@ function priceList(environment: Environment, name: string, ownModel: string | un
     const model = split < 0 ? ownModel : entry.slice(0, split).trim();
     const parts = entry.slice(split + 1).split(",");
     const numbers = parts.map((part) => (part.trim() ? Number(part) : Number.NaN));
-    const [input, output, cached, extra] = numbers;
+    const [input, output, cached, cacheWrite, extra] = numbers;
     const valid = numbers.every((number) => Number.isFinite(number) && number >= 0);
     if (!valid || input === undefined || output === undefined || extra !== undefined) {
       throw new InputError(
-        `${name} has the entry "${entry}". Write [MODEL=]INPUT,OUTPUT[,CACHED] in US dollars for a million tokens, such as 2.5,10.`,
+        `${name} has the entry "${entry}". Write [MODEL=]INPUT,OUTPUT[,CACHED[,WRITE]] in US dollars for a million tokens, such as 2.5,10.`,
       );
     }
-    if (model && !prices.has(model)) prices.set(model, { input, output, ...(cached === undefined ? {} : { cached }) });
+    const forCache = { ...(cached !== undefined && { cached }), ...(cacheWrite !== undefined && { cacheWrite }) };
+    if (model && !prices.has(model)) prices.set(model, { input, output, ...forCache });
   }
   return prices;
 }

@@ -18,6 +18,8 @@ export interface Prompt {
   system: string;
   user: string;
   later: { role: Turn["role"]; content: string }[];
+  /** The places in `user` up to which other calls' prompts may be the same. */
+  cachePoints: number[];
   /** Estimated. */
   tokens: number;
 }
@@ -29,7 +31,7 @@ export function fitPrompt(
   tokensAtMost: number,
   turns: readonly Turn[] = [],
 ): Prompt {
-  const kept = sections.filter((section) => section.text.trim()).map((section) => ({ ...section }));
+  const kept = sections.filter((section) => section.cachePoint || section.text.trim()).map((section) => ({ ...section }));
   const later = turns.map((turn) => ({ ...turn }));
   // Of equals, the last section goes first, and then the oldest turn.
   const expendable = [...kept.toReversed(), ...later]
@@ -47,6 +49,10 @@ export function fitPrompt(
   return prompt;
 }
 
+export function textOf({ system, user, later }: Prompt): string {
+  return [system, user, ...later.map(({ content }) => content)].join("");
+}
+
 /** Keeps the start and the end, which is where logs and files say most. */
 export function shorten(text: string, bytesAtMost: number, mark = CUT_MARK): string {
   const bytes = Buffer.from(text);
@@ -59,12 +65,15 @@ export function shorten(text: string, bytesAtMost: number, mark = CUT_MARK): str
 }
 
 function render(system: string, sections: readonly Section[], turns: readonly Turn[]): Prompt {
-  const user = sections
-    .filter((section) => section.text)
-    .map((section) => `## ${section.title}\n\n${section.text}`)
-    .join("\n\n");
+  let user = "";
+  const points = new Set<number>();
+  for (const { title, text, cachePoint } of sections) {
+    if (text) user += `${user && "\n\n"}## ${title}\n\n${text}`;
+    if (cachePoint && user) points.add(user.length);
+  }
   // Endpoints refuse an empty message.
   const later = turns.map(({ role, text }) => ({ role, content: text.trim() ? text : LEFT_OUT }));
   const laterTokens = later.reduce((sum, { content }) => sum + estimateTokens(content) + MESSAGE_TOKENS, 0);
-  return { system, user, later, tokens: estimateTokens(system) + estimateTokens(user) + TEMPLATE_TOKENS + laterTokens };
+  const tokens = estimateTokens(system) + estimateTokens(user) + TEMPLATE_TOKENS + laterTokens;
+  return { system, user, later, cachePoints: [...points], tokens };
 }

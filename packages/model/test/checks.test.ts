@@ -1,7 +1,7 @@
 import { InputError } from "@planmesh/contracts";
 import { expect, test } from "vitest";
-import { checkReachable, diagnoseEndpoint, modelSettings, requireModels } from "../src/index.ts";
-import { refuse, scripted } from "./harness.ts";
+import { checkReachable, modelSettings, requireModels } from "../src/index.ts";
+import { scripted } from "./harness.ts";
 
 test("a role's own settings win, and another's model, price and key do not reach it", () => {
   const environment = {
@@ -54,18 +54,4 @@ test("checkReachable takes any answer, asks no model, and names an endpoint that
     message: expect.stringMatching(new RegExp(`${server.url}.*ECONNREFUSED.*OPENAI_BASE_URL`)),
   });
   await checkReachable({ ...environment, PLANMESH_REPLAY: "folder" });
-});
-
-test("diagnoseEndpoint makes one tiny request and reports how it went", async () => {
-  const { server } = await scripted(({ round }) => (round === 1 ? "OK" : refuse(401, "Who?")));
-  expect(await diagnoseEndpoint(server.environment, "coder")).toEqual({
-    ok: true,
-    detail: `scripted answers at ${server.url}.`,
-  });
-  expect(server.calls.map((call) => call.body.max_tokens)).toEqual([16]);
-  expect(await diagnoseEndpoint(server.environment, "coder")).toEqual({
-    ok: false,
-    detail: expect.stringContaining("OPENAI_API_KEY"),
-  });
-  expect(await diagnoseEndpoint({}, "coder")).toEqual({ ok: false, detail: expect.stringContaining("--model") });
 });

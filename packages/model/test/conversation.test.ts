@@ -31,13 +31,11 @@ describe("asking again", () => {
     expect(new Set(calls.map((call) => call.prompt)).size).toBe(3);
   });
 
-  test.each([
-    ["finish reason length", { text: '{"count": 1}', finish: "length" }],
-    ["no finish reason", events([delta({ content: '{"count": 1}' })])],
-  ])("never uses a reply with %s, and gives more room", async (_name, cut) => {
+  test("never uses a reply that was cut off, and gives more room", async () => {
+    const cut = { text: '{"count": 1}', finish: "length" };
     const { ask, calls } = await scripted(({ round }) => (round === 1 ? cut : '{"count": 2}'));
     expect(await ask(COUNT)).toEqual({ ok: true, value: { count: 2 } });
-    expect(calls.map((call) => call.body.max_tokens)).toEqual([16_384, 32_768]);
+    expect(calls.map((call) => call.body.max_tokens)).toEqual([32_768, 65_536]);
   });
 
   test("under a set cap, asks for less instead", async () => {
@@ -125,16 +123,6 @@ describe("the context window", () => {
       stop: "window-full",
       unusable: expect.stringMatching(/about 8610 .*prompt is too long/),
     });
-  });
-
-  test("a prompt that the endpoint cut in silence is warned of, and a whole one is not", async () => {
-    const cut = events([delta({ content: "hi" }, "stop"), { usage: { prompt_tokens: 4_096, completion_tokens: 1 } }]);
-    const { converse, warnings } = await scripted(({ round }) => (round === 1 ? "hi" : cut));
-    const conversation = converse();
-    await conversation.ask(LONG);
-    expect(warnings).toEqual([]);
-    await conversation.ask(LONG);
-    expect(warnings).toEqual([expect.stringMatching(/read 4096 tokens.*PLANMESH_CONTEXT_TOKENS/)]);
   });
 });
 

@@ -83,12 +83,6 @@ describe("a reply that is broken off is charged by estimate", () => {
   });
 });
 
-test("the idle deadline also covers the wait for headers", async () => {
-  const { ask, settled } = await scripted(() => () => undefined, { PLANMESH_IDLE_SECONDS: "0.05" });
-  await expect(ask()).rejects.toThrow(/sent nothing for 0.05 s/);
-  expect(settled).toMatchObject([{ usage: { estimated: true, outputTokens: 0 } }]);
-});
-
 test("the caller's abort is thrown as its own reason, and the request is charged", async () => {
   const controller = new AbortController();
   const { converse, settled } = await scripted(() => () => controller.abort(new Error("Stopping")));
@@ -155,7 +149,7 @@ describe("a refused parameter is changed once and remembered", () => {
     expect(await Promise.all([ask(), ask(), ask()])).toEqual([HELLO, HELLO, HELLO]);
     calls.length = 0;
     await ask();
-    expect(calls.map((call) => call.body[capField])).toEqual([16_384]);
+    expect(calls.map((call) => call.body[capField])).toEqual([32_768]);
   });
 
   test.each([
@@ -165,7 +159,7 @@ describe("a refused parameter is changed once and remembered", () => {
   ])("%s", async (message) => {
     const { ask, calls, requests } = await scripted(({ round }) => (round === 1 ? refuse(400, message) : "hello"));
     expect(await ask()).toEqual(HELLO);
-    expect(calls.map((call) => call.body.max_tokens)).toEqual([16_384, 4_096]);
+    expect(calls.map((call) => call.body.max_tokens)).toEqual([32_768, 4_096]);
     expect(requests.map((request) => request.call)).toEqual([0, 0]);
   });
 

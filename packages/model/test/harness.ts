@@ -47,17 +47,15 @@ export function client(environment: Record<string, string>) {
   const model = openModel(environment, "coder");
   onTestFinished(() => model.close());
   const { gate, requests, settled } = openGate();
-  const warnings: string[] = [];
   const converse = (options: Partial<ConversationOptions> = {}) =>
     model.converse({
       key: KEY,
       gate,
       signal: new AbortController().signal,
-      warn: (message) => warnings.push(message),
       ...options,
     });
   const ask = (question: ModelQuery<unknown> = TEXT) => converse().ask(question);
-  return { model, converse, ask, requests, settled, warnings };
+  return { model, converse, ask, requests, settled };
 }
 
 export async function scripted(handler: Handler, settings: Record<string, string> = {}) {

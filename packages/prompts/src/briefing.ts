@@ -1,7 +1,7 @@
 import type { TaskContext } from "@planmesh/bus";
 import type { CodeMap } from "@planmesh/code-map";
 import { type Contract, Plan, type Tree } from "@planmesh/contracts";
-import type { Section } from "@planmesh/model";
+import { CACHE_POINT, type Section } from "@planmesh/model";
 import { LRUCache } from "lru-cache";
 import { dependenciesSection, describeContract } from "./contracts.ts";
 import { FileTree } from "./file-tree.ts";
@@ -44,7 +44,7 @@ export async function startBriefing(
   const tree = await FileTree.open(context, sees);
   const base = sees?.base ? await FileTree.open(context, { base: sees.base, overlay: {} }) : new FileTree(context, {});
   const words = new UserWords(requests, context.windowTokens);
-  return { sections: [...(await houseRules(sees?.base ? base : tree)), ...words.sections()], tree, base, words };
+  return { sections: [...(await houseRules(sees?.base ? base : tree)), ...words.sections(), CACHE_POINT], tree, base, words };
 }
 
 /** What the plan says of the whole project. It follows the user's words, since planning changes it. */
@@ -107,6 +107,7 @@ export async function componentBriefing(
     ...project,
     sections: [
       ...project.sections,
+      CACHE_POINT,
       await dependenciesSection(dependencies, new FileTree(context, undeclared)),
       { title: `The component: ${component.id}${component.id === plan.root ? " (the root)" : ""}`, text: contract },
       ...(forChange ? [await revisionSection(project.base, plan, component, dependencies)] : []),

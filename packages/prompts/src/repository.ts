@@ -1,6 +1,6 @@
 import { type CodeMap, outline, relevantCode, type ShownFile } from "@planmesh/code-map";
 import type { Answered, ChangeInHand, Plan, Repository, Tree } from "@planmesh/contracts";
-import type { Section } from "@planmesh/model";
+import { CACHE_POINT, type Section } from "@planmesh/model";
 import { kindOfPath } from "@planmesh/targets";
 import { LRUCache } from "lru-cache";
 import { type Briefing, type PromptContext, planSections, startBriefing } from "./briefing.ts";
@@ -84,6 +84,7 @@ export async function repositoryBriefing(
       ifCut: "Look up what you need.",
     },
     answersSection(answers),
+    CACHE_POINT,
   ];
   const shown = [...code.files, ...[...more.keys()].map((path) => ({ path, whole: true, ranges: [] }))];
   return { ...start, sections, map, shown };

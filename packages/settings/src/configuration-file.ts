@@ -1,14 +1,18 @@
-import { InputError, LIMITS, MODEL_ROLES, messageOf, Price } from "@planmesh/contracts";
+import { InputError, LIMITS, MODEL_ROLES, messageOf, Rates } from "@planmesh/contracts";
 import { nearest, pastingHint } from "@planmesh/text";
 import { type Document, isMap, isScalar, LineCounter, parseDocument } from "yaml";
 import { z } from "zod";
-import { type Environment, roleKey } from "./environment.ts";
+import { CACHE_MARKERS, type Environment, MODEL_APIS, roleKey } from "./environment.ts";
 
 /** Each field becomes the environment key of the same words. Keys have no field, since this file gets committed. */
 const RoleFields = z.strictObject({
   model: z.string().min(1).optional(),
   strongerModel: z.string().min(1).optional(),
   baseUrl: z.url({ protocol: /^https?$/ }).optional(),
+  api: z.enum(MODEL_APIS).optional(),
+  reasoningEffort: z.string().min(1).optional(),
+  requestFields: z.record(z.string(), z.json()).transform((fields) => JSON.stringify(fields)).optional(),
+  cacheMarkers: z.enum(CACHE_MARKERS).optional(),
   contextTokens: z.int().positive().optional(),
   outputTokens: z.int().positive().optional(),
   totalSeconds: z.number().positive().optional(),
@@ -21,7 +25,7 @@ const ROLE_NAMES = ["default", ...MODEL_ROLES];
 const Configuration = z.strictObject({
   version: z.literal([1, "1"], "this Planmesh reads `version: 1`; upgrade Planmesh to read a newer file").optional(),
   models: z.strictObject(Object.fromEntries(ROLE_NAMES.map((name) => [name, RoleEntry.optional()]))).nullish(),
-  prices: z.record(z.string().regex(/^[^;]+$/), z.strictObject(Price.shape)).nullish(),
+  prices: z.record(z.string().regex(/^[^;]+$/), z.strictObject(Rates.shape)).nullish(),
   concurrency: z.int().min(1).max(LIMITS.concurrency).optional(),
   maxTokens: z.int().positive().optional(),
   maxCost: z.number().positive().optional(),
@@ -67,7 +71,7 @@ function unknownKey(key: string, parent: readonly PropertyKey[]): string {
 
 function keysUnder(parent: readonly PropertyKey[]): string[] {
   if (parent.length === 0) return Object.keys(Configuration.shape);
-  if (parent[0] === "prices") return Object.keys(Price.shape);
+  if (parent[0] === "prices") return Object.keys(Rates.shape);
   return parent.length === 1 ? ROLE_NAMES : Object.keys(RoleFields.shape);
 }
 
@@ -94,7 +98,8 @@ function flatten({ version: _version, models, prices, ...limits }: z.infer<typeo
     }
   }
   const entries = Object.entries(prices ?? {}).map(
-    ([model, { input, output, cached }]) => `${model}=${input},${output}${cached === undefined ? "" : `,${cached}`}`,
+    ([model, { input, output, cacheWrite, cached = cacheWrite === undefined ? undefined : input }]) =>
+      `${model}=${[input, output, cached, cacheWrite].filter((rate) => rate !== undefined).join()}`,
   );
   if (entries.length > 0) flat.PLANMESH_PRICE = entries.join(";");
   return flat;

@@ -4,6 +4,9 @@ import { InputError, type ModelRole } from "@planmesh/contracts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
+export const MODEL_APIS = ["chat", "responses", "messages"] as const;
+export const CACHE_MARKERS = ["anthropic", "openai", "none"] as const;
+
 /** The key of a setting for one role, or for all: `PLANMESH_GRAPH_BUILDER_MODEL`, `PLANMESH_MODEL`. */
 export function roleKey(role: ModelRole | undefined, setting: string): string {
   return role ? `PLANMESH_${role.toUpperCase().replaceAll("-", "_")}_${setting}` : `PLANMESH_${setting}`;

@@ -1,2 +1,2 @@
-export { cacheFolderOf, type Environment, numberSetting, roleKey, textSetting } from "./environment.ts";
+export { CACHE_MARKERS, cacheFolderOf, type Environment, MODEL_APIS, numberSetting, roleKey, textSetting } from "./environment.ts";
 export { loadEnvironment } from "./load-environment.ts";

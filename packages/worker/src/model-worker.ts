@@ -2,7 +2,7 @@ import { type Service, type ServiceOptions, startWorker, type TaskContext, TaskW
 import { DEFAULT_CONCURRENCY, type InputFor, LIMITS, type ModelRole, type TaskResult } from "@planmesh/contracts";
 import { openModel } from "@planmesh/model";
 import { numberSetting } from "@planmesh/settings";
-import { permitGate } from "./gate.ts";
+import { permitGate, sharedMemory } from "./gate.ts";
 import { type ModelTaskContext, modelTaskContext, Unanswered } from "./task-context.ts";
 
 /** A worker whose tasks are queries to a model, each request under a permit. */
@@ -32,11 +32,11 @@ export async function startModelWorker<Role extends ModelRole>(
       signal: AbortSignal.any([context.signal, withdrawal.signal]),
       stronger: "stronger" in input && input.stronger === true,
       model: context.task.model,
-      warn: context.warn,
+      memory: sharedMemory(context),
       onOldRecording: context.onOldRecording,
     });
     try {
-      return await handle(input, modelTaskContext(context, model, conversation));
+      return await handle(input, await modelTaskContext(context, model, conversation));
     } catch (error) {
       if (error instanceof Unanswered) {
         options.logger.warn({ run, component, kind: input.kind, stop: error.stop }, "a conversation ended unanswered");

@@ -1,5 +1,5 @@
 import type { TaskContext } from "@planmesh/bus";
-import type { Conversation, Model, ModelQuery, Stop } from "@planmesh/model";
+import { CACHE_POINT, type Conversation, type Model, type ModelQuery, type Stop } from "@planmesh/model";
 import { type Briefing, type PromptContext, SYSTEM_TEXT } from "@planmesh/prompts";
 import { askRunner, lookUpsFor, type Rights } from "./look-ups.ts";
 
@@ -25,12 +25,12 @@ export class Unanswered extends Error {
   }
 }
 
-export function modelTaskContext(context: TaskContext, model: Model, conversation: Conversation): ModelTaskContext {
+export async function modelTaskContext(context: TaskContext, model: Model, conversation: Conversation): Promise<ModelTaskContext> {
   async function ask<Value>(assignment: Assignment<Value>): Promise<Value> {
     const { briefing, sections, format, replyBytes } = assignment;
     const answer = await conversation.ask({
       instructions: SYSTEM_TEXT.trim(),
-      sections: [...briefing.sections, ...sections],
+      sections: [...briefing.sections, CACHE_POINT, ...sections],
       format,
       replyBytes,
       lookUps: lookUpsFor(context, briefing, assignment),
@@ -39,5 +39,5 @@ export function modelTaskContext(context: TaskContext, model: Model, conversatio
     return answer.value;
   }
   const docs = (about: string): Promise<string> => askRunner(context, "docs", { verb: "docs", about });
-  return { ...context, ask, docs, hasStronger: model.hasStronger, windowTokens: model.windowTokens };
+  return { ...context, ask, docs, hasStronger: model.hasStronger, windowTokens: await conversation.windowTokens() };
 }

@@ -1,7 +1,7 @@
 import { ROUTES, type RouteName } from "@planmesh/contracts";
 import { z } from "zod";
 
-export type PublicRoute = Exclude<RouteName, `${string}Permit` | "checkTask" | "lookUp">;
+export type PublicRoute = Exclude<RouteName, `${string}Permit` | "checkTask" | "lookUp" | "lessons">;
 
 /** Where each request of the bus is on HTTP. A route that is added there does not compile until it has a place here. */
 const PLACES = {

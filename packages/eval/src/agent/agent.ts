@@ -79,7 +79,7 @@ export function agentSide(sandbox: Sandbox, needsEntry: boolean): Contestant {
       let unusableTurns = 0;
       for (let round = 1; round <= MAX_TURNS; round++) {
         const key = { run, task: "baseline", revision: requests.length - 1, round };
-        const conversation = model.converse({ key, gate: budget.gate, signal, warn: (text) => void log(text) });
+        const conversation = model.converse({ key, gate: budget.gate, signal });
         const format = turnReply(target, visibleTexts(progress.current));
         const sections = sectionsOf(stepRequest, progress);
         const answer = await withRetries(() => conversation.ask({ instructions, sections, format }), signal);

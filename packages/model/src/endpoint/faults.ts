@@ -8,17 +8,21 @@ export class Rejection extends Error {
   readonly status: number;
   /** The whole body, since providers put the telling word in different fields. */
   readonly body: string;
+  readonly retryAfterMs: number | undefined;
 
   constructor(
     status: number,
     body: unknown,
-    readonly retryAfterMs?: number,
+    retryAfterMs?: number,
   ) {
     const error = innermost(body);
     super(typeof error.message === "string" ? error.message : body ? JSON.stringify(body) : "no details");
     const code = Number(error.code ?? error.status);
     this.status = status === 200 && code >= 400 && code < 600 ? code : status;
     this.body = `${this.message} ${JSON.stringify(body)}`;
+    // Google gives the wait only in the body, and a proxy may quote that inside its own.
+    const seconds = /retryDelay\W{1,12}(\d+(\.\d+)?)s/.exec(this.body)?.[1];
+    this.retryAfterMs = retryAfterMs ?? (seconds === undefined ? undefined : Math.ceil(Number(seconds) * 1000));
   }
 }
 
@@ -43,8 +47,9 @@ export function retryAfterMs(headers: { get(name: string): string | null }): num
 
 /** A provider's text, fit to show: one short line, without the key or a half-masked echo of it. */
 export function quote(settings: ModelSettings, text: string): string {
-  const { apiKey, query } = settings;
-  const secrets = [apiKey ?? "", ...Object.values(query).filter((value) => value.length >= 16)];
+  const { apiKey, query, headers } = settings;
+  const others = [...Object.values(query), ...Object.values(headers)];
+  const secrets = [apiKey ?? "", ...others.filter((value) => value.length >= 16)];
   return secrets
     .filter((secret) => secret.length >= 4)
     .flatMap((secret) => [secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)])
@@ -63,18 +68,30 @@ export function unreachable(settings: ModelSettings, error: unknown): string {
 }
 
 const OVERFLOW =
-  /context[ _](length|size|window)|(prompt|input) is too long|maximum (model|prompt) length|input token count|too many (input )?tokens|reduce the length/i;
+  /context[ _](length|size|window)|(prompt|input) is too long|maximum (model|prompt) length|input token count|too many (input )?tokens|reduce the length|max_model_len|max_total_tokens/i;
 const STATED_WINDOW =
-  /(?:maximum context length is|"n_ctx":|context (?:size|length) (?:of only |of |\()|> (?=\d+ maximum)|tokens allowed \()\s*(\d+)/i;
+  /(?:maximum context length is|max_(?:model_len|total_tokens)=|"n_ctx":|context (?:size|length) (?:of only |of |\()|> (?=\d+ maximum)|tokens allowed \()\s*(\d+)/i;
+/** The request alone is more than the account may use in a minute, so waiting would not help. */
+const OVER_RATE = /request too large.{0,300}?limit:? (\d+), requested/is;
 const NO_CREDIT = /insufficient[_ ](quota|balance|credits|funds)|credit balance|billing_hard_limit/i;
 const BAD_KEY = /api[ _]key[ _](not valid|invalid|expired)|(invalid|incorrect)[ _]api[ _]key/i;
 const BAD_MODEL = /model_not_found|(invalid|unknown|no such|not a valid) model|model\b.{0,120}(not exist|not found)/i;
 const BAD_ROUTE = /unexpected endpoint/i;
 
-/** Whether the prompt and cap were too much for the window, and the window if the endpoint states it. */
+/** Whether the prompt and cap were too much for one request, and the limit if the endpoint states it. */
 export function overflowOf({ status, body }: Rejection): { windowTokens: number | undefined } | undefined {
+  const rate = Number(OVER_RATE.exec(body)?.[1]);
+  if (rate > 0) return { windowTokens: rate };
   if (status !== 413 && (status === 429 || !OVERFLOW.test(body))) return undefined;
   return { windowTokens: Number(STATED_WINDOW.exec(body)?.[1]) || undefined };
+}
+
+/** The setting that put a field into the request, where the endpoint complains of that field. */
+function settingAtFault({ status, body }: Rejection, settings: ModelSettings): string | undefined {
+  if (status !== 400 && status !== 422) return undefined;
+  const words = new Set(body.split(/\W+/));
+  if (Object.keys(settings.requestFields).some((field) => words.has(field))) return settings.names.requestFields;
+  return settings.reasoningEffort && /reasoning|effort/i.test(body) ? settings.names.reasoningEffort : undefined;
 }
 
 /** Sorts a rejection by who can cure it: time, a person, or nobody. */
@@ -90,6 +107,8 @@ export function faultOf(rejection: Rejection, settings: ModelSettings, model: st
   if (status === 408 || status === 409 || status === 425 || status === 429) {
     return new TransientError(said, rejection.retryAfterMs);
   }
+  const setting = settingAtFault(rejection, settings);
+  if (setting) return halt(`Correct ${setting} for ${model}, or unset it, then continue.`);
   if (BAD_MODEL.test(body)) return halt(`The endpoint has no model "${model}". Correct --model or PLANMESH_MODEL.`);
   if (status === 404 || status === 405 || BAD_ROUTE.test(body)) {
     return halt(`Check the model's name, "${model}", and ${names.baseUrl}, which usually ends in /v1.`);

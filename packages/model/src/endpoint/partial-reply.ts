@@ -1,45 +1,26 @@
 import { LIMITS, type ModelReply, type Usage } from "@planmesh/contracts";
-import { z } from "zod";
 import { BYTES_PER_TOKEN } from "../tokens.ts";
-import { Rejection } from "./faults.ts";
+import type { Piece } from "./apis/api.ts";
 
-const Text = z.string().nullish().catch(undefined);
-const Count = z.int().nonnegative().nullish().catch(undefined);
-const Parts = z.array(z.object({ text: Text })).transform((parts) => parts.map((part) => part.text ?? "").join(""));
-const Message = z
-  .object({ content: z.union([Parts, Text]).optional(), refusal: Text, reasoning: Text, reasoning_content: Text })
-  .nullish();
-
-/** A streamed chunk, or the whole completion of an endpoint that does not stream. */
-const Chunk = z.object({
-  error: z.unknown().optional(),
-  choices: z
-    .array(z.object({ delta: Message, message: Message, finish_reason: Text, error: z.unknown().optional() }))
-    .nullish(),
-  usage: z
-    .object({
-      prompt_tokens: Count,
-      completion_tokens: Count,
-      total_tokens: Count,
-      prompt_tokens_details: z.object({ cached_tokens: Count }).nullish(),
-    })
-    .nullish(),
-});
-
-const CUT = /length|max_tokens/i;
-const FILTERED = /content_filter|refusal|safety|recitation/i;
+const CUT = /length|max_(output_)?tokens|context_window/i;
+const FILTERED = /content_filter|refusal|safety|recitation|prohibited|blocklist|guardrail/i;
+const INTERRUPTED = /resource|abort|error|cancel|time_?out|overload|interrupt|fail|unavailable/i;
+/** The model chose to end, whether or not it had said anything. */
+const ENDED = /stop|end|eos|complete|tool|function/i;
 
 /** A reply as it arrives. */
 export class PartialReply {
-  hasChoices = false;
+  /** The endpoint has sent something in the form of its API. */
+  isRecognised = false;
   /** It passed `LIMITS.replyBytes`, and nothing more should be read. */
   oversized = false;
   finishReason: string | undefined;
+  private isClosed = false;
   private text = "";
   private refusal = "";
   private keptBytes = 0;
   private generatedBytes = 0;
-  private reported: z.infer<typeof Chunk>["usage"];
+  private reported: NonNullable<Piece["usage"]> = {};
 
   constructor(private readonly expected: { inputTokens: number; outputTokensAtMost: number }) {}
 
@@ -47,40 +28,60 @@ export class PartialReply {
     return this.generatedBytes > 0;
   }
 
-  /** Throws a `Rejection` for an error in place of a chunk. */
-  add(data: unknown): void {
-    const chunk = Chunk.safeParse(data).data;
-    if (!chunk || chunk.error) throw new Rejection(200, data);
-    this.reported = chunk.usage ?? this.reported;
-    const choice = chunk.choices?.[0];
-    if (!choice) return;
-    if (choice.error || choice.finish_reason === "error") throw new Rejection(200, choice.error ?? data);
-    this.hasChoices = true;
-    this.finishReason = choice.finish_reason || this.finishReason;
-    const message = choice.delta ?? choice.message;
-    this.generatedBytes += Buffer.byteLength(message?.reasoning_content ?? message?.reasoning ?? "");
-    this.text += this.keep(message?.content ?? "");
-    this.refusal += this.keep(message?.refusal ?? "");
+  get hasText(): boolean {
+    return this.keptBytes > 0;
+  }
+
+  add({ text, reasoning, refusal, finish, usage, isLast }: Piece): void {
+    this.isRecognised = true;
+    this.isClosed ||= isLast === true;
+    this.finishReason = finish || this.finishReason;
+    const given = Object.entries(usage ?? {}).filter(([, value]) => value !== undefined);
+    Object.assign(this.reported, Object.fromEntries(given));
+    this.generatedBytes += Buffer.byteLength(reasoning ?? "");
+    this.text += this.keep(text ?? "");
+    this.refusal += this.keep(refusal ?? "");
+  }
+
+  /** The stream has ended as a whole one does. */
+  close(): void {
+    this.isClosed = true;
   }
 
   usage(): Usage {
-    const { prompt_tokens, completion_tokens, total_tokens, prompt_tokens_details } = this.reported ?? {};
-    const inputTokens = prompt_tokens || this.expected.inputTokens;
+    const { inputTokens: input, outputTokens: output, cachedTokens: read = 0, billedUsd } = this.reported;
+    const inputTokens = input || this.expected.inputTokens;
     const guess = Math.min(Math.ceil(this.generatedBytes / BYTES_PER_TOKEN), this.expected.outputTokensAtMost);
-    // Some providers count reasoning, which they charge as output, only in the total.
-    const counted = Math.max(completion_tokens ?? 0, prompt_tokens && total_tokens ? total_tokens - prompt_tokens : 0);
+    const cachedTokens = Math.min(read, inputTokens);
+    const cacheWriteTokens = Math.min(this.reported.cacheWriteTokens ?? 0, inputTokens - cachedTokens);
     return {
       inputTokens,
-      outputTokens: counted || guess,
-      cachedTokens: Math.min(prompt_tokens_details?.cached_tokens ?? 0, inputTokens),
-      estimated: !prompt_tokens || (!counted && guess > 0),
+      outputTokens: output || guess,
+      cachedTokens,
+      estimated: !input || (!output && guess > 0),
+      ...(cacheWriteTokens > 0 && { cacheWriteTokens }),
+      ...(billedUsd !== undefined && { billedUsd }),
     };
   }
 
-  /** A reply with no finish reason may be half of one, so it counts as cut. */
+  /** How the endpoint, and not the model, ended the reply, if it did. */
+  get interruption(): string | undefined {
+    const reason = this.finishReason;
+    if (this.oversized || this.refusal) return undefined;
+    if (!reason) {
+      if (!this.began) return "the stream ended before any text";
+      return this.isClosed ? undefined : "the stream ended with no finish reason";
+    }
+    if (CUT.test(reason) || FILTERED.test(reason)) return undefined;
+    const isFault = INTERRUPTED.test(reason) || (!this.hasText && !ENDED.test(reason));
+    return isFault ? `the endpoint stopped it with the finish reason "${reason}"` : undefined;
+  }
+
   finished(model: string): ModelReply {
     const usage = this.usage();
-    const reason = this.oversized ? "length" : (this.finishReason ?? "length");
+    // Where an endpoint never gives a reason, only the count shows a cut.
+    const implied = usage.outputTokens >= this.expected.outputTokensAtMost ? "length" : "stop";
+    const reason = this.oversized ? "length" : (this.finishReason ?? implied);
     if (this.refusal) return { text: this.refusal, finish: "refusal", model, usage };
     if (FILTERED.test(reason)) return { text: `the provider stopped it (${reason})`, finish: "refusal", model, usage };
     return { text: this.text, finish: CUT.test(reason) ? "length" : "stop", model, usage };

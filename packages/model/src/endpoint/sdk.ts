@@ -4,7 +4,7 @@ import OpenAI, { APIError } from "openai";
 import { Stream } from "openai/streaming";
 import type { RequestInit } from "undici";
 import { openHttp, readStart } from "../http.ts";
-import type { ModelSettings } from "../model-settings.ts";
+import { headerLines, type ModelSettings } from "../model-settings.ts";
 import { Rejection, retryAfterMs } from "./faults.ts";
 
 const ERROR_BYTES_AT_MOST = 20_000;
@@ -12,11 +12,15 @@ const CHUNK_BYTES_AT_MOST = LIMITS.replyBytes * 10;
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 export interface Exchange {
+  path: string;
   body: object;
-  headers: Record<string, string>;
+  /** Null leaves one out. */
+  headers: Record<string, string | null>;
   signal: AbortSignal;
   /** Called whenever bytes of a 200 arrive, keep-alive comments included. */
   onActivity(): void;
+  /** Called on the mark that ends a whole stream. */
+  onDone(): void;
 }
 
 export interface Sdk {
@@ -27,11 +31,16 @@ export interface Sdk {
 
 export async function openSdk(settings: ModelSettings, environment: Environment): Promise<Sdk> {
   const http = await openHttp(environment);
+  // The SDK reads these from the process for itself, whichever server it talks to.
+  const unasked = headerLines(process.env.OPENAI_CUSTOM_HEADERS).map(([name]) => [name, null]);
   const client = new OpenAI({
     baseURL: settings.baseUrl,
     defaultQuery: settings.query,
     apiKey: settings.apiKey ?? "unused",
-    defaultHeaders: settings.apiKey ? {} : { Authorization: null },
+    organization: null,
+    project: null,
+    adminAPIKey: null,
+    defaultHeaders: Object.fromEntries(unasked),
     maxRetries: 0,
     timeout: NO_TIMEOUT_MS,
     logLevel: "off",
@@ -44,24 +53,27 @@ export async function openSdk(settings: ModelSettings, environment: Environment)
     },
   });
 
-  async function* chunks({ body, headers, signal, onActivity }: Exchange): AsyncGenerator<unknown> {
+  async function* chunks({ path, body, headers, signal, onActivity, onDone }: Exchange): AsyncGenerator<unknown> {
     let bytesSinceChunk = 0;
+    let tail = "";
     async function* watched(stream: AsyncIterable<Uint8Array> | null): AsyncGenerator<Uint8Array> {
       for await (const bytes of stream ?? []) {
         onActivity();
         bytesSinceChunk += bytes.length;
         if (bytesSinceChunk > CHUNK_BYTES_AT_MOST) throw new Error(`a chunk is over ${CHUNK_BYTES_AT_MOST} bytes`);
+        // The SDK does not pass the mark on.
+        tail = (tail + Buffer.from(bytes.subarray(-32)).toString("latin1")).slice(-32);
+        if (/[\r\n]data: ?\[DONE\]\s*$/.test(tail)) onDone();
         yield bytes;
       }
     }
     try {
-      const parameters = body as OpenAI.ChatCompletionCreateParamsStreaming;
-      const response = await client.chat.completions.create(parameters, { headers, signal }).asResponse();
+      const response = await client.post(path, { body, headers, signal }).asResponse();
       onActivity();
       if (/json|html/i.test(response.headers.get("content-type") ?? "")) {
         const whole = parseOrKeep(await readStart(watched(response.body), CHUNK_BYTES_AT_MOST));
         if (typeof whole !== "string") yield whole;
-        else if (!whole.startsWith("data:")) return;
+        else if (!/^(data|event):/.test(whole)) return;
         else yield* Stream.fromSSEResponse(new Response(whole), new AbortController(), client);
         return;
       }

@@ -158,6 +158,7 @@ function overlay(
   const settings: Record<string, string> = {
     OPENAI_BASE_URL: url,
     OPENAI_API_KEY: key,
+    OPENAI_CUSTOM_HEADERS: "",
     PLANMESH_CONCURRENCY: String(slots),
   };
   for (const [setting, value] of Object.entries(shared)) settings[roleKey(undefined, setting)] = value;

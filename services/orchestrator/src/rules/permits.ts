@@ -1,6 +1,7 @@
 import {
   addSpending,
   costOf,
+  dearestRates,
   type PermitAnswer,
   type PermitRequest,
   type Settlement,
@@ -15,13 +16,13 @@ import { halt } from "./status.ts";
 /** The last of a budget is granted as a smaller cap, but not one so small that the reply would be cut and wasted. */
 const SMALLEST_CAP_TOKENS = 1_024;
 
-function amountOf(permit: Permit, inputTokens: number, outputTokens: number, cachedTokens = 0): Amount {
-  const usage = { inputTokens, outputTokens, cachedTokens, estimated: false };
-  return { tokens: inputTokens + outputTokens, costUsd: costOf(usage, permit.price) ?? 0 };
+function amountOf(usage: Usage, price: Permit["price"]): Amount {
+  return { tokens: usage.inputTokens + usage.outputTokens, costUsd: costOf(usage, price) ?? 0 };
 }
 
-function fullAmount(permit: Permit): Amount {
-  return amountOf(permit, permit.inputTokensAtMost, permit.outputTokens);
+function fullAmount({ price, inputTokensAtMost: inputTokens, ...permit }: Permit, outputTokens = permit.outputTokens): Amount {
+  const usage = { inputTokens, outputTokens, cachedTokens: 0, estimated: false };
+  return amountOf(usage, price && dearestRates(price, inputTokens));
 }
 
 function plus(total: Amount, amount: Amount, sign: 1 | -1): Amount {
@@ -53,8 +54,9 @@ function spend(
 function affordableOutput({ limits, charged, reserved }: Run, { inputTokensAtMost, price }: PermitRequest): number {
   const tokens = (limits.maxTokens ?? Number.POSITIVE_INFINITY) - charged.tokens - reserved.tokens - inputTokensAtMost;
   if (limits.maxCost === undefined || !price) return tokens;
-  const microUsd = (limits.maxCost - charged.costUsd - reserved.costUsd) * 1e6 - inputTokensAtMost * price.input;
-  return microUsd <= 0 ? 0 : Math.min(tokens, Math.floor(microUsd / price.output));
+  const { input, output } = dearestRates(price, inputTokensAtMost);
+  const microUsd = (limits.maxCost - charged.costUsd - reserved.costUsd) * 1e6 - inputTokensAtMost * input;
+  return microUsd <= 0 ? 0 : Math.min(tokens, Math.floor(microUsd / output));
 }
 
 function spentMessage({ limits, charged }: Run, neededTokens: number): string {
@@ -137,10 +139,11 @@ export function settlePermit(draft: Draft, { permit: id, reply, usage = reply?.u
   if (!usage) return;
 
   // Usage that the endpoint did not report is charged at the most that it could be.
-  const outputAtMost = reply ? Math.min(permit.outputTokens, Buffer.byteLength(reply.text)) : permit.outputTokens;
-  const reported = amountOf(permit, usage.inputTokens, usage.outputTokens, usage.cachedTokens);
-  charge(draft, usage.estimated ? amountOf(permit, permit.inputTokensAtMost, outputAtMost) : reported, 1);
-  const unseen = permit.lapsed ? { ...usage, inputTokens: 0, cachedTokens: 0 } : usage;
+  const written = reply ? Math.max(Buffer.byteLength(reply.text), usage.outputTokens) : permit.outputTokens;
+  const atMost = fullAmount(permit, Math.min(permit.outputTokens, written));
+  charge(draft, usage.estimated ? atMost : amountOf(usage, permit.price), 1);
+  const { billedUsd: _, cacheWriteTokens: __, ...counts } = usage;
+  const unseen = permit.lapsed ? { ...counts, inputTokens: 0, cachedTokens: 0 } : usage;
   spend(draft, permit, reply?.model ?? permit.model, unseen, permit.lapsed ? 0 : 1);
   draft.patchRun({ longestReplyTokens: Math.max(draft.run.longestReplyTokens, usage.outputTokens) });
   const task = draft.find("task", permit.task);

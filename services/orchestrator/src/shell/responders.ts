@@ -10,6 +10,7 @@ import { currentTask } from "../rules/schedule.ts";
 import { eventsAfter } from "./events.ts";
 import type { RunFiles } from "./files/run-files.ts";
 import type { Parts } from "./inbox.ts";
+import { shareLessons } from "./lessons.ts";
 import { mayActOn } from "./roles.ts";
 
 const LISTED_HASHES = 10_000;
@@ -96,6 +97,7 @@ export function createResponders(
       runs.apply(request.run, id, (draft) =>
         mayActOn(draft, role, request) ? acquirePermit(draft, request) : { answer: "withdrawn" as const },
       ),
+    lessons: async ({ model, learned }) => ({ lessons: await shareLessons(redis, model, learned) }),
     lookUp: (request, { id, role }) =>
       runs.apply(request.run, id, (draft) =>
         mayActOn(draft, role, request) ? lookUp(draft, request) : { answer: "withdrawn" as const },
