@@ -50,6 +50,10 @@ export interface BackendOptions {
   tls?: { ca: string; cert: string; key: string };
   /** Adds a user `admin`, who may use every subject. */
   admin?: boolean;
+  /** The servers of a NATS cluster, each with a copy of every stream. */
+  nodes?: number;
+  /** More lines of NATS configuration. */
+  natsLines?: string;
   natsArguments?: string[];
   redisArguments?: string[];
 }
@@ -57,33 +61,53 @@ export interface BackendOptions {
 export type Backend = Awaited<ReturnType<typeof startBackend>>;
 
 /** NATS and Redis as child processes, on the shipped configuration files. */
-export async function startBackend({ tls, admin, natsArguments = [], redisArguments = [] }: BackendOptions = {}) {
+export async function startBackend(options: BackendOptions = {}) {
+  const { tls, admin, nodes = 1, natsLines, natsArguments = [], redisArguments = [] } = options;
   const folder = await mkdtemp(join(tmpdir(), "planmesh-cluster-"));
-  const [natsPort, redisPort] = [await freePort(), await freePort()];
+  const ports = new Set<number>();
+  while (ports.size < 1 + 2 * nodes) ports.add(await freePort());
+  const [redisPort, ...others] = ports;
+  const [natsPorts, routePorts] = [others.slice(0, nodes), others.slice(nodes)];
+  const stores = natsPorts.map((_, node) => (node === 0 ? folder : join(folder, `node-${node}`)));
   const secret = randomBytes(12).toString("hex");
   const passwordOf = (user: User): string => `${user.replace("-", "")}${secret}`;
   const variableOf = (user: User): string => `PLANMESH_NATS_${user.toUpperCase().replace("-", "_")}_PASSWORD`;
 
   let natsFile = shipped(tls ? "nats/nats-tls.conf" : "nats/nats.conf");
-  if (admin) {
-    const text = await readFile(natsFile, "utf8");
+  if (admin || natsLines) {
+    const text = `${await readFile(natsFile, "utf8")}\n${natsLines ?? ""}\n`;
     natsFile = join(folder, "nats.conf");
     await writeFile(natsFile, text.replace("users: [", `users: [ { user: admin, password: ${passwordOf("admin")} }`));
   }
-  const natsPlace = ["--addr", "127.0.0.1", "--port", `${natsPort}`, "--store_dir", folder];
-  const nats = new Restartable("nats-server", ["-c", natsFile, ...natsPlace, ...natsArguments], "Server is ready", {
+  const variables = {
     ...Object.fromEntries(USERS.map((user) => [variableOf(user), passwordOf(user)])),
     ...(tls && { PLANMESH_NATS_TLS_CERT: `"${tls.cert}"`, PLANMESH_NATS_TLS_KEY: `"${tls.key}"` }),
+  };
+  const routes = routePorts.map((port) => `nats://127.0.0.1:${port}`);
+  const servers = natsPorts.map((port, node) => {
+    const place = ["--addr", "127.0.0.1", "--port", `${port}`, "--store_dir", stores[node]];
+    const member = [
+      "--name",
+      `n${node}`,
+      "--cluster_name",
+      "test",
+      "--cluster",
+      routes[node],
+      "--routes",
+      routes.join(),
+    ];
+    const words = ["-c", natsFile, ...place, ...(nodes > 1 ? member : []), ...natsArguments];
+    return new Restartable("nats-server", words, "Server is ready", variables);
   });
   const redisPlace = ["--bind", "127.0.0.1", "--port", `${redisPort}`, "--dir", folder];
   const redisWords = [shipped("redis/redis.conf"), ...redisPlace, ...redisArguments];
   const redis = new Restartable("redis-server", redisWords, "Ready to accept connections");
 
   async function stop(): Promise<void> {
-    await Promise.all([nats.kill(), redis.kill()]);
+    await Promise.all([...servers.map((server) => server.kill()), redis.kill()]);
     await rm(folder, { recursive: true, force: true });
   }
-  await Promise.all([nats.start(), redis.start()]).catch(async (error) => {
+  await Promise.all([...servers.map((server) => server.start()), redis.start()]).catch(async (error) => {
     await stop();
     throw error;
   });
@@ -91,13 +115,17 @@ export async function startBackend({ tls, admin, natsArguments = [], redisArgume
     folder,
     /** JetStream's storage, with a folder for each stream. */
     streams: join(folder, "jetstream/$G/streams"),
-    natsPort,
+    /** The same for each server of a cluster. */
+    storage: stores.map((store) => join(store, "jetstream")),
+    natsPort: natsPorts[0],
     redisPort,
-    nats,
+    nats: servers[0],
+    servers,
     redis,
     /** What a process needs in order to connect as that user. */
     as: (user: User): Record<string, string> => ({
-      NATS_URL: `nats://${user}:${passwordOf(user)}@127.0.0.1:${natsPort}`,
+      NATS_URL: natsPorts.map((port) => `nats://${user}:${passwordOf(user)}@127.0.0.1:${port}`).join(),
+      ...(user === "orchestrator" && nodes > 1 && { PLANMESH_STREAM_REPLICAS: `${nodes}` }),
       ...(tls && { NATS_TLS_CA: tls.ca }),
       ...(user === "orchestrator" && { REDIS_URL: `redis://127.0.0.1:${redisPort}` }),
     }),

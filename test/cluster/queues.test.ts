@@ -114,13 +114,13 @@ test("replicas can hold more than JetStream's default of 1,000 messages between 
 
 test("submissions wait for an orchestrator, and a full queue refuses new ones and keeps the old", async () => {
   const { start, connect, client } = await useCluster();
-  await (await start("orchestrator", { PLANMESH_MAX_RUNS: "2" })).stop(0);
+  await (await start("orchestrator", { PLANMESH_MAX_WAITING: "2" })).stop(0);
   const { jetStream } = await connect("client");
   const publish = (run: string) => jetStream.publish(SUBJECTS.submitted, JSON.stringify({ run, graph: graphOf(1) }));
   await publish("first");
   await publish("second");
   await expect(publish("third")).rejects.toMatchObject({ api_error: { description: "maximum messages exceeded" } });
-  await start("orchestrator", { PLANMESH_MAX_RUNS: "3" });
+  await start("orchestrator", { PLANMESH_MAX_WAITING: "3" });
   const names = async () => (await client.query("runs", {})).runs.map(({ run }) => run).sort();
   await expect.poll(names, patiently).toEqual(["first", "second"]);
 });
@@ -139,7 +139,7 @@ test("a large run does not starve a small one", async () => {
 test("changed settings reach the streams and consumers that exist", async () => {
   const { start, connect } = await useCluster();
   await (await start("orchestrator")).stop(0);
-  await start("orchestrator", { PLANMESH_LEASE_MS: "5000", PLANMESH_RETENTION_HOURS: "1", PLANMESH_MAX_RUNS: "7" });
+  await start("orchestrator", { PLANMESH_LEASE_MS: "5000", PLANMESH_RETENTION_HOURS: "1", PLANMESH_MAX_WAITING: "7" });
   const { streams, consumers } = await (await connect("orchestrator")).connection.jetstreamManager();
   expect((await consumers.info(CODER.stream, CODER.consumer)).config.ack_wait).toBe(5e9);
   expect((await streams.info("PLANMESH_EVENTS")).config.max_age).toBe(3_600e9);

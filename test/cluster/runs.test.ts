@@ -128,4 +128,5 @@ test("each limit is refused by name, and starts no run", async () => {
 
   const errors = await Promise.all(counting(10).map((index) => refusal({ run: `r${index}`, text: "Count words." })));
   expect(errors.filter(Boolean)).toEqual(Array(8).fill(expect.stringContaining("PLANMESH_MAX_RUNS")));
+  expect(await ask("command.submit", { text: "Count words." })).toMatchObject({ code: "too-many" });
 });

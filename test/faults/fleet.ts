@@ -66,10 +66,14 @@ export async function startFleet(backend: Backend, model: Record<string, string>
     await delay(LEASE_MS * (0.5 + random() * 1.5));
     child.kill("SIGCONT");
   }
-  async function restart(server: Backend["nats"], random: Random, meanwhile?: () => Promise<void>): Promise<void> {
-    await server.kill();
+  async function restart(
+    servers: Backend["servers"],
+    random: Random,
+    meanwhile?: () => Promise<unknown>,
+  ): Promise<void> {
+    await Promise.all(servers.map((server) => server.kill()));
     await Promise.all([outage(random), meanwhile?.()]);
-    await server.start();
+    await Promise.all(servers.map((server) => server.start()));
   }
 
   return {
@@ -88,10 +92,12 @@ export async function startFleet(backend: Backend, model: Record<string, string>
         "killed an orchestrator": (random) => replace(orchestrators, [pick(orchestrators, random)], random),
         "killed both orchestrators": (random) => replace(orchestrators, [0, 1], random),
         "paused an orchestrator": (random) => pause(orchestrators[pick(orchestrators, random)], random),
-        "restarted NATS": (random) => restart(backend.nats, random),
+        "restarted NATS": (random) => restart([backend.servers[pick(backend.servers, random)]], random),
         "erased JetStream": (random) =>
-          restart(backend.nats, random, () => rm(backend.streams, { recursive: true, force: true })),
-        "restarted Redis": (random) => restart(backend.redis, random),
+          restart(backend.servers, random, () =>
+            Promise.all(backend.storage.map((it) => rm(it, { recursive: true, force: true }))),
+          ),
+        "restarted Redis": (random) => restart([backend.redis], random),
       },
     ] as Record<string, (random: Random) => Promise<void>>[],
     stop: () => Promise.all([...orchestrators, ...workers].map(kill)),

@@ -1,4 +1,4 @@
-// Builds many small projects while services and servers fail: npx tsx test/faults/run.ts [--builds 200] [--seed 1]
+// Builds many small projects while services and servers fail: npx tsx test/faults/run.ts [--builds 200] [--seed 1] [--nodes 3]
 // The seed fixes each list's order of faults, their victims and their lengths. What they interrupt is up to the machine.
 import { createHash } from "node:crypto";
 import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -18,7 +18,11 @@ import { duplicateMessages, type Random, startFleet } from "./fleet.ts";
 const BUILDS_AT_ONCE = 12;
 
 const { values } = parseArgs({
-  options: { builds: { type: "string", default: "200" }, seed: { type: "string", default: "1" } },
+  options: {
+    builds: { type: "string", default: "200" },
+    seed: { type: "string", default: "1" },
+    nodes: { type: "string", default: "1" },
+  },
 });
 const [builds, seed] = [Number(values.builds), values.seed];
 if (!Number.isInteger(builds) || builds < 1) throw new Error("--builds takes a whole number above 0.");
@@ -48,7 +52,7 @@ const model = await startScriptedModel(async (call) => {
   await delay(latency() * 1_000);
   return replyTo(call);
 });
-const backend = await startBackend({ admin: true });
+const backend = await startBackend({ admin: true, nodes: Number(values.nodes) });
 const fleet = await startFleet(backend, model.environment, logFile);
 const client = await Client.connect(backend.as("client"));
 const admin = await Bus.connect({ environment: backend.as("admin") });
@@ -147,7 +151,7 @@ try {
 }
 
 const seconds = Math.round((Date.now() - startedMs) / 1_000);
-console.log(JSON.stringify({ seed, builds, seconds, ...tally, problems }, null, 2));
+console.log(JSON.stringify({ seed, builds, nodes: backend.servers.length, seconds, ...tally, problems }, null, 2));
 if (problems.length === 0) rmSync(evidence, { recursive: true });
 else console.error(`The services' log and the histories are in ${evidence}`);
 process.exitCode = problems.length === 0 ? 0 : 1;

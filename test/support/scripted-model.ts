@@ -111,7 +111,9 @@ function callOf(path: string, headers: IncomingHttpHeaders, body: RequestBody, r
   const round = (rounds.get(key) ?? 0) + 1;
   rounds.set(key, round);
   const messages = (body.messages ?? body.input) as { content: string | { text: string }[] }[];
-  const texts = messages.map(({ content }) => (Array.isArray(content) ? content.map(({ text }) => text).join("") : content));
+  const texts = messages.map(({ content }) =>
+    Array.isArray(content) ? content.map(({ text }) => text).join("") : content,
+  );
   return {
     path,
     task,

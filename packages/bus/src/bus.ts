@@ -11,6 +11,7 @@ import {
   type RouteName,
   RunId,
   StoredReply,
+  TooManyError,
   TransientError,
 } from "@planmesh/contracts";
 import { Events, type JetStreamClient, type NatsConnection } from "nats";
@@ -35,6 +36,8 @@ export interface Outgoing<Schema extends z.ZodType> extends Addressing {
 /** A permit's subject ends in the role that asks, so that the server's permissions vouch for that role. */
 export const PERMITS = "planmesh.permit.";
 
+export const NATS_LOST = "The connection to NATS is lost, and is being retried. Check the server at NATS_URL.";
+
 const RETRY_FOR_MS = 15_000;
 const RETRY_WHILE_BUSY_MS = 60_000;
 
@@ -44,7 +47,7 @@ class Unanswered extends TransientError {}
 /** An orchestrator is there, and says that it can't serve the request now. */
 class Unavailable extends TransientError {}
 
-const ERRORS = { invalid: InputError, "not-found": NotFoundError, unavailable: Unavailable };
+const ERRORS = { invalid: InputError, "not-found": NotFoundError, "too-many": TooManyError, unavailable: Unavailable };
 
 /** One connection to NATS. Whatever passes through it is validated, in both directions. */
 export class Bus {
@@ -58,14 +61,21 @@ export class Bus {
     readonly name: string,
     private readonly isService: boolean,
     private readonly hint: string,
+    private readonly logger: ConnectOptions["logger"],
   ) {
     this.jetStream = connection.jetstream();
     void this.followStatus();
   }
 
   static async connect(options: ConnectOptions): Promise<Bus> {
-    const { service, environment } = options;
-    return new Bus(await openConnection(options), service ?? "client", service !== undefined, originHint(environment));
+    const { service, environment, logger } = options;
+    return new Bus(
+      await openConnection(options),
+      service ?? "client",
+      service !== undefined,
+      originHint(environment),
+      logger,
+    );
   }
 
   async request<Name extends RouteName>(
@@ -211,7 +221,10 @@ export class Bus {
       this.connected = false;
     });
     for await (const { type } of this.connection.status()) {
-      if (type === Events.Disconnect) this.connected = false;
+      if (type === Events.Disconnect) {
+        this.connected = false;
+        this.logger?.warn(NATS_LOST);
+      }
       if (type !== Events.Reconnect) continue;
       this.connected = true;
       for (const listener of this.reconnectListeners) listener();

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "@planmesh/contracts";
-import { type ConsumerMessages, type JsMsg, millis } from "nats";
+import { type ConsumerMessages, type JsMsg, millis, type NatsError } from "nats";
 import type { Bus } from "./bus.ts";
 import type { Logger } from "./logger.ts";
 import { refusalOf } from "./rights.ts";
@@ -27,20 +27,23 @@ export interface ConsumeOptions {
 
 export interface Consumption {
   readonly busy: number;
-  /** The server denies this user the queue. It is asked again until that is mended. */
-  readonly refused: boolean;
+  /** Why the queue can't be read: the server denies it to this user, or does not serve it. It is asked until it does. */
+  readonly problem: string | undefined;
   /** Takes no more messages, and waits for those in progress. After `graceMs` they are aborted and handed back. */
   drain(graceMs: number): Promise<void>;
 }
 
 const PULL_MS = 5_000;
+/** A cluster fails a request or two while it elects a leader. */
+const FAILURES_TOLERATED = 2;
 
 /** The one place that pulls, sends heartbeats, acknowledges and drains. It asks for one message for each free slot. */
 export function consume(bus: Bus, { queue, slots, logger, handle }: ConsumeOptions): Consumption {
   const inProgress = new Map<AbortController, Promise<void>>();
   const stopping = new AbortController();
   let pull: ConsumerMessages | undefined;
-  let refused = false;
+  let problem: string | undefined;
+  let failures = 0;
   let wake = (): void => {};
   const stopListening = bus.onReconnect(() => pull?.stop());
 
@@ -67,7 +70,8 @@ export function consume(bus: Bus, { queue, slots, logger, handle }: ConsumeOptio
   /** Pulls until a pull comes back empty. The consumer is then looked up anew, since it may have been replaced. */
   async function pullUntilEmpty(): Promise<void> {
     const consumer = await bus.unlessReconnected(bus.jetStream.consumers.get(queue.stream, queue.consumer));
-    refused = false;
+    if (problem) logger.info({ stream: queue.stream }, "the queue is served again");
+    [problem, failures] = [undefined, 0];
     const heartbeatMs = millis((await consumer.info(true)).config.ack_wait ?? 0) / 3;
     for (let received = true; received && !stopping.signal.aborted; ) {
       if (inProgress.size >= slots) {
@@ -91,14 +95,22 @@ export function consume(bus: Bus, { queue, slots, logger, handle }: ConsumeOptio
     }
   }
 
+  function problemOf(error: unknown): string | undefined {
+    const refusal = refusalOf(bus, error);
+    // A queue that is missing is the orchestrator's to make.
+    const isMissing = (error as NatsError | undefined)?.api_error?.code === 404;
+    if (refusal || isMissing || ++failures <= FAILURES_TOLERATED) return refusal;
+    return `JetStream does not serve ${queue.stream} (${messageOf(error)}). Check that it is on, and that most of the stream's servers are up.`;
+  }
+
   const pulling = (async (): Promise<void> => {
     while (!stopping.signal.aborted && !bus.connection.isClosed()) {
       await pullUntilEmpty().catch(async (error: unknown) => {
-        const refusal = refusalOf(bus, error);
-        if (!refusal) logger.debug({ error: messageOf(error) }, "waiting for the queue");
-        else if (!refused) logger.error({ error: refusal }, "NATS refuses the queue");
-        refused = refusal !== undefined;
-        await delay(refused ? 1_000 : 250, undefined, { signal: stopping.signal }).catch(() => {});
+        const found = problemOf(error);
+        if (!found) logger.debug({ error: messageOf(error) }, "waiting for the queue");
+        else if (!problem) logger.error({ error: found }, "the queue can't be read");
+        problem = found;
+        await delay(found ? 1_000 : 250, undefined, { signal: stopping.signal }).catch(() => {});
       });
     }
   })();
@@ -107,8 +119,8 @@ export function consume(bus: Bus, { queue, slots, logger, handle }: ConsumeOptio
     get busy(): number {
       return inProgress.size;
     },
-    get refused(): boolean {
-      return refused;
+    get problem(): string | undefined {
+      return problem;
     },
     async drain(graceMs: number): Promise<void> {
       stopping.abort();

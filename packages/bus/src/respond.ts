@@ -9,6 +9,7 @@ import {
   ROUTES,
   type RouteName,
   RunId,
+  TooManyError,
 } from "@planmesh/contracts";
 import type { Msg } from "nats";
 import { type Bus, PERMITS } from "./bus.ts";
@@ -49,9 +50,14 @@ function locate(subject: string): { name: RouteName; run: string; role: string }
   throw new NotFoundError(`There is no ${subject}. Use one of: ${known.join(", ")}.`);
 }
 
+function codeOf(error: unknown): ErrorReply["code"] {
+  if (error instanceof TooManyError) return "too-many";
+  if (error instanceof InputError) return "invalid";
+  return error instanceof NotFoundError ? "not-found" : "unavailable";
+}
+
 function errorReply(error: unknown): ErrorReply {
-  const code = error instanceof InputError ? "invalid" : error instanceof NotFoundError ? "not-found" : "unavailable";
-  return { error: messageOf(error).slice(0, 20_000), code };
+  return { error: messageOf(error).slice(0, 20_000), code: codeOf(error) };
 }
 
 /** Answers every route, sharing the requests with other replicas. The function that it returns drains. */

@@ -11,6 +11,8 @@ export interface ServiceOptions {
 
 export interface Service {
   healthy(): boolean;
+  /** Why it is not healthy, and the fix. */
+  problem?(): string | undefined;
   /** Takes no more work and finishes what it holds. What is unfinished after `graceMs` is handed back. */
   stop(graceMs: number): Promise<void>;
 }

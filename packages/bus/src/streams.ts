@@ -125,6 +125,13 @@ export async function ensureStreams(bus: Bus, settings: StreamSettings, options:
   return generation.join();
 }
 
+/** True once the stream refuses new submissions, which a publisher that asks for no acknowledgement is not told. */
+export async function submissionsAreFull(bus: Bus): Promise<boolean> {
+  const manager = await bus.connection.jetstreamManager({ checkAPI: false });
+  const { config, state } = await manager.streams.info(QUEUES.submissions.stream);
+  return state.messages >= config.max_msgs;
+}
+
 export async function queueDepth(bus: Bus, queue: Queue): Promise<{ waiting: number; working: number }> {
   const info = await (await bus.jetStream.consumers.get(queue.stream, queue.consumer)).info(true);
   return { waiting: info.num_pending, working: info.num_ack_pending };

@@ -18,7 +18,7 @@ import {
   type WorkerRole,
 } from "@planmesh/contracts";
 import { numberSetting } from "@planmesh/settings";
-import { Bus } from "./bus.ts";
+import { Bus, NATS_LOST } from "./bus.ts";
 import { consume, type Delivery, type Disposition } from "./consume.ts";
 import { sendDeadLetter } from "./dead-letters.ts";
 import { open } from "./messages.ts";
@@ -156,8 +156,11 @@ export async function startWorker<Role extends WorkerRole>(options: WorkerOption
   announce();
   const presence = setInterval(announce, PRESENCE_MS);
 
+  const problem = (): string | undefined => (bus.connected ? consumption.problem : NATS_LOST);
+
   return {
-    healthy: () => bus.connected && !consumption.refused,
+    healthy: () => !problem(),
+    problem,
     async stop(graceMs: number): Promise<void> {
       clearInterval(presence);
       await consumption.drain(graceMs);

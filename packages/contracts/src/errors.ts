@@ -6,6 +6,9 @@ export class InputError extends PlanmeshError {
   override readonly name = "InputError";
 }
 
+/** A limit that others share is reached. The same request can succeed once there is room. */
+export class TooManyError extends InputError {}
+
 /** The run, file or dead letter that was named does not exist. */
 export class NotFoundError extends PlanmeshError {
   override readonly name = "NotFoundError";

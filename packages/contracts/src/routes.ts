@@ -212,7 +212,10 @@ export type ReceivedOf<Name extends RouteName> = z.output<(typeof ROUTES)[Name][
 export type ReplyOf<Name extends RouteName> = z.output<(typeof ROUTES)[Name]["reply"]>;
 
 /** The reply to any request that fails. */
-export const ErrorReply = z.strictObject({ error: z.string(), code: z.enum(["invalid", "not-found", "unavailable"]) });
+export const ErrorReply = z.strictObject({
+  error: z.string(),
+  code: z.enum(["invalid", "not-found", "too-many", "unavailable"]),
+});
 export type ErrorReply = z.infer<typeof ErrorReply>;
 
 /** Stands in for a query's reply that is too large for a message: the reply's JSON, as a file of the run. */

@@ -29,7 +29,8 @@ function figuresOf(steps: readonly StepResult[]): Figures {
     steps.every(({ spending }) => spending && value(spending) !== null)
       ? spread(({ spending }) => (spending && value(spending)) ?? 0)
       : null;
-  const spent = (key: keyof Omit<Spending, "estimated" | "models" | "cacheWriteTokens">) => spentOn((spending) => spending[key]);
+  const spent = (key: keyof Omit<Spending, "estimated" | "models" | "cacheWriteTokens">) =>
+    spentOn((spending) => spending[key]);
   const erosions = repeats
     .map((repeat) => steps.flatMap((step) => (step.repeat === repeat ? (step.erosion ?? []) : [])))
     .filter((values) => values.length > 0);

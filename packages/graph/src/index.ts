@@ -4,7 +4,7 @@ export * from "./edit.ts";
 export * from "./inputs.ts";
 export * from "./lock.ts";
 export { mergeProjectFiles } from "./merge.ts";
-export { type ProjectFile, parseGraph, parseProjectFile } from "./parse.ts";
+export { type ProjectFile, parseGraph, parseInStages, parseProjectFile } from "./parse.ts";
 export { renderGraph, renderSettings, withChange } from "./render.ts";
 export * from "./report.ts";
 export * from "./under-test.ts";

@@ -26,6 +26,8 @@ export function inputsOf(side: Side, id: string, plan: Plan, lookUp: (id: string
   const parts: Record<string, unknown> = { interface: declarations(component.interface) };
   if (component.kind !== "types") {
     parts.behaviour = [words(component.purpose), unordered(component.inline), unordered(component.behaviour)];
+    // Only tells a new purpose from new behaviour. It changes only when `behaviour` does, and older locks lack it.
+    parts.examples = [unordered(component.inline), unordered(component.behaviour)];
     parts.paths = side === "code" ? component.files.toSorted() : [component.files[0], component.tests];
     if (component.notes.length > 0) parts.notes = unordered(component.notes);
     if (side === "code" && plan.conventions.length > 0) parts.conventions = unordered(plan.conventions);
@@ -45,10 +47,14 @@ export function inputsOf(side: Side, id: string, plan: Plan, lookUp: (id: string
 /** In words, how two sets of inputs differ. */
 export function differences(before: Inputs, now: Inputs): string[] {
   const names = [...new Set([...Object.keys(now), ...Object.keys(before)])].filter(
-    (name) => before[name] !== now[name],
+    (name) => name !== "examples" && before[name] !== now[name],
   );
   return names.sort().map((name) => {
     const [verb, id] = name.split(" ");
+    if (name === "behaviour" && before.behaviour && now.behaviour) {
+      if (!before.examples) return "its behaviour or purpose changed";
+      if (before.examples === now.examples) return "its purpose changed";
+    }
     if (!id) return `its ${name} changed`;
     if (!(name in now)) return `it no longer ${name}`;
     if (!(name in before)) return `it now ${name}`;

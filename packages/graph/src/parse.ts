@@ -101,6 +101,15 @@ export function parseGraph(text: string): Graph {
 
 /** Reads `planmesh.yaml`: a whole graph, or a repository's settings. A mistake is an `InputError` that gives its line. */
 export function parseProjectFile(text: string): ProjectFile {
+  const stages = parseInStages(text);
+  for (;;) {
+    const { done, value } = stages.next();
+    if (done) return value;
+  }
+}
+
+/** The same, for a caller that has others to serve: a large graph takes seconds, and this pauses between its stages. */
+export function* parseInStages(text: string): Generator<void, ProjectFile> {
   if (text.length > LIMITS.graphBytes) {
     throw new InputError(`${GRAPH_FILE} is over the limit of ${LIMITS.graphBytes} bytes. Split the project.`);
   }
@@ -123,6 +132,7 @@ export function parseProjectFile(text: string): ProjectFile {
     const message = `Version ${version} comes from a newer Planmesh; this one reads ${GRAPH_VERSION}. Upgrade Planmesh.`;
     locate([{ path: ["version"], message }]);
   }
+  yield;
   let value: unknown;
   try {
     value = plainValue(document);
@@ -132,12 +142,14 @@ export function parseProjectFile(text: string): ProjectFile {
   if (value === null) {
     refuse([{ offset: 0, message: "It is empty. Restore it from git, or delete it to start without one." }]);
   }
+  yield;
   if (isShort(value)) {
     const settings = ProjectSettings.safeParse(value, { reportInput: true });
     return settings.success ? { settings: settings.data } : locate(settings.error.issues.flatMap(explain));
   }
   const parsed = Graph.safeParse(value, { reportInput: true });
   if (!parsed.success) return locate(parsed.error.issues.flatMap(explain));
+  yield;
   const problems = checkGraph(parsed.data);
   return problems.length > 0 ? locate(problems) : { graph: parsed.data };
 }

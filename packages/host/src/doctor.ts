@@ -47,13 +47,11 @@ const sandbox: Check = (request) =>
     return `${opened.kind}, with Node ${await version("node")} and ${await version("python3")}`;
   });
 
-/** Roles that share a model and an endpoint are tried once. */
+/** Roles with the same settings are tried once. */
 const model: Check = (given) =>
   withModel(given, async ({ environment }) => {
     const settings = MODEL_ROLES.map((role) => modelSettings(environment, role)).reverse();
-    const distinct = new Map(
-      settings.map(({ role, model, baseUrl, apiKey }) => [`${model} ${baseUrl} ${apiKey}`, role]),
-    );
+    const distinct = new Map(settings.map(({ role, names: _, ...own }) => [JSON.stringify(own), role]));
     const results = await Promise.all([...distinct.values()].map((role) => diagnoseEndpoint(environment, role)));
     const details = results.map(({ detail }) => detail).join("\n");
     if (results.some(({ ok }) => !ok)) throw new InputError(details);
@@ -62,7 +60,9 @@ const model: Check = (given) =>
 
 const cluster: Check = async ({ environment }) => {
   const client = await Client.connect(environment);
-  const { queues, workers } = await client.query("queues", {}).finally(() => client.close());
+  // The list of runs is refused, with the cause, while Redis can't be used.
+  const asked = Promise.all([client.query("queues", {}), client.query("runs", { limit: 1 })]);
+  const [{ queues, workers }] = await asked.finally(() => client.close());
   const absent = WorkerRole.options.filter((role) => !workers.some((worker) => worker.role === role));
   if (absent.length > 0)
     throw new InputError(`Some roles have no worker. Start them with: planmesh serve ${absent.join(" ")}`);

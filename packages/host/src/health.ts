@@ -8,10 +8,11 @@ export interface HealthOptions {
   port: number;
   metrics: Metrics;
   health(): Record<string, boolean>;
+  problems(): Record<string, string | undefined>;
 }
 
-/** `/health` answers 200 while every service of this process is connected, and `/metrics` is for Prometheus. */
-export async function serveHealth({ host, port, metrics, health }: HealthOptions): Promise<Server> {
+/** `/health` answers 200 while every service of this process can do its work, and `/metrics` is for Prometheus. */
+export async function serveHealth({ host, port, metrics, health, problems }: HealthOptions): Promise<Server> {
   const server = createServer(async (request, response) => {
     if (request.url === "/metrics") {
       response.writeHead(200, { "content-type": "text/plain; version=0.0.4" }).end(await metrics.render());
@@ -20,7 +21,7 @@ export async function serveHealth({ host, port, metrics, health }: HealthOptions
       const healthy = Object.values(services).every(Boolean);
       response
         .writeHead(healthy ? 200 : 503, { "content-type": "application/json" })
-        .end(JSON.stringify({ healthy, services }));
+        .end(JSON.stringify({ healthy, services, ...(!healthy && { problems: problems() }) }));
     } else response.writeHead(404).end("There is /health and /metrics.\n");
   });
   await once(server.listen(port, host), "listening").catch((error: unknown) => {

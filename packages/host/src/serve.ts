@@ -22,7 +22,14 @@ async function runServices(request: HostRequest, roles: readonly Role[], onDashb
   const metrics = port === undefined ? undefined : await createMetrics();
   const services = new Services(request, { environment, logger, metrics });
   const host = textSetting(environment, "PLANMESH_HEALTH_HOST") ?? "127.0.0.1";
-  if (port && metrics) await serveHealth({ host, port, metrics, health: () => services.health(roles) });
+  if (port && metrics)
+    await serveHealth({
+      host,
+      port,
+      metrics,
+      health: () => services.health(roles),
+      problems: () => services.problems(roles),
+    });
   try {
     // A service waits for servers that are not up yet, and must still be stoppable meanwhile.
     await Promise.race([services.start(roles), untilAborted(signal)]);

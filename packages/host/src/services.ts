@@ -18,7 +18,7 @@ const STARTERS = {
   async runner(options, request) {
     const [{ startRunner }, sandbox] = await Promise.all([import("@planmesh/runner"), sandboxFor(request)]);
     const runner = await startRunner(options, sandbox);
-    return { healthy: runner.healthy, stop: (graceMs) => runner.stop(graceMs).finally(() => sandbox.close()) };
+    return { ...runner, stop: (graceMs) => runner.stop(graceMs).finally(() => sandbox.close()) };
   },
   async gateway(options) {
     const { startGateway } = await import("@planmesh/gateway");
@@ -54,6 +54,12 @@ export class Services {
 
   health(roles: readonly Role[]): Record<string, boolean> {
     return Object.fromEntries(roles.map((role) => [role, this.started.get(role)?.healthy() ?? false]));
+  }
+
+  problems(roles: readonly Role[]): Record<string, string | undefined> {
+    const problemOf = (service: Started | undefined): string | undefined =>
+      service ? service.problem?.() : "It is still starting. Its log says what it waits for.";
+    return Object.fromEntries(roles.map((role) => [role, problemOf(this.started.get(role))]));
   }
 
   /** The orchestrator goes last, since the others need it to settle their permits. */

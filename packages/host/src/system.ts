@@ -5,6 +5,7 @@ import { Client } from "@planmesh/client";
 import { InputError } from "@planmesh/contracts";
 import { Journal } from "@planmesh/repository";
 import { type Claim, claimFolder, findOwner, startServers } from "@planmesh/servers";
+import { unlessServersFail } from "./local-faults.ts";
 import { commandLine, type HostRequest } from "./request.ts";
 import { type Role, Services } from "./services.ts";
 
@@ -56,9 +57,11 @@ async function asOwner<Value>(request: HostRequest, journal: Journal, claim: Cla
       return services.link;
     };
     try {
-      await start(["orchestrator"]);
+      const watched = <Result>(work: Promise<Result>): Promise<Result> =>
+        unlessServersFail(journal.folder, servers, work);
+      await watched(start(["orchestrator"]));
       await claim.publish(servers.natsUrl);
-      return await asClient(environment, ({ client }) => use({ client, isOwn: true, start }));
+      return await asClient(environment, ({ client }) => watched(use({ client, isOwn: true, start })));
     } finally {
       await services.stop(0);
     }

@@ -17,7 +17,9 @@ export function openModel(environment: Environment, role: ModelRole): Model {
   return {
     hasStronger: settings.strongerModel !== undefined && settings.strongerModel !== settings.model,
     converse(options) {
-      const source = replay ? recordedReplies(settings, replay, options) : new LiveReplies(settings, endpoint, { memory, ...options });
+      const source = replay
+        ? recordedReplies(settings, replay, options)
+        : new LiveReplies(settings, endpoint, { memory, ...options });
       return startConversation(source, async (call, reply) => {
         if (record) await writeRecording(record, options.key, call, reply);
       });

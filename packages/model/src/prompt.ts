@@ -31,7 +31,9 @@ export function fitPrompt(
   tokensAtMost: number,
   turns: readonly Turn[] = [],
 ): Prompt {
-  const kept = sections.filter((section) => section.cachePoint || section.text.trim()).map((section) => ({ ...section }));
+  const kept = sections
+    .filter((section) => section.cachePoint || section.text.trim())
+    .map((section) => ({ ...section }));
   const later = turns.map((turn) => ({ ...turn }));
   // Of equals, the last section goes first, and then the oldest turn.
   const expendable = [...kept.toReversed(), ...later]

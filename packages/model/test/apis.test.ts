@@ -9,12 +9,19 @@ import { client, delta, events, openGate, refuse, scripted, TEXT } from "./harne
 const HELLO = { ok: true, value: "hello" };
 const COUNT = { ...TEXT, format: jsonReply(z.object({ count: z.number() })) };
 const section = (title: string) => ({ title, text: "text" });
-const SHARED = { ...TEXT, sections: [section("A"), CACHE_POINT, section("B"), CACHE_POINT, CACHE_POINT, section("Task")] };
+const SHARED = {
+  ...TEXT,
+  sections: [section("A"), CACHE_POINT, section("B"), CACHE_POINT, CACHE_POINT, section("Task")],
+};
 const withUsage = (usage: object) => events([delta({ content: "hello" }, "stop"), { choices: [], usage }]);
 
 // The types in resources/responses/responses.ts of https://github.com/openai/openai-node
 describe("the Responses API", () => {
-  const usage = { input_tokens: 90, output_tokens: 9, input_tokens_details: { cached_tokens: 60, cache_write_tokens: 20 } };
+  const usage = {
+    input_tokens: 90,
+    output_tokens: 9,
+    input_tokens_details: { cached_tokens: 60, cache_write_tokens: 20 },
+  };
   const stream = (text: string, type = "response.completed", response: object = { status: "completed", usage }) =>
     events([
       { type: "response.created", response: { status: "in_progress", error: null, output: [] } },
@@ -27,7 +34,9 @@ describe("the Responses API", () => {
 
   test("is taken up for a model that only it serves, and kept to", async () => {
     const only = refuse(404, "This model is only supported in v1/responses and not in v1/chat/completions.");
-    const { converse, calls, settled } = await scripted(({ path }) => (path === "/v1/responses" ? stream("hello") : only));
+    const { converse, calls, settled } = await scripted(({ path }) =>
+      path === "/v1/responses" ? stream("hello") : only,
+    );
     expect([await converse().ask(TEXT), await converse({ gate: openGate().gate }).ask(TEXT)]).toEqual([HELLO, HELLO]);
     expect(calls.map(({ path }) => path)).toEqual(["/v1/chat/completions", "/v1/responses", "/v1/responses"]);
     const counts = { inputTokens: 90, outputTokens: 9, cachedTokens: 60, cacheWriteTokens: 20, estimated: false };
@@ -49,7 +58,10 @@ describe("the Responses API", () => {
       store: false,
       max_output_tokens: 32_768,
       reasoning: { effort: "low" },
-      text: { verbosity: "low", format: { type: "json_schema", name: "reply", strict: true, schema: expect.anything() } },
+      text: {
+        verbosity: "low",
+        format: { type: "json_schema", name: "reply", strict: true, schema: expect.anything() },
+      },
     });
   });
 
@@ -58,7 +70,10 @@ describe("the Responses API", () => {
       { type: "reasoning", content: [{ type: "reasoning_text", text: "Hmm." }] },
       { type: "message", content: [{ type: "output_text", text: "hello" }] },
     ];
-    const { ask } = await scripted(() => ({ status: 200, body: { status: "completed", error: null, output } }), RESPONSES);
+    const { ask } = await scripted(
+      () => ({ status: 200, body: { status: "completed", error: null, output } }),
+      RESPONSES,
+    );
     expect(await ask()).toEqual(HELLO);
   });
 
@@ -107,7 +122,9 @@ describe("cache markers", () => {
     // prompt_cache_options, in resources/chat/completions/completions.ts of https://github.com/openai/openai-node
     ["gpt-5.6", { prompt_cache_breakpoint: { mode: "explicit" } }, { mode: "explicit" }],
   ])("end the shared parts for %s, and the latest turn", async (model, marker, options) => {
-    const { ask, calls } = await scripted(({ round }) => (round === 1 ? "no" : '{"count": 1}'), { PLANMESH_MODEL: model });
+    const { ask, calls } = await scripted(({ round }) => (round === 1 ? "no" : '{"count": 1}'), {
+      PLANMESH_MODEL: model,
+    });
     await ask({ ...SHARED, format: COUNT.format });
     expect(calls[0]?.body.messages[1]?.content).toEqual([
       { type: "text", text: "## A\n\ntext", ...marker },
@@ -129,7 +146,8 @@ describe("cache markers", () => {
 
   test("that are refused are left out, and the text stays the same", async () => {
     const { ask, calls } = await scripted(
-      ({ body }) => (JSON.stringify(body).includes("cache_control") ? refuse(400, "Unknown field cache_control") : "hello"),
+      ({ body }) =>
+        JSON.stringify(body).includes("cache_control") ? refuse(400, "Unknown field cache_control") : "hello",
       { PLANMESH_CACHE_MARKERS: "anthropic" },
     );
     expect([await ask(SHARED), calls.length, calls[1]?.prompt]).toEqual([HELLO, 2, calls[0]?.prompt]);
@@ -143,7 +161,11 @@ describe("prices", () => {
     return costOf(settled[0].reply.usage, requests[0]?.price);
   }
   // https://openrouter.ai/docs/use-cases/usage-accounting
-  const usage = { prompt_tokens: 1e6, completion_tokens: 1e6, prompt_tokens_details: { cached_tokens: 5e5, cache_write_tokens: 4e5 } };
+  const usage = {
+    prompt_tokens: 1e6,
+    completion_tokens: 1e6,
+    prompt_tokens_details: { cached_tokens: 5e5, cache_write_tokens: 4e5 },
+  };
   const byok = { cost: 0.5, is_byok: true, cost_details: { upstream_inference_cost: 10 } };
 
   test.each([
@@ -166,7 +188,8 @@ describe("prices", () => {
 
   test("the list knows providers by address, dearer long prompts, and no look-alike", async () => {
     const { price, isHosted } = await listingOf("https://api.anthropic.com/v1", "claude-sonnet-4-5");
-    const cost = (inputTokens: number) => costOf({ inputTokens, outputTokens: 0, cachedTokens: 0, estimated: false }, price);
+    const cost = (inputTokens: number) =>
+      costOf({ inputTokens, outputTokens: 0, cachedTokens: 0, estimated: false }, price);
     expect([isHosted, price?.cacheWrite, cost(100_000), cost(300_000)]).toEqual([true, 3.75, 0.3, 1.8]);
     expect((await listingOf("http://localhost:11434/v1", "deepseek-r1:32b")).price).toBeUndefined();
   });

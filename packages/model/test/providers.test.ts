@@ -59,7 +59,9 @@ describe("a reasoning model", () => {
 
   test("under too low a cap of the user's is told from one that writes too much", async () => {
     const { ask } = await scripted(needing(900), { PLANMESH_OUTPUT_TOKENS: "500" });
-    expect(await ask()).toMatchObject({ unusable: expect.stringMatching(/Reasoning used up .*PLANMESH_OUTPUT_TOKENS/) });
+    expect(await ask()).toMatchObject({
+      unusable: expect.stringMatching(/Reasoning used up .*PLANMESH_OUTPUT_TOKENS/),
+    });
   });
 
   test("passes doctor, also where a spent cap is an error", async () => {
@@ -143,7 +145,9 @@ describe("a limit on a request's size is met, and remembered", () => {
   });
 
   test("but a minute's limit that is only used up is waited for", async () => {
-    const { ask } = await scripted(() => refuse(429, "Rate limit reached (TPM): Limit 7000, Used 6000, Requested 2000."));
+    const { ask } = await scripted(() =>
+      refuse(429, "Rate limit reached (TPM): Limit 7000, Used 6000, Requested 2000."),
+    );
     await expect(ask()).rejects.toMatchObject({ name: "TransientError" });
   });
 });
@@ -251,7 +255,11 @@ describe("doctor", () => {
     [() => "OK", { PLANMESH_CONTEXT_TOKENS: "4096" }, /too small: it holds 4096/],
     [() => "OK", { PLANMESH_MAX_COST: "1" }, /price of scripted is unknown/],
     [(call: Call) => (sizeOf(call) > 4_096 ? refuse(400, "max_model_len=4096") : "OK"), {}, /too small: it holds 4096/],
-    [(call: Call) => (call.prompt.length > 9_000 ? refuse(400, "prompt is too long") : "OK"), {}, /too small: it refused/],
+    [
+      (call: Call) => (call.prompt.length > 9_000 ? refuse(400, "prompt is too long") : "OK"),
+      {},
+      /too small: it refused/,
+    ],
   ])("finds what would stop a build (%#)", async (handler, settings, message) => {
     const { server } = await scripted(handler);
     const found = await diagnoseEndpoint({ ...server.environment, ...settings }, "coder");
@@ -261,13 +269,19 @@ describe("doctor", () => {
 
 // The constructor in client.ts of https://github.com/openai/openai-node reads these three from the process.
 test("OpenAI's header variables go only to the shared endpoint", async () => {
-  const shared = { OPENAI_CUSTOM_HEADERS: "X-Team: a\nAuthorization: Basic b", OPENAI_ORG_ID: "o", OPENAI_PROJECT_ID: "p" };
+  const shared = {
+    OPENAI_CUSTOM_HEADERS: "X-Team: a\nAuthorization: Basic b",
+    OPENAI_ORG_ID: "o",
+    OPENAI_PROJECT_ID: "p",
+  };
   for (const [name, value] of Object.entries(shared)) vi.stubEnv(name, value);
   onTestFinished(() => void vi.unstubAllEnvs());
   const [usual, own] = [await scripted(() => "hello", shared), await scripted(() => "hello")];
   const role = { PLANMESH_CODER_BASE_URL: own.server.url, PLANMESH_CODER_HEADERS: "X-Own: c" };
   await usual.ask();
-  await client({ ...usual.server.environment, ...shared, ...role }).converse({ gate: openGate().gate }).ask(TEXT);
+  await client({ ...usual.server.environment, ...shared, ...role })
+    .converse({ gate: openGate().gate })
+    .ask(TEXT);
   const names = ["x-team", "authorization", "openai-organization", "openai-project", "x-own"];
   const seen = [usual, own].map(({ calls }) => names.map((name) => calls[0]?.headers[name]));
   expect(seen).toEqual([

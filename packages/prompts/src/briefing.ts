@@ -44,7 +44,12 @@ export async function startBriefing(
   const tree = await FileTree.open(context, sees);
   const base = sees?.base ? await FileTree.open(context, { base: sees.base, overlay: {} }) : new FileTree(context, {});
   const words = new UserWords(requests, context.windowTokens);
-  return { sections: [...(await houseRules(sees?.base ? base : tree)), ...words.sections(), CACHE_POINT], tree, base, words };
+  return {
+    sections: [...(await houseRules(sees?.base ? base : tree)), ...words.sections(), CACHE_POINT],
+    tree,
+    base,
+    words,
+  };
 }
 
 /** What the plan says of the whole project. It follows the user's words, since planning changes it. */

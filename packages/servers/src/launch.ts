@@ -16,6 +16,7 @@ export interface Server {
   url: string;
   port: number;
   pid: number;
+  exited: Promise<unknown>;
   stop(): Promise<void>;
 }
 
@@ -60,7 +61,8 @@ export async function launch(kind: ServerKind, options: ServerOptions): Promise<
     });
     recordServer(recordFile, child.pid);
     const log = await logOnceReadyOrEnded(child, logFile, kind.readyLine);
-    if (log.includes(kind.readyLine)) return { url: kind.url(port), port, pid: child.pid, stop: child.stop };
+    if (log.includes(kind.readyLine))
+      return { url: kind.url(port), port, pid: child.pid, exited: child.exited, stop: child.stop };
     await child.stop();
     if (options.port === undefined && attempt < PORT_ATTEMPTS && /address (already )?in use/i.test(log)) continue;
     const lastLines = log.trim().split("\n").slice(-5).join("\n");

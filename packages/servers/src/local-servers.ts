@@ -6,6 +6,8 @@ import { startRedis } from "./redis.ts";
 export interface LocalServers {
   natsUrl: string;
   redisUrl: string;
+  /** Gives the name of the first server to end. */
+  exited?: Promise<string>;
   stop(): Promise<void>;
 }
 
@@ -21,7 +23,8 @@ export async function startServers(options: { folder: string; environment: Envir
   };
   try {
     const [nats, redis] = await Promise.all(starts);
-    return { natsUrl: nats.url, redisUrl: redis.url, stop };
+    const exited = Promise.race([nats.exited.then(() => "nats"), redis.exited.then(() => "redis")]);
+    return { natsUrl: nats.url, redisUrl: redis.url, exited, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -11,7 +11,10 @@ const RoleFields = z.strictObject({
   baseUrl: z.url({ protocol: /^https?$/ }).optional(),
   api: z.enum(MODEL_APIS).optional(),
   reasoningEffort: z.string().min(1).optional(),
-  requestFields: z.record(z.string(), z.json()).transform((fields) => JSON.stringify(fields)).optional(),
+  requestFields: z
+    .record(z.string(), z.json())
+    .transform((fields) => JSON.stringify(fields))
+    .optional(),
   cacheMarkers: z.enum(CACHE_MARKERS).optional(),
   contextTokens: z.int().positive().optional(),
   outputTokens: z.int().positive().optional(),

@@ -1,2 +1,10 @@
-export { CACHE_MARKERS, cacheFolderOf, type Environment, MODEL_APIS, numberSetting, roleKey, textSetting } from "./environment.ts";
+export {
+  CACHE_MARKERS,
+  cacheFolderOf,
+  type Environment,
+  MODEL_APIS,
+  numberSetting,
+  roleKey,
+  textSetting,
+} from "./environment.ts";
 export { loadEnvironment } from "./load-environment.ts";

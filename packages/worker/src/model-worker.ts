@@ -48,7 +48,7 @@ export async function startModelWorker<Role extends ModelRole>(
 
   const worker = await startWorker({ ...options, role, slots, handle: work });
   return {
-    healthy: worker.healthy,
+    ...worker,
     async stop(graceMs: number): Promise<void> {
       await worker.stop(graceMs);
       await model.close();

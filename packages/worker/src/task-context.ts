@@ -25,7 +25,11 @@ export class Unanswered extends Error {
   }
 }
 
-export async function modelTaskContext(context: TaskContext, model: Model, conversation: Conversation): Promise<ModelTaskContext> {
+export async function modelTaskContext(
+  context: TaskContext,
+  model: Model,
+  conversation: Conversation,
+): Promise<ModelTaskContext> {
   async function ask<Value>(assignment: Assignment<Value>): Promise<Value> {
     const { briefing, sections, format, replyBytes } = assignment;
     const answer = await conversation.ask({

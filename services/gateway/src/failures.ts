@@ -1,4 +1,4 @@
-import { InputError, messageOf, NotFoundError, TransientError } from "@planmesh/contracts";
+import { InputError, messageOf, NotFoundError, TooManyError, TransientError } from "@planmesh/contracts";
 import { z } from "zod";
 
 /** With its envelope, a body must fit one NATS message. */
@@ -33,6 +33,7 @@ export class Refusal extends Error {
 
 export function failureOf(error: unknown): Failure {
   if (error instanceof Refusal) return { error: error.message, code: error.code };
+  if (error instanceof TooManyError) return { error: error.message, code: "too-many" };
   if (error instanceof InputError) return { error: error.message, code: "invalid" };
   if (error instanceof NotFoundError) return { error: error.message, code: "not-found" };
   if (error instanceof TransientError) return { error: error.message, code: "unavailable" };

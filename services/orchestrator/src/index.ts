@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { Bus, respond, type Service, type ServiceOptions } from "@planmesh/bus";
+import { Bus, NATS_LOST, respond, type Service, type ServiceOptions } from "@planmesh/bus";
 import { InputError, messageOf } from "@planmesh/contracts";
 import { numberSetting, textSetting } from "@planmesh/settings";
 import { collectIfDue } from "./shell/files/collector.ts";
@@ -28,18 +28,22 @@ export async function startOrchestrator(options: ServiceOptions): Promise<Servic
   );
   const maxRuns = numberSetting(environment, "PLANMESH_MAX_RUNS", { min: 1, integer: true }) ?? 500;
   const replicas = numberSetting(environment, "PLANMESH_STREAM_REPLICAS", { min: 1, max: 5, integer: true }) ?? 1;
-  const streams = { leaseMs, retentionMs, queuedSubmissions: maxRuns, replicas };
+  const queuedSubmissions =
+    numberSetting(environment, "PLANMESH_MAX_WAITING", { min: 1, integer: true }) ?? Math.max(maxRuns, 20_000);
+  const uploadBytes = numberSetting(environment, "PLANMESH_MAX_UPLOAD_BYTES", { min: 1, integer: true });
+  const streams = { leaseMs, retentionMs, queuedSubmissions, replicas };
 
   const filesFolder = textSetting(environment, "PLANMESH_FILES_FOLDER");
   const inFolder = filesFolder === undefined ? undefined : new FolderBackend(filesFolder);
 
-  const redis = await connectRedis(environment, logger);
+  const storage = await connectRedis(environment, logger);
+  const { redis } = storage;
   const bus = await Bus.connect({ environment, service: "orchestrator", logger }).catch((error: unknown) => {
     redis.disconnect();
     throw error;
   });
-  const keeper = new StreamKeeper(bus, redis, streams);
-  const files = new RunFiles(redis, new Contents(inFolder ?? new RedisBackend(redis)));
+  const keeper = new StreamKeeper(bus, redis, streams, logger);
+  const files = new RunFiles(redis, new Contents(inFolder ?? new RedisBackend(redis)), uploadBytes);
   const runs = new Runs(
     { redis, files, bus, logger, leaseMs, retentionMs, generation: () => keeper.generation },
     maxRuns,
@@ -49,6 +53,7 @@ export async function startOrchestrator(options: ServiceOptions): Promise<Servic
   // Replicas that start together can get in each other's way, and a NATS cluster needs a moment to elect a leader.
   for (let tries = 1; ; tries++) {
     try {
+      await storage.check();
       await keeper.pass(runs);
       break;
     } catch (error) {
@@ -69,7 +74,7 @@ export async function startOrchestrator(options: ServiceOptions): Promise<Servic
   const stopResponding = respond(bus, {
     responders,
     logger,
-    admit: (name) => requireRedis(redis, name),
+    admit: (name) => requireRedis(storage.problem(), name),
     store: (run, bytes) => files.write(run, bytes),
   });
   const inbox = openInbox(parts);
@@ -83,11 +88,18 @@ export async function startOrchestrator(options: ServiceOptions): Promise<Servic
       });
     }
   }
+  void repeat("a check of Redis", storage.check);
   void repeat("a sweep", () => keeper.pass(runs));
   void repeat("a collection of files", () => collectIfDue(redis, files, Math.min(retentionMs, COLLECTION_MS)));
 
+  const problem = (): string | undefined =>
+    bus.connected
+      ? [storage.problem(), keeper.problem, ...inbox.map((queue) => queue.problem)].find(Boolean)
+      : NATS_LOST;
+
   return {
-    healthy: () => bus.connected && redis.status === "ready" && !inbox.some((queue) => queue.refused),
+    healthy: () => !problem(),
+    problem,
     async stop(graceMs: number): Promise<void> {
       stopping.abort();
       const drained = Promise.all([stopResponding(), ...inbox.map((queue) => queue.drain(graceMs))]);

@@ -145,6 +145,8 @@ export function showOutcome(context: Context, outcome: Outcome): number {
     return EXIT.done;
   }
   output.print(...linesOf({ ...context, folder: outcome.folder }, outcome));
+  if (outcome.kind === "up-to-date" && output.isJson) output.event({ upToDate: true, name: outcome.report.name });
+  if (outcome.kind === "sent" && output.isJson) output.event({ run: outcome.run });
   if (!("view" in outcome)) return EXIT.done;
   const { run, status, questions, failure, proposal, spending } = outcome.view;
   if (options.dryRun && output.isJson) output.json({ run, status, questions, failure, spending, ...proposal });

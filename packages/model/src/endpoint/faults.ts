@@ -10,11 +10,7 @@ export class Rejection extends Error {
   readonly body: string;
   readonly retryAfterMs: number | undefined;
 
-  constructor(
-    status: number,
-    body: unknown,
-    retryAfterMs?: number,
-  ) {
+  constructor(status: number, body: unknown, retryAfterMs?: number) {
     const error = innermost(body);
     super(typeof error.message === "string" ? error.message : body ? JSON.stringify(body) : "no details");
     const code = Number(error.code ?? error.status);

@@ -97,6 +97,11 @@ export class Containers {
   }
 }
 
+/** Writable by whichever user the container has, since Podman refuses `uid=` and `gid=`. */
+export function tmpfsOptions(bytes: number): string {
+  return `rw,exec,nosuid,nodev,size=${bytes},mode=1777`;
+}
+
 function configuration(
   { limits }: Launch,
   placement: Placement,
@@ -105,7 +110,7 @@ function configuration(
 ): Docker.ContainerCreateOptions {
   const user = placement.asRoot ? 0 : NOBODY;
   const [diskBytes, memoryBytes] = [Math.ceil(limits.diskBytes), Math.ceil(limits.memoryBytes)];
-  const tmpfs = `rw,exec,nosuid,nodev,size=${diskBytes},uid=${user},gid=${user},mode=755`;
+  const tmpfs = tmpfsOptions(diskBytes);
   return {
     Image: image,
     Entrypoint: argv,

@@ -20,7 +20,10 @@ function amountOf(usage: Usage, price: Permit["price"]): Amount {
   return { tokens: usage.inputTokens + usage.outputTokens, costUsd: costOf(usage, price) ?? 0 };
 }
 
-function fullAmount({ price, inputTokensAtMost: inputTokens, ...permit }: Permit, outputTokens = permit.outputTokens): Amount {
+function fullAmount(
+  { price, inputTokensAtMost: inputTokens, ...permit }: Permit,
+  outputTokens = permit.outputTokens,
+): Amount {
   const usage = { inputTokens, outputTokens, cachedTokens: 0, estimated: false };
   return amountOf(usage, price && dearestRates(price, inputTokens));
 }

@@ -74,7 +74,9 @@ function writingTasks(draft: Draft, id: string, sides: readonly Side[]): Wanted 
   if (packages.length + devPackages.length > 0 && !fresh.isPrepared(draft) && !stepOf(draft, id)) return {};
   const fixes = fixesOf(draft.get("state", id));
   const due = sides.filter((side) => mustWrite(draft, id, side));
-  return Object.fromEntries(due.map((side) => [side, fingerprint([fresh.inputsNow(draft, id, side), fixes[side]])]));
+  // `examples` adds nothing, and without it a task that an older Planmesh issued keeps its key.
+  const inputs = (side: (typeof due)[number]): object => ({ ...fresh.inputsNow(draft, id, side), examples: undefined });
+  return Object.fromEntries(due.map((side) => [side, fingerprint([inputs(side), fixes[side]])]));
 }
 
 /** Steps that share a file take turns, in their order. All wait while one has failed or is being planned again. */

@@ -21,11 +21,8 @@ const LISTED_CHARACTERS = 300;
  * A request that waited for Redis would take effect long after its sender was told that it failed.
  * Permits do wait, since their workers do, and the queues' depths are not in Redis.
  */
-export function requireRedis(redis: Redis, name: RouteName): void {
-  if (redis.status === "ready" || name === "queues" || ROUTES[name].subject.startsWith(PERMITS)) return;
-  throw new TransientError(
-    "The orchestrator has lost its connection to Redis, and is retrying. Check the server at its REDIS_URL, then try again.",
-  );
+export function requireRedis(problem: string | undefined, name: RouteName): void {
+  if (problem && name !== "queues" && !ROUTES[name].subject.startsWith(PERMITS)) throw new TransientError(problem);
 }
 
 export function createResponders(

@@ -1,4 +1,4 @@
-import { InputError, messageOf, NotFoundError, type RunSummary } from "@planmesh/contracts";
+import { InputError, messageOf, NotFoundError, type RunSummary, TooManyError } from "@planmesh/contracts";
 import { LRUCache } from "lru-cache";
 import { tick } from "../rules/commands.ts";
 import type { Rule } from "../rules/decide.ts";
@@ -61,7 +61,7 @@ export class Runs {
     const ended = (await this.active()).filter(hasEnded);
     await Promise.all(ended.map((summary) => this.sweepRun(summary.run, false)));
     if (await takePlace()) return;
-    throw new InputError(
+    throw new TooManyError(
       `The limit of ${this.maxActive} unfinished runs (PLANMESH_MAX_RUNS) is reached. Wait, or cancel some.`,
     );
   }

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { overlaid } from "@planmesh/bus";
 import {
   GRAPH_FILE,
@@ -9,11 +10,24 @@ import {
   type Submission,
 } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
-import { parseLock, parseProjectFile } from "@planmesh/graph";
+import { type ProjectFile, parseInStages, parseLock } from "@planmesh/graph";
 import { decodeText } from "@planmesh/text";
 import { start } from "../rules/start.ts";
 import type { RunFiles } from "./files/run-files.ts";
 import type { Runs } from "./runs.ts";
+
+/** A stage that takes longer than this is followed by a pause, in which a few requests go to Redis and back. */
+const LONG_STAGE_MS = 50;
+
+async function readProjectFile(text: string): Promise<ProjectFile> {
+  const stages = parseInStages(text);
+  for (;;) {
+    const startMs = performance.now();
+    const { done, value } = stages.next();
+    if (performance.now() - startMs > LONG_STAGE_MS) await delay(LONG_STAGE_MS);
+    if (done) return value;
+  }
+}
 
 /** Turns submissions into runs, reading what the rules need of the snapshot. */
 export class Submissions {
@@ -44,7 +58,7 @@ export class Submissions {
     const graphText = graphFile && decodeText(graphFile, GRAPH_FILE);
     const graphBytes = graphFile?.equals(Buffer.from(graphText ?? "")) ? undefined : graphFile?.toString("base64");
     const lockFile = await read(LOCK_FILE);
-    const project = graphText === undefined ? {} : parseProjectFile(graphText);
+    const project = graphText === undefined ? {} : await readProjectFile(graphText);
     const lock = lockFile && parseLock(decodeText(lockFile, LOCK_FILE));
     const found = submission.graph === undefined ? files : overlaid(files, { [GRAPH_FILE]: null });
     const source = { submission, files: found, graphText, graphBytes, ...project, lock };

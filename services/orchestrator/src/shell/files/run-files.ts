@@ -25,6 +25,8 @@ export class RunFiles {
   constructor(
     private readonly redis: Redis,
     readonly contents: Contents,
+    /** For all the runs that have not started. */
+    private readonly uploadBytes?: number,
   ) {}
 
   async putChunks(run: string, chunks: readonly Chunk[]): Promise<void> {
@@ -44,7 +46,12 @@ export class RunFiles {
       }
     }
     const sizes = [...whole, ...parts].map(([key, bytes]): [string, number] => [key, bytes.length]);
-    await addReferences(this.redis, run, [...sizes, ...[...large.keys()].map((hash): [string, number] => [hash, 0])]);
+    await addReferences(
+      this.redis,
+      run,
+      [...sizes, ...[...large.keys()].map((hash): [string, number] => [hash, 0])],
+      this.uploadBytes,
+    );
     await this.contents.put(whole);
     if ((await this.contents.missing(large.keys())).length === 0) return;
     await this.contents.backend.put(parts);
@@ -66,7 +73,7 @@ export class RunFiles {
 
   /** Gives a run a manifest and all its files, and says which of them nobody has stored yet. */
   async claim(run: string, snapshot: string): Promise<string[]> {
-    await addReferences(this.redis, run, [[SNAPSHOT + snapshot, 0]]);
+    await addReferences(this.redis, run, [[SNAPSHOT + snapshot, 0]], this.uploadBytes);
     if ((await this.missing(run, [snapshot])).length > 0) return [snapshot];
     return this.missing(run, Object.values(await this.manifest(run, snapshot)));
   }
