@@ -1,4 +1,4 @@
-// Builds many small projects while services and servers fail: npx tsx test/faults/run.ts [--builds 200] [--seed 1] [--nodes 3]
+// Builds many small projects while services and servers fail: npm run test:faults -- [--builds 200] [--seed 1] [--nodes 3]
 // The seed fixes each list's order of faults, their victims and their lengths. What they interrupt is up to the machine.
 import { createHash } from "node:crypto";
 import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";

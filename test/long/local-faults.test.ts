@@ -53,7 +53,7 @@ test("a local server that ends in mid-run ends the command, and the run then con
     size: 1,
     script(call) {
       if (!is(call, "review", "c0", 1)) return undefined;
-      process.kill(JSON.parse(read(folder, ".planmesh/servers/redis.process.json")).pid, "SIGKILL");
+      process.kill(JSON.parse(read(folder, ".planmesh/servers/redis.process.json")).server.pid, "SIGKILL");
       return new Promise(() => {});
     },
   });

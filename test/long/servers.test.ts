@@ -4,7 +4,7 @@ import { toChunks } from "@planmesh/bus";
 import { SUBJECTS, TooManyError } from "@planmesh/contracts";
 import { freePort } from "@planmesh/processes";
 import { expect, test } from "vitest";
-import { gate, graphOf, ofType, patiently, reply, useShippedCluster } from "../cluster/cluster.ts";
+import { gate, graphOf, ofType, POLLING, reply, useShippedCluster } from "../cluster/cluster.ts";
 import { planmesh, temporaryFolder } from "../support/cli.ts";
 
 const redisCli = ({ redisPort }, ...args: string[]) =>
@@ -51,10 +51,10 @@ test.each([
   const orchestrator = await spawn("orchestrator", { PLANMESH_HEALTH_PORT: `${port}` });
   await start("coder");
   const run = await submit(1);
-  await expect.poll(() => model.calls.length, patiently).toBe(2);
+  await expect.poll(() => model.calls.length, POLLING).toBe(2);
   redisCli(backend, ...harm.replace("PORT", `${await freePort()}`).split(" "));
   const unhealthy = { status: 503, problems: { orchestrator: expect.stringContaining(cause) } };
-  await expect.poll(() => healthAt(port), patiently).toMatchObject(unhealthy);
+  await expect.poll(() => healthAt(port), POLLING).toMatchObject(unhealthy);
   await orchestrator.printed(new RegExp(`"level":50.*${cause}`));
 
   held.open();
@@ -63,9 +63,9 @@ test.each([
   expect([doctor.status === 0, doctor.text]).toEqual([false, expect.stringContaining(cause)]);
 
   redisCli(backend, ...cure.split(" "));
-  await expect.poll(() => healthAt(port), patiently).toMatchObject({ status: 200 });
+  await expect.poll(() => healthAt(port), POLLING).toMatchObject({ status: 200 });
   await Promise.all([until(run, "code.written"), until(run, "tests.written")]);
-  await expect.poll(async () => (await client.query("runs", {})).runs.length, patiently).toBe(2);
+  await expect.poll(async () => (await client.query("runs", {})).runs.length, POLLING).toBe(2);
   expect([(await client.query("letters", {})).letters, model.calls.length]).toEqual([[], 2]);
 });
 
@@ -87,10 +87,10 @@ test("without most of a NATS cluster, services say so and are unhealthy, and the
   await Promise.all(lost.map((server) => server.kill()));
   const problems = () => services.map((service) => service.problem?.());
   const named = expect.stringMatching(/most of .* servers/);
-  await expect.poll(problems, patiently).toEqual([named, named]);
+  await expect.poll(problems, POLLING).toEqual([named, named]);
   expect(log()).toMatch(/"level":50.*JetStream/);
   await Promise.all(lost.map((server) => server.start()));
-  await expect.poll(problems, patiently).toEqual([undefined, undefined]);
+  await expect.poll(problems, POLLING).toEqual([undefined, undefined]);
   await until(await submit(1), "code.written");
 });
 
@@ -102,7 +102,7 @@ test("an orchestrator that restarts after one of three NATS servers is lost work
   await backend.nats.kill();
   await first.stop(0);
   const second = await start("orchestrator");
-  await expect.poll(second.healthy, patiently).toBe(true);
+  await expect.poll(second.healthy, POLLING).toBe(true);
   await until(await submit(1), "code.written");
 });
 
@@ -127,7 +127,7 @@ test("each shipped user may acknowledge in both forms, and only its own", async 
     await connection.flush();
   }
   const refused = () => [...backend.nats.output.matchAll(/Publish Violation.*(\$JS[^"]+)/g)].map((match) => match[1]);
-  await expect.poll(refused, patiently).toEqual(["$JS.ACK._.hash.PLANMESH_TASKS.coder.1.1.1.1.0"]);
+  await expect.poll(refused, POLLING).toEqual(["$JS.ACK._.hash.PLANMESH_TASKS.coder.1.1.1.1.0"]);
 });
 
 test("uploads for runs that never start are bounded, and an idle one gives way", async () => {
@@ -141,7 +141,7 @@ test("uploads for runs that never start are bounded, and an idle one gives way",
   expect([refusal instanceof TooManyError, refusal.message]).toEqual([true, expect.stringContaining("UPLOAD_BYTES")]);
   await submit(1, { run: "second" });
   await upload("third");
-  redisCli(backend, "zadd", "planmesh:uploads", "1", "first");
+  redisCli(backend, "hset", "planmesh:uploads", "first", "1000 1");
   await upload("fourth");
   expect(redisCli(backend, "exists", "planmesh:{first}:files").trim()).toBe("0");
 });

@@ -4,6 +4,7 @@ import { tick } from "../rules/commands.ts";
 import type { Rule } from "../rules/decide.ts";
 import { type Run, STATE_VERSION } from "../rules/state.ts";
 import { hasEnded, summaryOf } from "../rules/status.ts";
+import { UPLOADS } from "./files/uploads.ts";
 import { keyOf } from "./redis.ts";
 import { defineCommit, newerState, RunStore, type StoreContext } from "./run-store.ts";
 
@@ -51,7 +52,7 @@ export class Runs {
       throw error;
     }
     // A sweep may have dropped it in between.
-    await index();
+    await Promise.all([index(), redis.hdel(UPLOADS, run)]);
   }
 
   private async admit(run: string): Promise<void> {

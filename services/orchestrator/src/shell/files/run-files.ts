@@ -6,6 +6,7 @@ import { keyOf } from "../redis.ts";
 import type { Contents } from "./contents.ts";
 import { migrateFiles } from "./migrate-files.ts";
 import { addReferences, HOLDERS, SNAPSHOT } from "./references.ts";
+import { admitUpload } from "./uploads.ts";
 
 /** Chunks are read this many at a time, until a reply is full. */
 const READ_CHUNKS = 25;
@@ -46,12 +47,9 @@ export class RunFiles {
       }
     }
     const sizes = [...whole, ...parts].map(([key, bytes]): [string, number] => [key, bytes.length]);
-    await addReferences(
-      this.redis,
-      run,
-      [...sizes, ...[...large.keys()].map((hash): [string, number] => [hash, 0])],
-      this.uploadBytes,
-    );
+    const sentBytes = sizes.reduce((sum, [, bytes]) => sum + bytes, 0);
+    await admitUpload(this.redis, run, sentBytes, this.uploadBytes);
+    await addReferences(this.redis, run, [...sizes, ...[...large.keys()].map((hash): [string, number] => [hash, 0])]);
     await this.contents.put(whole);
     if ((await this.contents.missing(large.keys())).length === 0) return;
     await this.contents.backend.put(parts);
@@ -73,7 +71,8 @@ export class RunFiles {
 
   /** Gives a run a manifest and all its files, and says which of them nobody has stored yet. */
   async claim(run: string, snapshot: string): Promise<string[]> {
-    await addReferences(this.redis, run, [[SNAPSHOT + snapshot, 0]], this.uploadBytes);
+    await admitUpload(this.redis, run, 0, this.uploadBytes);
+    await addReferences(this.redis, run, [[SNAPSHOT + snapshot, 0]]);
     if ((await this.missing(run, [snapshot])).length > 0) return [snapshot];
     return this.missing(run, Object.values(await this.manifest(run, snapshot)));
   }
