@@ -22,7 +22,9 @@ const model = await startScriptedModel((call) => {
 
 const key = `sk-${crypto.randomUUID()}`;
 const configuration = {
-  model_list: [{ model_name: "proxied", litellm_params: { model: "lm_studio/scripted", api_base: model.url, api_key: "any" } }],
+  model_list: [
+    { model_name: "proxied", litellm_params: { model: "lm_studio/scripted", api_base: model.url, api_key: "any" } },
+  ],
   // The script answers by the X-Planmesh headers.
   general_settings: { master_key: key, forward_client_headers_to_llm_api: true },
 };

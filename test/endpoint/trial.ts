@@ -1,7 +1,12 @@
 import { planmesh, temporaryFolder } from "../support/cli.ts";
 
 const STEPS = [
-  ["build", "A command that reads whole numbers from standard input, one a line, and prints their sum.", "--target", "python"],
+  [
+    "build",
+    "A command that reads whole numbers from standard input, one a line, and prints their sum.",
+    "--target",
+    "python",
+  ],
   ["change", "Skip blank lines, and lines that start with #."],
 ];
 /** For each step, unless the environment has a budget of its own. */
@@ -25,7 +30,9 @@ export async function tryEndpoint(settings: Record<string, string | undefined>):
     if (!passed) console.log(text);
     const shown = await planmesh(["status", "--json"], invocation);
     if (shown.status !== 0) break;
-    const { calls, inputTokens, cachedTokens, cacheWriteTokens, outputTokens, costUsd, estimated } = JSON.parse(shown.stdout).spending;
+    const { calls, inputTokens, cachedTokens, cacheWriteTokens, outputTokens, costUsd, estimated } = JSON.parse(
+      shown.stdout,
+    ).spending;
     rows[command] = {
       status,
       seconds,

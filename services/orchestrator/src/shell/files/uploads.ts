@@ -31,7 +31,10 @@ const DROP_UNLESS_STARTED = "if redis.call('EXISTS', KEYS[1]) == 0 then redis.ca
 
 /** Holds the files of all runs that have not started to one limit. Throws if these bytes don't fit. */
 export async function admitUpload(redis: Redis, run: string, bytes: number, limit = USUAL_UPLOAD_BYTES): Promise<void> {
-  const [started, held] = await Promise.all([redis.exists(keyOf(run, "state")), redis.hget(keyOf(run, "files"), "bytes")]);
+  const [started, held] = await Promise.all([
+    redis.exists(keyOf(run, "state")),
+    redis.hget(keyOf(run, "files"), "bytes"),
+  ]);
   if (started) return;
   const idle = (await redis.eval(ADMIT, 1, UPLOADS, run, Number(held) + bytes, limit, Date.now())) as string[] | null;
   if (!idle) {
@@ -40,5 +43,7 @@ export async function admitUpload(redis: Redis, run: string, bytes: number, limi
         `Start those runs, or try again in ${IDLE_MS / 60_000} minutes.`,
     );
   }
-  await Promise.all(idle.map((other) => redis.eval(DROP_UNLESS_STARTED, 2, keyOf(other, "state"), keyOf(other, "files"))));
+  await Promise.all(
+    idle.map((other) => redis.eval(DROP_UNLESS_STARTED, 2, keyOf(other, "state"), keyOf(other, "files"))),
+  );
 }
