@@ -98,6 +98,8 @@ services:
       REDIS_PASSWORD: ${PLANMESH_REDIS_PASSWORD}
       PLANMESH_LEASE_MS:
       PLANMESH_MAX_RUNS:
+      PLANMESH_MAX_WAITING:
+      PLANMESH_MAX_UPLOAD_BYTES:
       PLANMESH_RETENTION_HOURS:
     networks: [default, store]
     depends_on:
