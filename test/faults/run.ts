@@ -1,4 +1,4 @@
-// Builds many small projects while services and servers fail: npm run test:faults -- [--builds 200] [--seed 1] [--nodes 3]
+// Builds many small projects while services and servers fail: npm run test:faults -- [--builds 200] [--seed 1] [--nodes 3] [--nats LINE]
 // The seed fixes each list's order of faults, their victims and their lengths. What they interrupt is up to the machine.
 import { createHash } from "node:crypto";
 import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -22,6 +22,7 @@ const { values } = parseArgs({
     builds: { type: "string", default: "200" },
     seed: { type: "string", default: "1" },
     nodes: { type: "string", default: "1" },
+    nats: { type: "string" },
   },
 });
 const [builds, seed] = [Number(values.builds), values.seed];
@@ -52,7 +53,7 @@ const model = await startScriptedModel(async (call) => {
   await delay(latency() * 1_000);
   return replyTo(call);
 });
-const backend = await startBackend({ admin: true, nodes: Number(values.nodes) });
+const backend = await startBackend({ admin: true, nodes: Number(values.nodes), natsLines: values.nats });
 const fleet = await startFleet(backend, model.environment, logFile);
 const client = await Client.connect(backend.as("client"));
 const admin = await Bus.connect({ environment: backend.as("admin") });

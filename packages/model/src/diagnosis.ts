@@ -89,7 +89,7 @@ async function tryWindow(settings: ModelSettings, source: LiveReplies, first: Mo
     if (wasReadWhole(first.usage, usage, PROBE_TOKENS)) return [];
     throw cutPromptError(settings, first.model, usage.inputTokens, PROBE_TOKENS);
   } catch (error) {
-    if (error instanceof TransientError) return [`A long prompt could not be tried: ${error.message}`];
+    if (error instanceof TransientError) return ["A long prompt got no answer, so its window is untried."];
     throw error;
   }
 }
