@@ -138,8 +138,8 @@ export async function withWorkers<Value>(
     );
   }
   const run = async (request: Request): Promise<Value> => {
-    if (work.needsModel && !elsewhere) await checkModels(request, maxCost);
-    return withSystem(request, work.decide ? "joining" : "building", (system) => use(request, system));
+    const checked = work.needsModel && !elsewhere ? await checkModels(request, maxCost) : request;
+    return withSystem(checked, work.decide ? "joining" : "building", (system) => use(request, system));
   };
   return elsewhere ? run(given) : withModel(given, run);
 }

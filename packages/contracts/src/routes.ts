@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { RunEvent } from "./events.ts";
+import { Lesson } from "./lessons.ts";
 import { Hash, Id, Manifest, RunId, WorkerRole } from "./names.ts";
 import { ProjectQueue, Push } from "./projects.ts";
 import { RunnerLookUp } from "./repository-tasks.ts";
@@ -184,6 +185,12 @@ export const ROUTES = {
     z.object({ wanted: z.boolean() }),
   ),
   settlePermit: route("permit.settle", "Reports a request's usage and reply.", Settlement, Done),
+  lessons: route(
+    "permit.lessons",
+    "Adds to what workers have learned about a model, and gives all of it.",
+    z.object({ model: z.string().regex(/^[0-9a-f]{8,64}$/), learned: z.array(Lesson).max(16) }),
+    z.object({ lessons: z.array(Lesson) }),
+  ),
   lookUp: route(
     "permit.look",
     "Has the runner do a look-up for a task. Asked again under the same key, it gives the same output.",
@@ -208,7 +215,10 @@ export type ReceivedOf<Name extends RouteName> = z.output<(typeof ROUTES)[Name][
 export type ReplyOf<Name extends RouteName> = z.output<(typeof ROUTES)[Name]["reply"]>;
 
 /** The reply to any request that fails. */
-export const ErrorReply = z.strictObject({ error: z.string(), code: z.enum(["invalid", "not-found", "unavailable"]) });
+export const ErrorReply = z.strictObject({
+  error: z.string(),
+  code: z.enum(["invalid", "not-found", "too-many", "unavailable"]),
+});
 export type ErrorReply = z.infer<typeof ErrorReply>;
 
 /** Stands in for a query's reply that is too large for a message: the reply's JSON, as a file of the run. */

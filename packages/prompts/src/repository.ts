@@ -1,6 +1,6 @@
 import { type CodeMap, outline } from "@planmesh/code-map";
 import type { Answered, ChangeInHand, Plan, Repository, Tree } from "@planmesh/contracts";
-import type { Section } from "@planmesh/model";
+import { CACHE_POINT, type Section } from "@planmesh/model";
 import { kindOfPath } from "@planmesh/targets";
 import { LRUCache } from "lru-cache";
 import { type Briefing, type PromptContext, planSections, startBriefing } from "./briefing.ts";
@@ -64,6 +64,7 @@ export async function repositoryBriefing(
     ...opening,
     { title: "Code before the change", text: code, expendable: 3, ifCut: "Look up what you need." },
     answersSection(answers),
+    CACHE_POINT,
   ];
   return { ...start, sections, map, shown };
 }

@@ -55,7 +55,8 @@ function heldClaim(file: string, record: ClaimRecord): Claim {
       if (released) return;
       released = true;
       await writeWhole(file, {}, rename).catch((error: NodeJS.ErrnoException) => {
-        if (error.code !== "ENOENT") throw error;
+        // On a full disk the claim ends with this process.
+        if (error.code !== "ENOENT" && error.code !== "ENOSPC") throw error;
       });
     },
   };

@@ -9,7 +9,7 @@ import {
 } from "@planmesh/contracts";
 import { openModel } from "@planmesh/model";
 import { numberSetting } from "@planmesh/settings";
-import { permitGate } from "./gate.ts";
+import { permitGate, sharedMemory } from "./gate.ts";
 import { tracedGate } from "./model-spans.ts";
 import { type ModelTaskContext, modelTaskContext, Unanswered } from "./task-context.ts";
 
@@ -41,11 +41,11 @@ export async function startModelWorker<Role extends ModelRole>(
       signal: AbortSignal.any([context.signal, withdrawal.signal]),
       stronger: "stronger" in input && input.stronger === true,
       model: context.task.model,
-      warn: context.warn,
+      memory: sharedMemory(context),
       onOldRecording: context.onOldRecording,
     });
     try {
-      return await handle(input, modelTaskContext(context, model, conversation));
+      return await handle(input, await modelTaskContext(context, model, conversation));
     } catch (error) {
       if (error instanceof Unanswered) {
         options.logger.warn({ run, component, kind: input.kind, stop: error.stop }, "a conversation ended unanswered");
@@ -57,7 +57,7 @@ export async function startModelWorker<Role extends ModelRole>(
 
   const worker = await startWorker({ ...options, role, slots, handle: work });
   return {
-    healthy: worker.healthy,
+    ...worker,
     async stop(graceMs: number): Promise<void> {
       await worker.stop(graceMs);
       await model.close();

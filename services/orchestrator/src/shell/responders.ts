@@ -10,6 +10,7 @@ import { currentTask } from "../rules/schedule.ts";
 import { eventsAfter } from "./events.ts";
 import type { RunFiles } from "./files/run-files.ts";
 import type { Parts } from "./inbox.ts";
+import { shareLessons } from "./lessons.ts";
 import { mayActOn } from "./roles.ts";
 
 const LISTED_HASHES = 10_000;
@@ -20,11 +21,8 @@ const LISTED_CHARACTERS = 300;
  * A request that waited for Redis would take effect long after its sender was told that it failed.
  * Permits do wait, since their workers do, and the queues' depths are not in Redis.
  */
-export function requireRedis(redis: Redis, name: RouteName): void {
-  if (redis.status === "ready" || name === "queues" || ROUTES[name].subject.startsWith(PERMITS)) return;
-  throw new TransientError(
-    "The orchestrator has lost its connection to Redis, and is retrying. Check the server at its REDIS_URL, then try again.",
-  );
+export function requireRedis(problem: string | undefined, name: RouteName): void {
+  if (problem && name !== "queues" && !ROUTES[name].subject.startsWith(PERMITS)) throw new TransientError(problem);
 }
 
 export function createResponders(
@@ -107,6 +105,7 @@ export function createResponders(
     },
 
     acquirePermit: (request, { id, role }) => projects.acquirePermit(request, role, id),
+    lessons: async ({ model, learned }) => ({ lessons: await shareLessons(redis, model, learned) }),
     lookUp: (request, { id, role }) =>
       runs.apply(request.run, id, (draft) =>
         mayActOn(draft, role, request) ? lookUp(draft, request) : { answer: "withdrawn" as const },

@@ -1,9 +1,10 @@
-import { InputError, messageOf, NotFoundError, type RunSummary } from "@planmesh/contracts";
+import { InputError, messageOf, NotFoundError, type RunSummary, TooManyError } from "@planmesh/contracts";
 import { LRUCache } from "lru-cache";
 import { tick } from "../rules/commands.ts";
 import type { Rule } from "../rules/decide.ts";
 import { type Run, STATE_VERSION } from "../rules/state.ts";
 import { hasEnded, summaryOf } from "../rules/status.ts";
+import { UPLOADS } from "./files/uploads.ts";
 import { keyOf } from "./redis.ts";
 import { defineCommit, newerState, RunStore, type StoreContext } from "./run-store.ts";
 
@@ -51,7 +52,7 @@ export class Runs {
       throw error;
     }
     // A sweep may have dropped it in between.
-    await index();
+    await Promise.all([index(), redis.hdel(UPLOADS, run)]);
   }
 
   private async admit(run: string): Promise<void> {
@@ -61,7 +62,7 @@ export class Runs {
     const ended = (await this.active()).filter(hasEnded);
     await Promise.all(ended.map((summary) => this.sweepRun(summary.run, false)));
     if (await takePlace()) return;
-    throw new InputError(
+    throw new TooManyError(
       `The limit of ${this.maxActive} unfinished runs (PLANMESH_MAX_RUNS) is reached. Wait, or cancel some.`,
     );
   }

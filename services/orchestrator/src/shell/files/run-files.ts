@@ -6,6 +6,7 @@ import { keyOf } from "../redis.ts";
 import type { Contents } from "./contents.ts";
 import { migrateFiles } from "./migrate-files.ts";
 import { addReferences, HOLDERS, SNAPSHOT } from "./references.ts";
+import { admitUpload } from "./uploads.ts";
 
 /** Chunks are read this many at a time, until a reply is full. */
 const READ_CHUNKS = 25;
@@ -25,6 +26,8 @@ export class RunFiles {
   constructor(
     private readonly redis: Redis,
     readonly contents: Contents,
+    /** For all the runs that have not started. */
+    private readonly uploadBytes?: number,
   ) {}
 
   async putChunks(run: string, chunks: readonly Chunk[]): Promise<void> {
@@ -44,6 +47,8 @@ export class RunFiles {
       }
     }
     const sizes = [...whole, ...parts].map(([key, bytes]): [string, number] => [key, bytes.length]);
+    const sentBytes = sizes.reduce((sum, [, bytes]) => sum + bytes, 0);
+    await admitUpload(this.redis, run, sentBytes, this.uploadBytes);
     await addReferences(this.redis, run, [...sizes, ...[...large.keys()].map((hash): [string, number] => [hash, 0])]);
     await this.contents.put(whole);
     if ((await this.contents.missing(large.keys())).length === 0) return;
@@ -66,6 +71,7 @@ export class RunFiles {
 
   /** Gives a run a manifest and all its files, and says which of them nobody has stored yet. */
   async claim(run: string, snapshot: string): Promise<string[]> {
+    await admitUpload(this.redis, run, 0, this.uploadBytes);
     await addReferences(this.redis, run, [[SNAPSHOT + snapshot, 0]]);
     if ((await this.missing(run, [snapshot])).length > 0) return [snapshot];
     return this.missing(run, Object.values(await this.manifest(run, snapshot)));
