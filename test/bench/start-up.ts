@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { projectOf } from "@planmesh/graph";
-import { readWorkingCopy } from "@planmesh/repository";
+import { allFiles, readWorkingCopy } from "@planmesh/repository";
 import { openSandbox } from "@planmesh/sandbox";
 import { toolsOf } from "@planmesh/target-tools";
 import { PLANMESH, planmesh, temporaryFolder } from "../support/cli.ts";
@@ -46,7 +46,8 @@ async function oneTestRun(target: "python" | "typescript", kind: "bubblewrap" | 
   if (built.status !== 0) throw new Error(built.text);
   await model.close();
 
-  const { graph, files } = await readWorkingCopy(cwd);
+  const { graph, snapshot } = await readWorkingCopy(cwd);
+  const files = await allFiles(snapshot);
   const [tools, sandbox] = [await toolsOf(target), await openSandbox({ kind, environment: process.env })];
   const { tests } = graph.components.c1;
   const [program, ...words] = bareCommand(cwd);

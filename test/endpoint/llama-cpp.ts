@@ -18,7 +18,11 @@ async function askBy(api: string): Promise<void> {
   const replies: unknown[] = [];
   const settle = async (outcome: unknown) => void replies.push(outcome);
   const key = { run: "trial", task: "trial", revision: 0, round: 1 };
-  const conversation = model.converse({ key, signal, gate: async ({ outputTokens }) => ({ permit: { outputTokens, settle } }) });
+  const conversation = model.converse({
+    key,
+    signal,
+    gate: async ({ outputTokens }) => ({ permit: { outputTokens, settle } }),
+  });
   const query = { instructions: "Be brief.", sections: [{ title: "Task", text: "Is snow white?" }] };
   const answer = await conversation.ask({ ...query, format: jsonReply(z.object({ white: z.boolean() })) });
   await model.close();
@@ -42,7 +46,10 @@ const script = await startScriptedModel(async (call) => {
 });
 try {
   for (const api of ["chat", "responses", "messages"]) await askBy(api);
-  const built = await planmesh(["build", REQUEST, "--yes"], { cwd: temporaryFolder(), environment: script.environment });
+  const built = await planmesh(["build", REQUEST, "--yes"], {
+    cwd: temporaryFolder(),
+    environment: script.environment,
+  });
   assert.equal(built.status, 0, built.text);
   const found = await diagnoseEndpoint({ ...local.environment, PLANMESH_OUTPUT_TOKENS: "32" }, "coder");
   console.log(found.detail);

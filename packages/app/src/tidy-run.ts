@@ -43,7 +43,7 @@ export async function runJob(given: Request, runs: Runs, { action, files, text }
 
 function failureOf(outcome: Outcome): string {
   if (outcome.kind === "blocked") return `It waits on the branch ${outcome.delivered.branch}.`;
-  return ("view" in outcome && (outcome.view.failure?.reason ?? outcome.view.pause?.message)) || "It was stopped.";
+  return ("view" in outcome && (outcome.view?.failure?.reason ?? outcome.view?.pause?.message)) || "It was stopped.";
 }
 
 /** How a job came out. A run that made no commit is given up, and the folder's last run is again the one before it. */
@@ -63,7 +63,7 @@ export async function settle(
     const evidence = view.result?.evidence;
     return { ...about, run: view.run, spending: view.spending, commit: delivered.commit, subject, shape, evidence };
   }
-  if (!("view" in outcome)) throw new Error(`A run came out as ${outcome.kind}.`);
+  if (!("view" in outcome && outcome.view)) throw new Error(`A run came out as ${outcome.kind}.`);
   const { run: name, status, spending } = outcome.view;
   if (status === "paused" || status === "running") await runs.cancel(name);
   const last = journal.last();

@@ -14,7 +14,10 @@ type Ran = Baseline | { problem: string };
 const running = new Map<string, Promise<Ran>>();
 
 /** A tree's results are kept for the day, since tools and dates change under them, and for this build of Planmesh. */
-async function cachePath({ base, commands, needs }: Snapshot, { cacheFolder, sandbox }: RunnerContext): Promise<string> {
+async function cachePath(
+  { base, commands, needs }: Snapshot,
+  { cacheFolder, sandbox }: RunnerContext,
+): Promise<string> {
   const day = new Date().toISOString().slice(0, 10);
   const builtAt = (await stat(import.meta.filename)).mtimeMs;
   return join(cacheFolder, "baselines", fingerprint([base, commands, needs, sandbox.kind, day, builtAt]));
