@@ -71,14 +71,16 @@ test.each([
   ["root's reviewer", "review"],
 ])("a script that the %s finds unmet heads the summary and the commit, with status 5", async (_who, task) => {
   const unmet = ["The script tally.sh at the root"];
+  const added = { plan: { assumptions: ["There is no need for tally.sh."] }, [task]: { unmet } };
   const script = (call, project) =>
-    call.task === task && call.component !== "c1"
-      ? JSON.stringify({ ...JSON.parse(project.reply(call)), unmet })
+    added[call.task] && call.component !== "c1"
+      ? JSON.stringify({ ...JSON.parse(project.reply(call)), ...added[call.task] })
       : undefined;
   const { expectStatus, folder, prompts } = await workbench({ size: 2, from: "nothing", script });
   const { stdout } = await expectStatus(5, "build", `${REQUEST} Put tally.sh at the root.`, "--yes");
   expect(stdout.trimStart()).toMatch(/^Asked for, and not done\s+The script tally.sh/);
   expect(git(folder, "log", "-1", "--format=%b")).toMatch(/^Asked for, and not done:\n- The script tally.sh/);
+  expect(prompts("review", "c0")[0]).toContain("Put tally.sh at the root.");
   expect(prompts("review", "c0")[0]).toMatch(/## The project's files\n\n.*pyproject.toml/);
 });
 
@@ -114,6 +116,7 @@ test("Python that passes its tests and has a type error goes back to its writer;
   expect(prompts("code", "c1")[1]).toMatch(/src\/tally\/c1.py:\d+: .*no attribute `upper`/);
   write(folder, "src/tally/c1.py", read(folder, "src/tally/c1.py") + unreached);
   expect((await run("build")).stdout).toMatch(/Warnings\s+c1: .*no attribute `upper`/);
+  expect((await run("check")).stdout).toMatch(/Warnings\s+c1: .*no attribute `upper`/);
 });
 
 test("an example of the user's that no test holds goes to the test writer, once", async () => {

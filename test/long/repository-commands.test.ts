@@ -85,6 +85,17 @@ test("init keeps the commands, check runs them, and flags come before them", asy
   expect(parse(read(folder, "planmesh.yaml")).changes).toEqual([CAP]);
 });
 
+test("check gives a repository's tests their services and variables", async () => {
+  const { run } = await smallRepository(undefined, {
+    "planmesh.yaml": "version: 1\nname: tariff\nservices: [redis]\nenv: {CURRENCY: EUR}\n",
+    "test/needs.test.js": `import { match } from "node:assert";
+import test from "node:test";
+test("needs", () => match(process.env.CURRENCY + process.env.REDIS_URL, /^EURredis:/));
+`,
+  });
+  expect(JSON.parse((await run("check", "--json")).stdout)).toMatchObject({ passed: true, testsPassed: 2 });
+});
+
 test.each([
   [["change", CAP, "--branch", "a..b"], "a..b"],
   [["change", CAP, "--test", " "], "The commands can't be used"],

@@ -32,6 +32,7 @@ test("with no browser the status is 5 and the fix is named, and a build with one
   const { stdout } = await without.expectStatus(5, "build", WEB_REQUEST, "--yes");
   expect(stdout).toMatch(/Could not be checked here\s+The page \/ was not opened.*install.* chromium/);
   expect(stdout).toMatch(/tests\/app.test.ts drive a browser, and were not run[\s\S]*0 of 1 requirement/);
+  expect((await without.expectStatus(5, "check")).stdout).toMatch(/Not checked\s+The page \/ was not opened/);
 
   const { run } = await workbench({ size: 1, from: { copy: without.folder }, script: webReply });
   const again = await run("build");

@@ -15,7 +15,7 @@ export interface Findings {
   warnings: string[];
   testsPassed: number;
   /** What could not be run here, and why. */
-  unchecked?: string[];
+  unchecked?: string[] | undefined;
 }
 
 type Checked = Findings & { name: string; passed: boolean; behind: string[]; commands?: Commands };
@@ -38,7 +38,10 @@ async function examine(
     const edges = byPerson ? {} : subject.edges;
     const result = await verifyComponent(sandbox, project, files, { ...subject, tests, byPerson, edges }, signal);
     if (result.outcome !== "passed") findings.problems.push(`${id}: ${result.account}`);
-    findings[byPerson ? "problems" : "warnings"].push(...result.warnings.map((warning) => `${id}: ${warning}`));
+    for (const warning of result.warnings) {
+      const isStrayImport = byPerson && !result.typeWarnings?.includes(warning);
+      findings[isStrayImport ? "problems" : "warnings"].push(`${id}: ${warning}`);
+    }
     const names = (suite ?? result.suite)?.names;
     if (subject.tests && names) frozen[subject.tests] = names;
   });
@@ -50,7 +53,7 @@ async function examine(
     signal,
   );
   const problems = [...findings.problems.sort(), ...(whole.passed ? [] : [whole.account])];
-  return { problems, warnings: findings.warnings.sort(), testsPassed: whole.testsPassed };
+  return { problems, warnings: findings.warnings.sort(), testsPassed: whole.testsPassed, unchecked: whole.unchecked };
 }
 
 /** A project is held to its graph. Any other repository, or one for which commands are given, is held to those. */

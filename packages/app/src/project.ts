@@ -7,6 +7,7 @@ import {
   InputError,
   LOCK_FILE,
   NO_SPENDING,
+  type ProjectSettings,
   type Report,
   type Spending,
 } from "@planmesh/contracts";
@@ -28,7 +29,7 @@ export function readProject(request: Request): Promise<WorkingCopy> {
 }
 
 /** For a git repository with no graph, what is in its short `planmesh.yaml`, if any. Otherwise nothing. */
-export function plainRepository(folder: string): { name?: string; commands?: Commands | undefined } | undefined {
+export function plainRepository(folder: string): Partial<ProjectSettings> | undefined {
   const path = join(folder, GRAPH_FILE);
   if (!existsSync(path)) return existsSync(join(folder, ".git")) ? {} : undefined;
   if (existsSync(join(folder, LOCK_FILE)) || !repositoryTop(folder)) return undefined;

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Commands, GRAPH_FILE, GRAPH_VERSION, InputError } from "@planmesh/contracts";
+import { type Commands, GRAPH_FILE, GRAPH_VERSION, InputError, needsOf } from "@planmesh/contracts";
 import { findSetup, type Setup, type SuiteRun } from "@planmesh/ecosystems";
 import { renderSettings } from "@planmesh/graph";
 import { withSandbox } from "@planmesh/host/sandbox";
-import { allFiles, type Files, readRepository, writeProjectFiles } from "@planmesh/repository";
+import { allFiles, type Files, hasProject, readRepository, writeProjectFiles } from "@planmesh/repository";
 import { runBaseline } from "@planmesh/verify";
 import type { Findings } from "./check.ts";
-import { givenCommands, plainRepository } from "./project.ts";
+import { givenCommands, plainRepository, readProject } from "./project.ts";
 import type { Request } from "./request.ts";
 import { withTurn } from "./turns.ts";
 
@@ -32,7 +32,10 @@ function failuresOf({ exitCode, tests, unloaded, output }: SuiteRun): string[] {
 /** Runs a repository's own tests and checks in the sandbox, as they are run before a change. */
 export async function checkRepository(request: Request): Promise<Findings & { name: string; commands: Commands }> {
   const { name, files, setup } = await readSetup(request);
-  const ran = await withSandbox(request, (sandbox) => runBaseline(setup, { sandbox, files, signal: request.signal }));
+  const { folder, signal } = request;
+  const isBuilt = hasProject(folder) && !plainRepository(folder);
+  const needs = needsOf(isBuilt ? (await readProject(request)).graph : plainRepository(folder));
+  const ran = await withSandbox(request, (sandbox) => runBaseline(setup, { sandbox, files, needs, signal }));
   if ("problem" in ran) throw new InputError(ran.problem);
   const problems = ran.suite ? failuresOf(ran.suite) : [];
   const unchecked = ran.suite ? [] : ["No way to run tests was found. Give one with --test."];

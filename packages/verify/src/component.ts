@@ -31,6 +31,7 @@ interface Verdict {
   tests?: TestResult[];
   faults?: PlantedFaults | undefined;
   warnings?: string[];
+  typeWarnings?: string[];
   unchecked?: string[];
 }
 
@@ -152,8 +153,8 @@ async function decide(trial: Trial): Promise<Verdict> {
     checked.faults.code.push(...(await scriptFaults(workspace.files, component.files)));
   const imports = judgeImports(checked.imports, component);
   const { typeErrors = [] } = checked;
-  if (!component.strictTypes) imports.warnings.push(...typeErrors.slice(0, TYPE_WARNINGS));
-  else if (checked.faults.code.length === 0) checked.faults.code.push(...typeErrors);
+  const typeWarnings = component.strictTypes ? [] : typeErrors.slice(0, TYPE_WARNINGS);
+  if (component.strictTypes && checked.faults.code.length === 0) checked.faults.code.push(...typeErrors);
   const refusal = staticRefusal(checked, imports, component);
   if (refusal) return refusal;
 
@@ -170,11 +171,15 @@ async function decide(trial: Trial): Promise<Verdict> {
   const { reasons = [], unchecked } = component.drivesEntry ? await visitBuiltPage(tools, workspace) : {};
   if (reasons.length > 0) return { outcome: "failed", reasons, suite };
   const startMs = Date.now();
-  const verdict = { ...(await realRun(trial, suite)), warnings: imports.warnings, unchecked };
+  const warnings = [...imports.warnings, ...typeWarnings];
+  const verdict = { ...(await realRun(trial, suite)), warnings, typeWarnings, unchecked };
   return verdict.outcome === "passed" ? withFaultsPlanted(trial, verdict, Date.now() - startMs) : verdict;
 }
 
-/** Static checks, then the hollow run, then the real run, then planted faults, of one component. */
+/**
+ * Static checks, then the hollow run, then the real run, then planted faults, of one component.
+ * `typeWarnings` are those of its warnings that are about types.
+ */
 export async function verifyComponent(
   sandbox: Sandbox,
   project: Project,
@@ -182,7 +187,7 @@ export async function verifyComponent(
   component: ComponentUnderTest,
   signal?: AbortSignal,
   plant?: Plant,
-): Promise<Omit<VerifyResult, "kind">> {
+): Promise<Omit<VerifyResult, "kind"> & Pick<Verdict, "typeWarnings">> {
   const workspace = workspaceOf(sandbox, project, files, signal);
   const tools = await toolsOf(project.target);
   const {
@@ -193,6 +198,7 @@ export async function verifyComponent(
     unchecked = [],
     tests = [],
     warnings = [],
+    typeWarnings = [],
   } = await decide({ tools, workspace, component, plant });
   const account = summarise(reasons);
   const docs = outcome === "passed" ? "" : await lookUpDocs(sandbox, project, files, account, signal);
@@ -203,6 +209,7 @@ export async function verifyComponent(
     account,
     docs,
     warnings,
+    ...(typeWarnings.length > 0 && { typeWarnings }),
     ...(faults && { faults }),
     ...(unchecked.length > 0 && { unchecked }),
   };

@@ -36,7 +36,9 @@ async function run(input: InputFor<"runner">, context: RunnerContext): Promise<T
     case "verify": {
       warmCleanStart(workspaceOf(sandbox, project, files), input.subject.drivesEntry);
       const plant = input.plant && { ...input.plant, before: await bus.files.readAll(task.run, input.plant.before) };
-      return { kind: "verify", ...(await verifyComponent(sandbox, project, files, input.subject, signal, plant)) };
+      const verified = await verifyComponent(sandbox, project, files, input.subject, signal, plant);
+      const { typeWarnings: _typeWarnings, ...result } = verified;
+      return { kind: "verify", ...result };
     }
     case "final": {
       const final = await verifyProject(sandbox, project, files, input, signal);
