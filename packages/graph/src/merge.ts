@@ -8,13 +8,17 @@ class Conflict extends Error {}
 
 type Fields = Record<string, unknown>;
 
-/** Where both sides only added items at one place, ours come first. */
+/** What `a` and `b` have each added to `o` at one place, those of `a` first. Nothing if both have changed one item. */
+export function mergeItems<Item>({ a, o, b }: Record<"a" | "o" | "b", Item[]>): Item[] | undefined {
+  if (o.some((item) => !a.includes(item) && !b.includes(item))) return undefined;
+  return [...new Set([...a, ...b])].filter((item) => !o.includes(item));
+}
+
 function mergeLists(base: unknown[], ours: unknown[], theirs: unknown[]): unknown[] {
   return diff3Merge(ours, base, theirs).flatMap(({ ok, conflict }) => {
-    if (!conflict) return ok ?? [];
-    const { a, o, b } = conflict;
-    if (o.some((item) => !a.includes(item) && !b.includes(item))) throw new Conflict();
-    return [...new Set([...a, ...b])].filter((item) => !o.includes(item));
+    const items = conflict ? mergeItems(conflict) : (ok ?? []);
+    if (!items) throw new Conflict();
+    return items;
   });
 }
 

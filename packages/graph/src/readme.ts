@@ -1,6 +1,7 @@
 import { type Graph, requirementText } from "@planmesh/contracts";
 import { printedCommands } from "@planmesh/targets";
 import { diff3Merge } from "node-diff3";
+import { mergeItems } from "./merge.ts";
 
 export const README = "README.md";
 
@@ -40,8 +41,9 @@ export function mergeReadmes(base: string, ours: string, theirs: string): string
   const merged: string[] = [];
   for (const { ok, conflict: { a = [], o = [], b = [] } = {} } of diff3Merge(mine, before, other)) {
     const isList = [...a, ...o, ...b].every((line) => line.startsWith("- "));
-    if (!isList || o.some((line) => !a.includes(line) && !b.includes(line))) return undefined;
-    merged.push(...(ok ?? [...new Set([...a, ...b])].filter((line) => !o.includes(line))));
+    const lines = ok ?? (isList && mergeItems({ a, o, b }));
+    if (!lines) return undefined;
+    merged.push(...lines);
   }
   return merged.join("\n");
 }
