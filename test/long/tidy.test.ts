@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { edit, git, read, runPython } from "../support/cli.ts";
+import { edit, git, read, runPython, temporaryFolder } from "../support/cli.ts";
 import { file } from "../support/scripted-model.ts";
 import { smallRepository } from "../support/small-repository.ts";
 import { is, workbench } from "../support/workbench.ts";
@@ -73,6 +73,20 @@ test("the rate is in the file", () => match(readFileSync("src/fees.js", "utf8"),
   expect(stdout).toMatch(/src\/fees.js was not split.*the rate is in the file/s);
 });
 
+test("a recording of several simplifications replays", async () => {
+  const paths = ["src/low.js", "src/high.js"];
+  const { run, folder } = await smallRepository(
+    ({ task, prompt }) =>
+      task === "code" ? file(/Write only (\S+)\./.exec(prompt)?.[1] as string, SIMPLE_BAND) : undefined,
+    { ...REPOSITORY, "src/fees.js": "export const fee = (x) => x / 10;\n", [paths[0]]: BAND, [paths[1]]: BAND },
+  );
+  const recording = temporaryFolder();
+  await run("tidy", "--record", recording);
+  git(folder, "reset", "--quiet", "--hard", "HEAD~2");
+  expect((await run("tidy", "--replay", recording)).calls).toEqual([]);
+  expect(paths.map((path) => read(folder, path))).toEqual([SIMPLE_BAND, SIMPLE_BAND]);
+});
+
 const GROWN = {
   python: {
     paths: ["src/tally/c1.py", "src/tally/own.py", "tests/test_c1.py", "tests/test_own.py"],
@@ -127,6 +141,25 @@ test.each(["python", "typescript"] as const)(
     expect((await run("build")).stdout).toMatch(/up to date.\n2 of 2 requirements/);
   },
 );
+
+test("a module that a backlog makes too long is split once the backlog has ended", async () => {
+  const { paths, padding } = GROWN.python;
+  const steps = [{ intent: "Explain it", files: [paths[0]], refactoring: true }];
+  const { run, folder } = await workbench({
+    size: 2,
+    script(call) {
+      if (call.task === "change") return JSON.stringify({ summary: "Explain c1", steps });
+      if (is(call, "code", "step-1")) return file(paths[0], padding + read(folder, paths[0]));
+      return call.task === "split" ? parts(["own", paths[1], "own"]) : undefined;
+    },
+  });
+  edit(folder, "planmesh.yaml", "root: c0", "limits: {lines: 18}\nroot: c0");
+  await run("build");
+  const { calls, stdout } = await run("change", "--each", temporaryFolder({ "1.txt": "Explain c1" }), "--yes");
+  expect(calls).toEqual(["change", "code step-1", "review step-1", "split c1"]);
+  expect(stdout).toMatch(/1 of 1 change committed.*✓ Split own out of c1\.py/s);
+  expect(subjects(folder).slice(0, 2)).toEqual(["Split own out of c1.py", "Explain c1"]);
+});
 
 test("a build whose split can't be had keeps its status, its last event and its place as the last run", async () => {
   const { run, folder } = await growing("python", { status: 400 });

@@ -16,9 +16,9 @@ import { followRun, getDecision } from "./follow.ts";
 import { shapeChange } from "./health.ts";
 import { isDryRun, type NewRun } from "./new-run.ts";
 import type { Outcome } from "./outcome.ts";
+import { splitAfterBacklog, splitAfterRun } from "./overgrown.ts";
 import { withScreenshot } from "./project.ts";
 import type { Request } from "./request.ts";
-import { splitOvergrown } from "./tidy-run.ts";
 
 export interface Work {
   /** The folder's last run, to continue. */
@@ -165,7 +165,9 @@ export function withRuns<Value>(
 
 /** Starts or continues a run, follows it, gets it the user's decisions, and delivers its result. */
 export async function execute(given: Request, work: Work): Promise<Outcome> {
-  if (work.continued?.backlog)
-    return (await import("./backlog.ts")).continueBacklog(given, work.continued, work.decide);
-  return withRuns(given, work, async (request, runs) => splitOvergrown(request, runs, await runs.run(request, work)));
+  if (work.continued?.backlog) {
+    const { continueBacklog } = await import("./backlog.ts");
+    return splitAfterBacklog(given, await continueBacklog(given, work.continued, work.decide));
+  }
+  return withRuns(given, work, async (request, runs) => splitAfterRun(request, runs, await runs.run(request, work)));
 }

@@ -1,6 +1,8 @@
 import { describeDuplicate, type Health } from "@planmesh/code-map/measures";
 import { isSplittable } from "@planmesh/code-map/moving";
-import type { Tidy } from "@planmesh/contracts";
+import type { Graph, Tidy } from "@planmesh/contracts";
+import { isWithin } from "@planmesh/graph";
+import { profileOf } from "@planmesh/targets";
 
 /** As many as a writer is shown without asking. */
 const FUNCTIONS_PER_JOB = 6;
@@ -10,6 +12,21 @@ const DUPLICATES_PER_JOB = 6;
 export interface Job extends Tidy {
   text: string;
   aims: string[];
+}
+
+/** Declarations that are their own code, and the user's own modules, are not Planmesh's to rewrite. */
+function writableIn(graph: Graph | undefined): (path: string) => boolean {
+  const kept = Object.values(graph?.components ?? {}).flatMap(({ owner, kind, files }) =>
+    owner === "user" || kind ? files : [],
+  );
+  const given = [...(graph?.inputs ?? []), ...(graph?.acceptance ?? [])];
+  return (path) => !kept.includes(path) && !isWithin(path, given);
+}
+
+/** In a built project a part must be a module of its language, which a part of a page's script is not. */
+export function splittableIn(graph: Graph | undefined): (path: string) => boolean {
+  const mayWrite = writableIn(graph);
+  return (path) => isSplittable(path) && mayWrite(path) && (!graph || profileOf(graph.target).isModule(path));
 }
 
 export function splitJob(path: string): Job {
@@ -51,13 +68,12 @@ function simplifyJob(
 export function jobsFor(
   health: Health,
   wanted: (path: string) => boolean,
-  mayWrite: (path: string) => boolean,
+  graph: Graph | undefined,
   tried: ReadonlySet<string> = new Set(),
 ): Job[] {
+  const [mayWrite, maySplit] = [writableIn(graph), splittableIn(graph)];
   const modules = health.modules.filter(({ path }) => wanted(path) && mayWrite(path));
-  const long = modules.filter(
-    ({ path, lines }) => lines > health.limits.lines && isSplittable(path) && !tried.has(path),
-  );
+  const long = modules.filter(({ path, lines }) => lines > health.limits.lines && maySplit(path) && !tried.has(path));
   const worstFirst = modules.toSorted((a, b) => b.complexity - a.complexity);
   return [
     ...long.map(({ path }) => splitJob(path)),

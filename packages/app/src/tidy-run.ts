@@ -1,21 +1,11 @@
-import { isSplittable } from "@planmesh/code-map/moving";
-import type { Graph, Spending } from "@planmesh/contracts";
+import type { Spending } from "@planmesh/contracts";
 import { historyOf, Journal, readRepository } from "@planmesh/repository";
 import { runOn, runToContinue } from "./new-run.ts";
 import type { Outcome, Tidied } from "./outcome.ts";
 import { givenCommands, plainRepository, readProject } from "./project.ts";
 import type { Request } from "./request.ts";
 import type { Runs } from "./run.ts";
-import { type Job, splitJob } from "./tidy-jobs.ts";
-
-/** Declarations that are their own code, and the user's own modules, are not Planmesh's to rewrite. */
-export function writableIn(graph: Graph | undefined): (path: string) => boolean {
-  const kept = Object.values(graph?.components ?? {}).flatMap(({ owner, kind, files }) =>
-    owner === "user" || kind ? files : [],
-  );
-  const given = [...(graph?.inputs ?? []), ...(graph?.acceptance ?? [])];
-  return (path) => !kept.includes(path) && !given.some((it) => `${path}/`.startsWith(`${it}/`));
-}
+import type { Job } from "./tidy-jobs.ts";
 
 /** The request with what is left of its budget. Nothing if that is spent. */
 export function afterSpending(request: Request, { inputTokens, outputTokens, costUsd }: Spending): Request | undefined {
@@ -69,29 +59,4 @@ export async function settle(
   const last = journal.last();
   if (last && outcome.kind !== "blocked") await journal.remember(before?.closed ? before : { ...last, closed: true });
   return { ...about, run: name, spending, failure: failureOf(outcome) };
-}
-
-/** After a delivery to a built project, splits each module that the run has left over its limit, as a commit of its own. */
-export async function splitOvergrown(given: Request, runs: Runs, outcome: Outcome): Promise<Outcome> {
-  if (
-    outcome.kind !== "delivered" ||
-    !outcome.shape?.long.length ||
-    outcome.delivered.onto ||
-    plainRepository(given.folder)
-  )
-    return outcome;
-  const { graph, assessment } = await readProject(given);
-  if (!assessment.upToDate) return outcome;
-  const owned = new Set(Object.values(graph.components).flatMap(({ files }) => files));
-  const aside: Request = { ...given, openProgress: (view) => given.openProgress(view, true) };
-  let request = afterSpending(aside, outcome.view.spending);
-  const splits: Tidied[] = [];
-  for (const path of outcome.shape.long.filter((it) => owned.has(it) && isSplittable(it)).filter(writableIn(graph))) {
-    const [now, job] = [request, splitJob(path)];
-    if (!now || given.signal.aborted) break;
-    const { outcome: _outcome, ...split } = await settle(now, runs, job, () => runJob(now, runs, job));
-    splits.push(split);
-    request = afterSpending(now, split.spending);
-  }
-  return { ...outcome, splits };
 }

@@ -8,7 +8,7 @@ import { plainRepository, readProject, stalenessOf } from "./project.ts";
 import { commandLine, type Request } from "./request.ts";
 import { type Runs, withRuns } from "./run.ts";
 import { type Job, jobsFor } from "./tidy-jobs.ts";
-import { afterSpending, runJob, settle, writableIn } from "./tidy-run.ts";
+import { afterSpending, runJob, settle } from "./tidy-run.ts";
 import { withTurn } from "./turns.ts";
 
 export interface Tidying {
@@ -55,7 +55,7 @@ async function work(
   runs: Runs,
   start: Health,
   scope: string[] | undefined,
-  mayWrite: (path: string) => boolean,
+  graph: Graph | undefined,
 ): Promise<Pick<Tidying, "jobs" | "after" | "stopped">> {
   const known = new Set(start.modules.map(({ path }) => path));
   const wanted = (path: string): boolean => !scope || isWithin(path, scope) || !known.has(path);
@@ -63,7 +63,7 @@ async function work(
   let [health, request]: [Health, Request | undefined] = [start, given];
   let stopped: Tidying["stopped"];
   while (!stopped) {
-    const [job] = jobsFor(health, wanted, mayWrite, tried);
+    const [job] = jobsFor(health, wanted, graph, tried);
     const now: Request | undefined = request;
     if (!job) break;
     if (!now) return { jobs, after: health.figures, stopped: "budget" };
@@ -85,7 +85,7 @@ export function tidy(request: Request, id: string | undefined): Promise<Tidying>
     const health = await readHealth(request);
     const graph = await builtGraph(request);
     const scope = id === undefined ? undefined : scopeOf(request, id, graph, health);
-    const planned = jobsFor(health, (path) => !scope || isWithin(path, scope), writableIn(graph));
+    const planned = jobsFor(health, (path) => !scope || isWithin(path, scope), graph);
     const { figures, limits } = health;
     const idle = {
       planned: planned.map(({ aims: _aims, ...job }) => job),
@@ -96,7 +96,7 @@ export function tidy(request: Request, id: string | undefined): Promise<Tidying>
     };
     if (planned.length === 0 || request.options.dryRun) return idle;
     const done = await withRuns(request, { needsModel: true }, (ready, runs) =>
-      work(ready, runs, health, scope, writableIn(graph)),
+      work(ready, runs, health, scope, graph),
     );
     return { ...idle, ...done };
   });

@@ -53,6 +53,7 @@ export const Submission = z
     (it) => !it.tidy || (it.change && !it.planOnly),
     '"tidy" needs a "change" that describes it, and no "planOnly"',
   )
+  .refine((it) => !(it.tidy && it.project), 'a project takes no "tidy"; pull it, run planmesh tidy, and push it')
   .refine(
     (it) => it.text ?? it.graph ?? it.files ?? (it.project && it.change),
     'give "text" (a requirement) or "graph" (a planmesh.yaml)',

@@ -1,4 +1,5 @@
 import * as app from "@planmesh/app/build";
+import { splitAfterBacklog } from "@planmesh/app/overgrown";
 import { requestText } from "@planmesh/app/user-files";
 import { InputError } from "@planmesh/contracts";
 import type { Context } from "../context.ts";
@@ -24,7 +25,7 @@ export async function change(context: Context, words: string[]): Promise<number>
       import("@planmesh/app/backlog"),
       import("@planmesh/app/backlog-items"),
     ]);
-    return showOutcome(context, await changeEach(context, await readBacklog(each)));
+    return showOutcome(context, await splitAfterBacklog(context, await changeEach(context, await readBacklog(each))));
   }
   const change = { text: await requiredText(context, words), component: context.options.component };
   return showOutcome(context, await app.revise(context, { change }));

@@ -152,7 +152,11 @@ function linesOf(context: Context, outcome: Exclude<Outcome, Of<"dry-run" | "bac
 /** Says how a request came out, and gives the exit status. */
 export function showOutcome(context: Context, outcome: Outcome): number {
   const { output, options } = context;
-  if (outcome.kind === "backlog") return showBacklog(context, outcome);
+  if (outcome.kind === "backlog") {
+    const status = showBacklog(context, outcome);
+    output.print(...splitLines(outcome.splits));
+    return status;
+  }
   if (outcome.kind === "dry-run") {
     const note = outcome.unfinished ? [`Run ${outcome.unfinished} is unfinished, and a build would continue it.`] : [];
     output.answer(outcome.staleness, () => [...staleLines(outcome.staleness), ...note]);

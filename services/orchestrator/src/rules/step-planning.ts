@@ -1,4 +1,5 @@
 import { Component, GRAPH_VERSION, type NamedStep, Plan, type StepPlan } from "@planmesh/contracts";
+import { fingerprint } from "@planmesh/contracts/hash";
 import { fileClaim } from "@planmesh/graph";
 import { kindOfPath, mayHoldTests } from "@planmesh/targets";
 import type { Draft } from "./draft.ts";
@@ -7,9 +8,11 @@ import { requestFix } from "./requests.ts";
 import type { Change } from "./state.ts";
 import { stepOf, stepsOf, withoutPaths } from "./steps.ts";
 
+/** Tidying adds no revision, so only the name of its step keeps one job's recorded replies from another's. */
 export function nameSteps(draft: Draft, { steps }: StepPlan): NamedStep[] {
+  const { tidy, change } = draft.get("source").submission;
   return steps.map((step, index) => {
-    let id = `step-${index + 1}`;
+    let id = tidy ? `tidy-${fingerprint(change?.text).slice(0, 6)}` : `step-${index + 1}`;
     while (draft.contract(id) && !stepOf(draft, id)) id += "a";
     return { ...step, id };
   });
