@@ -54,11 +54,16 @@ describe("planning", () => {
     expect(await partsOf(reply({ components }))).toEqual(["edit", "unmet"]);
     expect(await partsOf(reply({ steps: [STEP] }))).toEqual(["plan"]);
     expect(await partsOf(reply({ components, steps: [readme] }))).toEqual(["edit", "plan"]);
-    const replies = ['{"read": ["fees"]}', reply({ components, steps: [STEP] }), '{"steps": []}'];
+    expect(await partsOf(reply({ components, steps: [STEP] }))).toEqual(["edit", "plan"]);
+    const twice = reply({
+      components: { caps: { files: ["tariff/caps.py"] } },
+      steps: [{ ...STEP, files: ["tariff/caps.py"] }],
+    });
+    const replies = ['{"read": ["fees"]}', twice, '{"steps": []}'];
     const { told } = await perform("change", replies, { graph });
     expect(told).toEqual([
       expect.stringContaining("fee(1) == 0.02"),
-      expect.stringContaining("belongs to the component"),
+      expect.stringContaining("both in a step and in the new component caps"),
     ]);
   });
 });

@@ -38,8 +38,8 @@ test("every clause of a 30 kB change reaches each role, in a start that they sha
   expect(text.length).toBeGreaterThan(30_000);
   const prompts = (await everyRole(text, [])).map(({ prompt }) => prompt);
   for (const group of [prompts.slice(0, 5), prompts.slice(5)]) {
-    const start = group[0].slice(0, group[0].indexOf(text) + text.length);
-    expect(start).toContain(text);
+    const start = group[0].slice(0, group[0].indexOf(clause(59)) + clause(59).length);
+    expect(start.replaceAll(/^¶[\d.]+:\n/gm, "")).toContain(text.trim());
     for (const prompt of group) expect(prompt.startsWith(start)).toBe(true);
   }
 });

@@ -84,6 +84,7 @@ test("every public request of the bus has a route, and no permit has", () => {
     "acquirePermit",
     "renewPermit",
     "settlePermit",
+    "lessons",
     "lookUp",
     "checkTask",
   ]);
