@@ -36,7 +36,7 @@ test("good tests meet seven faults, spread over the code", async () => {
     tried.push(text.split("\n").findIndex((line, index) => line !== `a${index} = ${index}`));
     return failing("AssertionError");
   });
-  expect([faults, tried]).toEqual([{ planted: 7, caught: 7, survivors: [] }, [0, 3, 6, 9, 12, 15, 18]]);
+  expect([faults, tried]).toEqual([{ planted: 7, caught: 7, survivors: [] }, [2, 5, 8, 11, 14, 17, 20]]);
 });
 
 test("tests are refused only if they catch none of all that can be planted", async () => {

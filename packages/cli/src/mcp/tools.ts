@@ -6,6 +6,7 @@ import { check } from "@planmesh/app/check";
 import { diff, undo } from "@planmesh/app/commits";
 import { answer, approve, cancel, resume } from "@planmesh/app/decide";
 import { graphOf, statusOf } from "@planmesh/app/look";
+import { splitAfterBacklog } from "@planmesh/app/overgrown";
 import { InputError, LIMITS, RequestText, RunId, RunLimits } from "@planmesh/contracts";
 import { z } from "zod";
 import type { Context } from "../context.ts";
@@ -83,7 +84,7 @@ export const TOOLS: Record<string, Tool> = {
         items.map((item, place) => [`Item ${place + 1}`, item]),
         '"items"',
       );
-      return jobs.start(context, (it) => changeEach(it, texts));
+      return jobs.start(context, async (it) => splitAfterBacklog(it, await changeEach(it, texts)));
     },
   }),
   build: tool({
