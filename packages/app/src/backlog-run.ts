@@ -1,5 +1,5 @@
 import { applyEvent, type Client, emptyView, type RunView } from "@planmesh/client";
-import { InputError, isUnderWay, NO_SPENDING, type QueueEntry, type RunEvent } from "@planmesh/contracts";
+import { InputError, isFinished, isUnderWay, NO_SPENDING, type QueueEntry, type RunEvent } from "@planmesh/contracts";
 import { type Delivered, Journal, type LastRun } from "@planmesh/repository";
 import { getDecision } from "./follow.ts";
 import type { BacklogRow, Outcome } from "./outcome.ts";
@@ -142,7 +142,7 @@ export class BacklogRun {
     }
     const queue = await client.query("queue", { run: project });
     const notes = this.pulled > 0 && !this.isBlocked ? await untestedNotice(request, client, project, queue) : [];
-    if (!this.isBlocked && rows.every(({ state }) => ["landed", "failed", "cancelled"].includes(state))) {
+    if (!this.isBlocked && rows.every(isFinished)) {
       await client.command(project, "cancel", {});
       await new Journal(folder).remember({ ...last, closed: true });
       for await (const event of client.followToRest(project, { after: view.sequence })) {

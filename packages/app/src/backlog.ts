@@ -1,5 +1,5 @@
 import { type Client, newRunName } from "@planmesh/client";
-import { InputError, type QueueEntry, WorkerRole } from "@planmesh/contracts";
+import { InputError, isFinished, type QueueEntry, WorkerRole } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
 import type { System } from "@planmesh/host/system";
 import { checkBranchName, commitInBranch, Journal, type LastRun } from "@planmesh/repository";
@@ -101,9 +101,8 @@ async function submitItems(
   // They are remembered first, so that a crash can leave no run that the folder does not know of.
   await journal.rememberItems(Object.fromEntries(due.map(({ text, run }) => [fingerprint(text), run as string])));
   const { changes } = await client.query("queue", { run: project });
-  for (const { run, state } of changes) {
-    const isOpen = !["landed", "failed", "cancelled"].includes(state);
-    if (isOpen && !items.some((item) => item.run === run)) await client.command(run, "cancel", {});
+  for (const { run } of changes.filter((change) => !isFinished(change))) {
+    if (!items.some((item) => item.run === run)) await client.command(run, "cancel", {});
   }
   for (const { text, run } of due) {
     if (request.signal.aborted) return;

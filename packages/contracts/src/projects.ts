@@ -74,3 +74,7 @@ export type ProjectQueue = z.infer<typeof ProjectQueue>;
 export function isUnderWay({ state }: Pick<QueueEntry, "state">): boolean {
   return ["planning", "working", "queued", "merging"].includes(state);
 }
+
+export function isFinished({ state }: Pick<QueueEntry, "state">): boolean {
+  return state === "landed" || state === "failed" || state === "cancelled";
+}

@@ -79,6 +79,10 @@ export function costOf(usage: Usage, price: Price | undefined): number | null {
   return (fresh + cachedTokens * cached + cacheWriteTokens * cacheWrite + outputTokens * output) / 1e6;
 }
 
+export function unpriced(model = "the model"): string {
+  return `The price of ${model} is unknown, so --max-cost can't be kept. Set PLANMESH_PRICE=INPUT,OUTPUT (US dollars for a million tokens), or use --max-tokens.`;
+}
+
 export function addSpending(a: Spending, b: Spending): Spending {
   const cacheWriteTokens = (a.cacheWriteTokens ?? 0) + (b.cacheWriteTokens ?? 0);
   return {

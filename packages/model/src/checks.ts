@@ -1,7 +1,7 @@
-import { InputError, MODEL_ROLES, type Price } from "@planmesh/contracts";
+import { InputError, MODEL_ROLES, type Price, unpriced } from "@planmesh/contracts";
 import { type Environment, roleKey } from "@planmesh/settings";
 import { listingOf } from "./catalog.ts";
-import { billedPrice, unpriced } from "./diagnosis.ts";
+import { billedPrice } from "./diagnosis.ts";
 import { unreachable } from "./endpoint/faults.ts";
 import { openHttp } from "./http.ts";
 import { type ModelSettings, missingSetting, modelSettings } from "./model-settings.ts";

@@ -6,6 +6,7 @@ import {
   messageOf,
   type Price,
   TransientError,
+  unpriced,
 } from "@planmesh/contracts";
 import { type Environment, textSetting } from "@planmesh/settings";
 import type { Gate } from "./asking.ts";
@@ -38,10 +39,6 @@ const BRIEF = {
 };
 
 const openGate: Gate = async ({ outputTokens }) => ({ permit: { outputTokens, settle: async () => {} } });
-
-export function unpriced(model = "the model"): string {
-  return `The price of ${model} is unknown, so --max-cost can't be kept. Set PLANMESH_PRICE=INPUT,OUTPUT (US dollars for a million tokens), or use --max-tokens.`;
-}
 
 /** Asks outside any run, in the way that a worker does. */
 async function withModel<Value>(

@@ -1,7 +1,7 @@
 import type { BacklogRow, Outcome } from "@planmesh/app/outcome";
 import type { Pulled } from "@planmesh/app/projects";
 import type { RunView } from "@planmesh/client/view";
-import { type ChangeState, isUnderWay, type QueueEntry } from "@planmesh/contracts";
+import { type ChangeState, isFinished, isUnderWay, type QueueEntry } from "@planmesh/contracts";
 import { type Context, commandLine } from "../context.ts";
 import { EXIT, PAUSE_EXITS } from "../exit.ts";
 import type { Line, Span, Style } from "./output.ts";
@@ -142,7 +142,7 @@ export function showBacklog(context: Context, outcome: Backlog): number {
 
 export function pulledLines(project: string, { commits, behind }: Pulled, changes: readonly QueueEntry[]): Line[] {
   const [made, blocked] = [commits.filter(({ branch }) => !branch), commits.find(({ branch }) => branch)];
-  const open = changes.filter(({ state }) => !["landed", "failed", "cancelled"].includes(state)).length;
+  const open = changes.filter((change) => !isFinished(change)).length;
   return [
     ...made.map(({ commit, subject }) => `${commit?.slice(0, 7) ?? "present"}  ${subject}`),
     `${counted(made.length, "commit")} from ${project}.${open > 0 ? ` It has ${counted(open, "unfinished change")}.` : ""}`,

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import type { Outcome } from "@planmesh/app/outcome";
 import type { RunView } from "@planmesh/client/view";
-import { InputError, messageOf } from "@planmesh/contracts";
+import { InputError, isFinished, messageOf } from "@planmesh/contracts";
 import type { Context } from "../context.ts";
 import { describeEvent } from "../display/events.ts";
 import { showOutcome } from "../display/outcome.ts";
@@ -106,7 +106,7 @@ export class Job extends EventEmitter {
 
 function statusOfList(rows: Extract<Outcome, { kind: "backlog" }>["rows"]): string {
   if (rows.every(({ state }) => state === "landed")) return "succeeded";
-  return rows.every(({ state }) => ["landed", "failed", "cancelled"].includes(state)) ? "failed" : "paused";
+  return rows.every(isFinished) ? "failed" : "paused";
 }
 
 /** The latest job of each folder. */

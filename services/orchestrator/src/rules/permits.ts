@@ -7,6 +7,7 @@ import {
   type PermitRequest,
   type Settlement,
   type Usage,
+  unpriced,
 } from "@planmesh/contracts";
 import { concurrencyOf } from "./dispatch.ts";
 import type { Draft } from "./draft.ts";
@@ -103,10 +104,8 @@ export function acquirePermit(draft: Draft, request: PermitRequest): PermitAnswe
     setTaskStatus(draft, request.task, { status: "parked" });
     return { answer: "withdrawn" };
   };
-  if (run.limits.maxCost !== undefined && !request.price) {
-    const message = `The price of ${request.model} is unknown, so --max-cost can't be kept. Set PLANMESH_PRICE, or use --max-tokens.`;
-    halt(draft, { reason: "configuration", message });
-  }
+  if (run.limits.maxCost !== undefined && !request.price)
+    halt(draft, { reason: "configuration", message: unpriced(request.model) });
   if (draft.run.halt || run.status !== "running") return park();
   // Another delivery of this task may be paying for the very same reply.
   const twin = task.permit === undefined ? undefined : draft.find("permit", task.permit);

@@ -8,6 +8,7 @@ import {
   type Push,
   RunLimits,
   type TaskKind,
+  unpriced,
 } from "@planmesh/contracts";
 import { dispatch } from "./dispatch.ts";
 import type { Draft } from "./draft.ts";
@@ -131,9 +132,7 @@ export function acquireSharedPermit(draft: Draft, request: PermitRequest, kind: 
   const repeated = draft.find("permit", request.permit);
   if (repeated) return { answer: "granted", outputTokens: repeated.outputTokens, leaseMs: draft.context.leaseMs };
   if (reserved.permits >= (limits.concurrency ?? LIMITS.concurrency)) return { answer: "wait" };
-  if (limits.maxCost !== undefined && !request.price) {
-    const message = `The price of ${request.model} is unknown, so --max-cost can't be kept. Set PLANMESH_PRICE, or use --max-tokens.`;
-    return { reason: "configuration", message };
-  }
+  if (limits.maxCost !== undefined && !request.price)
+    return { reason: "configuration", message: unpriced(request.model) };
   return grant(draft, request, { kind });
 }
