@@ -59,7 +59,8 @@ export const Submission = z
   )
   .refine(
     (it) =>
-      !it.project || !(it.graph ?? it.files ?? it.regen ?? it.commands ?? it.target ?? it.inputs ?? it.acceptance),
+      !it.project ||
+      !(it.graph ?? it.files ?? it.regen ?? it.tidy ?? it.commands ?? it.target ?? it.inputs ?? it.acceptance),
     'with "project", give "text" or "change" and the options of a run; its files and commands are those that were pushed',
   )
   .refine((it) => !(it.text && it.graph), 'give "text" or "graph", not both')

@@ -1,3 +1,4 @@
+import { LIMITS, Submission, TooManyError } from "@planmesh/contracts";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { cancelRun, tick } from "../src/rules/commands.ts";
@@ -96,6 +97,18 @@ test("closing a project cancels its unfinished changes, and it takes no more", (
   world.work();
   expect([world.states(), world.standingOf("c1").status]).toEqual([["cancelled"], "cancelled"]);
   expect(() => world.submit("c2")).toThrow("is closed");
+});
+
+test("a full queue is a shared limit, and not a fault of the request", () => {
+  const world = submitted(apart(LIMITS.queuedChanges));
+  for (const { name } of apart(LIMITS.queuedChanges)) world.orderFor(name, world.standingOf(name));
+  expect(() => world.submit("one-more")).toThrow(TooManyError);
+});
+
+test("a project takes no tidying, whose moves could not be made again on a newer head", () => {
+  const tidying = { change: { text: "Split a.js" }, tidy: { action: "split", files: ["a.js"] } };
+  expect(Submission.safeParse({ ...tidying, graph: "name: a" }).success).toBe(true);
+  expect(Submission.safeParse({ ...tidying, project: "p" }).error?.message).toContain("the options of a run");
 });
 
 test.each([

@@ -8,6 +8,7 @@ import {
   type Push,
   RunLimits,
   type TaskKind,
+  TooManyError,
   unpriced,
 } from "@planmesh/contracts";
 import { dispatch } from "./dispatch.ts";
@@ -59,7 +60,7 @@ export function headForChange(draft: Draft): Head {
   if (hasEnded(draft.run))
     throw new InputError(`The project ${run} is closed. Open it again with: planmesh push ${run}`);
   if (draft.get("project").open.length >= LIMITS.queuedChanges)
-    throw new InputError(
+    throw new TooManyError(
       `${run} has ${LIMITS.queuedChanges} unfinished changes, which is the limit. Wait, or cancel some.`,
     );
   return headOf(draft);
