@@ -6,8 +6,9 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { backlogReplies, newModule, shop, subjects } from "../support/backlogs.ts";
-import { cleanEnvironment, git, PLANMESH, removeTemporaryFolders, temporaryFolder } from "../support/cli.ts";
+import { cleanEnvironment, edit, git, PLANMESH, removeTemporaryFolders, temporaryFolder } from "../support/cli.ts";
 import { startScriptedModel } from "../support/scripted-model.ts";
+import { signal, workbench } from "../support/workbench.ts";
 
 afterAll(removeTemporaryFolders);
 
@@ -112,4 +113,26 @@ test("a tool takes another folder and a list, and bad input is an error that lea
     changes: [{ state: "landed" }, { state: "landed" }],
   });
   expect(subjects(project)).toHaveLength(2);
+});
+
+test("a build is still followed under its own name while its long module is split", async () => {
+  const [splitting, asked] = [signal(), signal()];
+  const { folder, model } = await workbench({
+    size: 1,
+    async script(call, project) {
+      if (call.task === "code") return project.code(call).replace("def own", `${"# A remark.\n".repeat(13)}def own`);
+      if (call.task !== "split") return undefined;
+      splitting.give();
+      await asked.given;
+      return { status: 400 };
+    },
+  });
+  edit(folder, "planmesh.yaml", "root: c0", "limits: {lines: 18}\nroot: c0");
+  const { call } = await connect(folder, model.environment);
+  const { run } = await call("build");
+  await splitting.given;
+  expect(await call("status", { run })).toMatchObject({ run, status: "running" });
+  asked.give();
+  const ended = await call("status", { run, wait: 180 });
+  expect(ended).toMatchObject({ run, status: "succeeded", commit: git(folder, "rev-parse", "HEAD") });
 });

@@ -57,8 +57,8 @@ export class Job extends EventEmitter {
 
   constructor(context: Context & { output: Transcript }, work: (context: Context) => Promise<Outcome>) {
     super();
-    const openProgress: Context["openProgress"] = async (view) => {
-      this.view = view;
+    const openProgress: Context["openProgress"] = async (view, aside) => {
+      if (!aside) this.view = view;
       this.emit("begun");
       return {
         show: (event) => {
