@@ -127,6 +127,8 @@ export interface Conversation {
 /** One role's model. Faults of the endpoint are thrown: `TransientError`, `HaltError` or `PermanentError`. */
 export interface Model {
   readonly hasStronger: boolean;
+  /** The maker of the API that it is asked by. */
+  readonly provider: "openai" | "anthropic";
   converse(options: ConversationOptions): Conversation;
   close(): Promise<void>;
 }

@@ -16,6 +16,7 @@ export function openModel(environment: Environment, role: ModelRole): Model {
   const memory = ownMemory();
   return {
     hasStronger: settings.strongerModel !== undefined && settings.strongerModel !== settings.model,
+    provider: settings.api === "messages" ? "anthropic" : "openai",
     converse(options) {
       const source = replay
         ? recordedReplies(settings, replay, options)

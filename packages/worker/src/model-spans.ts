@@ -1,8 +1,8 @@
 import type { Span } from "@planmesh/bus";
-import type { Gate } from "@planmesh/model";
+import type { Gate, Model } from "@planmesh/model";
 
 /** Gives each model request a span, by OpenTelemetry's GenAI conventions. No text of a prompt or a reply is recorded. */
-export function tracedGate(gate: Gate, task: Span | undefined): Gate {
+export function tracedGate(gate: Gate, task: Span | undefined, provider: Model["provider"]): Gate {
   if (!task) return gate;
   return async (request) => {
     const answer = await gate(request);
@@ -10,7 +10,7 @@ export function tracedGate(gate: Gate, task: Span | undefined): Gate {
     const { permit } = answer;
     const span = task.request(`chat ${request.model}`, {
       "gen_ai.operation.name": "chat",
-      "gen_ai.provider.name": "openai",
+      "gen_ai.provider.name": provider,
       "gen_ai.request.model": request.model,
       "gen_ai.request.max_tokens": permit.outputTokens,
     });
@@ -21,6 +21,7 @@ export function tracedGate(gate: Gate, task: Span | undefined): Gate {
         "gen_ai.response.finish_reasons": reply && [reply.finish],
         "gen_ai.usage.input_tokens": usage?.inputTokens,
         "gen_ai.usage.cache_read.input_tokens": usage?.cachedTokens,
+        "gen_ai.usage.cache_creation.input_tokens": usage?.cacheWriteTokens,
         "gen_ai.usage.output_tokens": usage?.outputTokens,
       };
       span.end(attributes, reply ? undefined : usage ? "broken_off" : "no_reply");

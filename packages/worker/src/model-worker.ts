@@ -37,7 +37,7 @@ export async function startModelWorker<Role extends ModelRole>(
     });
     const conversation = model.converse({
       key: { run, task: input.kind, component, round, revision },
-      gate: tracedGate(gate, context.span),
+      gate: tracedGate(gate, context.span, model.provider),
       signal: AbortSignal.any([context.signal, withdrawal.signal]),
       stronger: "stronger" in input && input.stronger === true,
       model: context.task.model,
