@@ -32,6 +32,7 @@ describe("the Responses API", () => {
     ]);
   const RESPONSES = { PLANMESH_API: "responses" };
 
+  // https://github.com/n8n-io/n8n/issues/18352
   test("is taken up for a model that only it serves, and kept to", async () => {
     const only = refuse(404, "This model is only supported in v1/responses and not in v1/chat/completions.");
     const { converse, calls, settled } = await scripted(({ path }) =>
@@ -117,7 +118,7 @@ test("the Messages API gets its own key header and markers, and its counts of in
 
 describe("cache markers", () => {
   test.each([
-    // https://openrouter.ai/docs/features/prompt-caching
+    // https://openrouter.ai/docs/client-sdks/typescript/models/anthropiccachecontroldirective
     ["anthropic/claude-sonnet-4.5", { cache_control: { type: "ephemeral" } }, undefined],
     // prompt_cache_options, in resources/chat/completions/completions.ts of https://github.com/openai/openai-node
     ["gpt-5.6", { prompt_cache_breakpoint: { mode: "explicit" } }, { mode: "explicit" }],
@@ -160,7 +161,7 @@ describe("prices", () => {
     await ask();
     return costOf(settled[0].reply.usage, requests[0]?.price);
   }
-  // https://openrouter.ai/docs/use-cases/usage-accounting
+  // ChatUsage, in models/chatusage.js of the npm package @openrouter/sdk
   const usage = {
     prompt_tokens: 1e6,
     completion_tokens: 1e6,

@@ -1,6 +1,5 @@
 // Each mock follows the public document, source or report that is named above it.
 import type { ServerResponse } from "node:http";
-import { setTimeout as delay } from "node:timers/promises";
 import { HaltError } from "@planmesh/contracts";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
@@ -39,8 +38,13 @@ describe("a reasoning model", () => {
     await expect(ask()).rejects.toThrow(/did not finish its reply in 0.4 s/);
   });
 
-  test("is waited for while it thinks", async () => {
-    const { ask } = await scripted(() => delay(700, "hello"), { PLANMESH_IDLE_SECONDS: "0.5" });
+  test("is waited for while it thinks for ten minutes", async () => {
+    const { ask } = await scripted(() => {
+      vi.advanceTimersByTime(600_000);
+      return "hello";
+    });
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
     expect(await ask()).toEqual(HELLO);
   });
 
@@ -64,6 +68,7 @@ describe("a reasoning model", () => {
     });
   });
 
+  // https://github.com/weave-os/router/pull/589
   test("passes doctor, also where a spent cap is an error", async () => {
     const spent = refuse(400, "Could not finish the message because max_tokens or model output limit was reached.");
     const { server } = await scripted((call) => (capOf(call) < 2_000 ? spent : "OK"));
@@ -105,7 +110,7 @@ describe("a role's own request fields", () => {
   });
 });
 
-// https://github.com/BeehiveInnovations/pal-mcp-server/issues/134
+// https://github.com/continuedev/continue/issues/8209 has the status and the message.
 test("a model that may not stream is asked without, from then on", async () => {
   const message = "Your organization must be verified to stream this model.";
   const whole = { choices: [{ message: { content: "hello" }, finish_reason: "stop" }] };
@@ -172,7 +177,8 @@ test("a JSON format that traps the answer in the reasoning is dropped, and its r
   expect(settled[0]).toEqual({ usage: expect.objectContaining({ outputTokens: 4 }) });
 });
 
-// The first two are in DeepSeek's reference for Chat Completions, under finish_reason.
+// DeepSeek's first reason is in https://docs.rs/crate/ds-api/0.10.7/source/src/raw/response/non_streaming/finish_reason.rs
+// The others stand for any that is unknown.
 describe("finish reasons", () => {
   test.each([
     [counted('{"cou', "insufficient_system_resource", 10, 2), /finish reason "insufficient_system_resource"/],
