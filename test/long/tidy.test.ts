@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { edit, git, read, runPython } from "../support/cli.ts";
+import { edit, git, read, runPython, temporaryFolder } from "../support/cli.ts";
 import { file } from "../support/scripted-model.ts";
 import { smallRepository } from "../support/small-repository.ts";
 import { is, workbench } from "../support/workbench.ts";
@@ -135,4 +135,26 @@ test("a build whose split can't be had keeps its status, its last event and its 
   expect(last).toMatchObject({ type: "planmesh.run.succeeded", commit: git(folder, "rev-parse", "HEAD") });
   expect([stderr, runPython(folder, "tally.c0")]).toEqual([expect.stringContaining("c1.py was not split"), "3"]);
   expect((await run("status")).stdout).toContain(`Run ${last.correlationid} succeeded`);
+});
+
+test("a module that a backlog leaves over its limit is split once the list has landed", async () => {
+  const { paths, padding, before } = GROWN.python;
+  const [module, part] = paths;
+  const steps = [{ intent: "Say what it is for", files: [module], refactoring: true }];
+  const { run, folder } = await workbench({
+    size: 2,
+    script({ task, component }) {
+      if (task === "change") return JSON.stringify({ summary: "Add remarks", steps });
+      if (task === "split") return parts(["own", part, "own"]);
+      const isStep = task === "code" && component === "step-1";
+      return isStep ? file(module, read(folder, module).replace(before, padding + before)) : undefined;
+    },
+  });
+  edit(folder, "planmesh.yaml", "root: c0", "limits: {lines: 18}\nroot: c0");
+  await run("build");
+  const list = temporaryFolder({ "1.txt": "Add remarks to c1" });
+  const { stdout } = await run("change", "--each", list, "--yes");
+  expect(subjects(folder).slice(0, 2)).toEqual(["Split own out of c1.py", "Add remarks"]);
+  expect(stdout).toMatch(/1 of 1 change committed.*over 18 lines: 0 → 1.*✓ Split own.*over 18 lines: 1 → 0/s);
+  expect((await run("change", "--each", list, "--yes")).calls).toEqual([]);
 });

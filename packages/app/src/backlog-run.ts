@@ -3,7 +3,7 @@ import { InputError, isFinished, isUnderWay, NO_SPENDING, type QueueEntry, type 
 import { type Delivered, Journal, type LastRun } from "@planmesh/repository";
 import { getDecision } from "./follow.ts";
 import type { BacklogRow, Outcome } from "./outcome.ts";
-import { lastPulled, pullLandings, pushHead, untestedNotice } from "./projects.ts";
+import { lastPulled, pullLandings, pushHead, shapeOfLandings, untestedNotice } from "./projects.ts";
 import type { Request } from "./request.ts";
 
 export interface Item {
@@ -142,6 +142,8 @@ export class BacklogRun {
     }
     const queue = await client.query("queue", { run: project });
     const notes = this.pulled > 0 && !this.isBlocked ? await untestedNotice(request, client, project, queue) : [];
+    const pulled = queue.landings.filter(({ number }) => number <= this.pulled);
+    const shape = await shapeOfLandings(client, project, pulled);
     if (!this.isBlocked && rows.every(isFinished)) {
       await client.command(project, "cancel", {});
       await new Journal(folder).remember({ ...last, closed: true });
@@ -150,6 +152,6 @@ export class BacklogRun {
         this.record(event);
       }
     }
-    return { kind: "backlog", folder, view, rows, notes };
+    return { kind: "backlog", folder, view, rows, notes, shape };
   }
 }

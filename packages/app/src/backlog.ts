@@ -8,7 +8,8 @@ import type { Outcome } from "./outcome.ts";
 import { givenCommands } from "./project.ts";
 import { pushHead, readHead } from "./projects.ts";
 import type { Request } from "./request.ts";
-import { limitsOf, unlessMissing, type Work, withWorkers } from "./run.ts";
+import { limitsOf, runsOn, unlessMissing, type Work, withWorkers } from "./run.ts";
+import { splitOvergrown } from "./tidy-run.ts";
 import { withTurn } from "./turns.ts";
 
 // A backlog is a project that lasts as long as its list: the folder is pushed, each item is submitted as a change to
@@ -152,8 +153,8 @@ export function changeEach(request: Request, texts: readonly string[], decide?: 
     const last = new Journal(folder).last();
     if (items.every(({ delivered }) => delivered) && !(last?.backlog && !last.closed))
       return { kind: "backlog", folder, rows: BacklogRun.rowsOf(items, new Map()), notes: [] };
-    return withWorkers(request, { needsModel: !decide, decide }, (hosted, system) =>
-      runBacklog(hosted, system, items, decide),
+    return withWorkers(request, { needsModel: !decide, decide }, async (hosted, system) =>
+      splitOvergrown(hosted, runsOn(system), await runBacklog(hosted, system, items, decide)),
     );
   });
 }

@@ -24,7 +24,15 @@ export type BacklogRow = QueueEntry & Partial<Delivered> & { questions?: Questio
 export type Outcome = { folder: string } & (
   | { kind: "up-to-date"; report: Report }
   | { kind: "dry-run"; staleness: Staleness; unfinished: string | undefined }
-  | { kind: "backlog"; rows: BacklogRow[]; view?: RunView; notes: string[]; isInterrupted?: boolean }
+  | {
+      kind: "backlog";
+      rows: BacklogRow[];
+      view?: RunView;
+      notes: string[];
+      isInterrupted?: boolean;
+      shape?: ShapeChange | undefined;
+      splits?: Tidied[];
+    }
   | { kind: "sent"; run: string }
   | { kind: "interrupted" | "paused" | "cancelled" | "planned" | "proposed"; view: RunView }
   | { kind: "failed"; view: RunView; delivered: Delivered | undefined }

@@ -1,5 +1,13 @@
 import type { Client } from "@planmesh/client";
-import { describeIssues, InputError, type Landing, Manifest, type ProjectQueue, RunId } from "@planmesh/contracts";
+import {
+  describeIssues,
+  InputError,
+  type Landing,
+  Manifest,
+  type Overlay,
+  type ProjectQueue,
+  RunId,
+} from "@planmesh/contracts";
 import { withSystem } from "@planmesh/host/system";
 import {
   commitInBranch,
@@ -7,10 +15,12 @@ import {
   deliverLanding,
   hasProject,
   historyOf,
+  present,
   readRepository,
   type Snapshot,
   withBranch,
 } from "@planmesh/repository";
+import { type ShapeChange, shapeChange } from "./health.ts";
 import { givenCommands, leftOutNotice, plainRepository, readProject } from "./project.ts";
 import type { Request } from "./request.ts";
 import { limitsOf, unlessMissing } from "./run.ts";
@@ -61,6 +71,22 @@ export async function pullLandings(
     commits.push({ ...delivered, run: landing.run, subject: landing.message.split("\n")[0] ?? "" });
   }
   return { commits, behind: due.length - commits.length };
+}
+
+/** How these landings together moved the shape of the modules that they wrote. */
+export function shapeOfLandings(
+  client: Client,
+  project: string,
+  landings: readonly Landing[],
+): Promise<ShapeChange | undefined> {
+  const snapshotOf = (overlays: readonly Overlay[]): Snapshot => {
+    const manifest = present(Object.assign({}, ...overlays));
+    return { manifest, read: (path) => client.file(project, manifest[path] as string) };
+  };
+  return shapeChange(
+    snapshotOf(landings.map(({ before }) => before).reverse()),
+    snapshotOf(landings.map(({ after }) => after)),
+  );
 }
 
 /** Says in which files the folder is not the head that passed, if in any. */

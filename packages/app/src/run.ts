@@ -150,17 +150,19 @@ export interface Runs {
   cancel(run: string): Promise<unknown>;
 }
 
+export function runsOn(system: System): Runs {
+  return {
+    run: (request, work) => runOnSystem(request, system, work),
+    cancel: (run) => system.client.command(run, "cancel", {}),
+  };
+}
+
 export function withRuns<Value>(
   given: Request,
   work: Pick<Work, "needsModel" | "decide">,
   use: (request: Request, runs: Runs) => Promise<Value>,
 ): Promise<Value> {
-  return withWorkers(given, work, (request, system) =>
-    use(request, {
-      run: (each, next) => runOnSystem(each, system, next),
-      cancel: (name) => system.client.command(name, "cancel", {}),
-    }),
-  );
+  return withWorkers(given, work, (request, system) => use(request, runsOn(system)));
 }
 
 /** Starts or continues a run, follows it, gets it the user's decisions, and delivers its result. */

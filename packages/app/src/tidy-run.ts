@@ -71,14 +71,16 @@ export async function settle(
   return { ...about, run: name, spending, failure: failureOf(outcome) };
 }
 
+/** Whether the work is all in the working tree. A backlog that goes on would have to be pushed again after a split. */
+function isInTree({ options }: Request, outcome: Extract<Outcome, { kind: "delivered" | "backlog" }>): boolean {
+  if (outcome.kind === "delivered") return !outcome.delivered.onto;
+  return outcome.view?.status === "succeeded" && !options.branch && !options.dryRun;
+}
+
 /** After a delivery to a built project, splits each module that the run has left over its limit, as a commit of its own. */
 export async function splitOvergrown(given: Request, runs: Runs, outcome: Outcome): Promise<Outcome> {
-  if (
-    outcome.kind !== "delivered" ||
-    !outcome.shape?.long.length ||
-    outcome.delivered.onto ||
-    plainRepository(given.folder)
-  )
+  if (outcome.kind !== "delivered" && outcome.kind !== "backlog") return outcome;
+  if (!outcome.view || !outcome.shape?.long.length || !isInTree(given, outcome) || plainRepository(given.folder))
     return outcome;
   const { graph, assessment } = await readProject(given);
   if (!assessment.upToDate) return outcome;

@@ -6,7 +6,7 @@ export { lastGenerated } from "./generated.ts";
 export { Git } from "./git.ts";
 export { readGiven } from "./given-files.ts";
 export * from "./journal.ts";
-export { commitInBranch, deliverLanding, withBranch } from "./landings.ts";
+export { commitInBranch, deliverLanding, present, withBranch } from "./landings.ts";
 export { repositoryTop } from "./location.ts";
 export * from "./project.ts";
 export { allFiles, type Snapshot, snapshotOf, withFiles } from "./snapshot.ts";

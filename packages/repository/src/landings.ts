@@ -58,7 +58,8 @@ export async function withBranch(folder: string, snapshot: Snapshot, onto: strin
   return withFiles({ ...snapshot, manifest }, files);
 }
 
-function present(overlay: Overlay): Manifest {
+/** The files that an overlay does not delete. */
+export function present(overlay: Overlay): Manifest {
   return Object.fromEntries(Object.entries(overlay).filter((entry): entry is [string, string] => entry[1] !== null));
 }
 

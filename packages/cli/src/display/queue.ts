@@ -4,6 +4,7 @@ import type { RunView } from "@planmesh/client/view";
 import { type ChangeState, isFinished, isUnderWay, type QueueEntry } from "@planmesh/contracts";
 import { type Context, commandLine } from "../context.ts";
 import { EXIT, PAUSE_EXITS } from "../exit.ts";
+import { shapeLines, splitLines } from "./health.ts";
 import type { Line, Span, Style } from "./output.ts";
 import { blockedLines, costLine, listing, proposalLines } from "./summary.ts";
 import { counted, firstLine, indented, MARKS } from "./words.ts";
@@ -110,7 +111,7 @@ function exitOfBacklog({ rows, view, isInterrupted }: Backlog, isDryRun: boolean
 /** The closing table, and the exit status. */
 export function showBacklog(context: Context, outcome: Backlog): number {
   const { output, options } = context;
-  const { rows, view, notes, isInterrupted } = outcome;
+  const { rows, view, notes, isInterrupted, shape, splits } = outcome;
   const status = exitOfBacklog(outcome, Boolean(options.dryRun));
   const committed = rows.filter(isCommitted);
   const behind = rows.filter(({ state }) => state === "landed").length - committed.length;
@@ -129,6 +130,8 @@ export function showBacklog(context: Context, outcome: Backlog): number {
     ...(behind > 0 ? [`${counted(behind, "more change")} landed, and can't be committed yet.`] : []),
     ...(isInterrupted ? ["Interrupted. Nothing that was finished is lost."] : []),
     ...notes,
+    ...shapeLines(shape),
+    ...splitLines(splits),
     ...rows.flatMap((row) => detailLines(context, row)),
     ...listing("Paused", [...(view?.pause ? [view.pause.message] : []), ...stopped.slice(0, 1)]),
     ...(committed.length < rows.length
