@@ -1,4 +1,4 @@
-// Lands backlogs while services and servers fail: npx tsx test/faults/backlogs.ts [--backlogs 50] [--seed 1]
+// Lands backlogs while services and servers fail: npm run test:faults:backlogs -- [--backlogs 50] [--seed 1]
 // Each has two changes to one file, and two that pass alone and fail together.
 import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
