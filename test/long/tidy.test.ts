@@ -157,7 +157,7 @@ test("a module that a backlog makes too long is split once the backlog has ended
   await run("build");
   const { calls, stdout } = await run("change", "--each", temporaryFolder({ "1.txt": "Explain c1" }), "--yes");
   expect(calls).toEqual(["change", "code step-1", "review step-1", "split c1"]);
-  expect(stdout).toMatch(/1 of 1 change committed.*✓ Split own out of c1\.py/s);
+  expect(stdout).toMatch(/1 of 1 change committed.*over 18 lines: 0 → 1.*✓ Split own.*over 18 lines: 1 → 0/s);
   expect(subjects(folder).slice(0, 2)).toEqual(["Split own out of c1.py", "Explain c1"]);
 });
 

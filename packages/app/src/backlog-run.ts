@@ -1,9 +1,9 @@
 import { applyEvent, type Client, emptyView, type RunView } from "@planmesh/client";
-import { InputError, isUnderWay, NO_SPENDING, type QueueEntry, type RunEvent } from "@planmesh/contracts";
+import { InputError, isFinished, isUnderWay, NO_SPENDING, type QueueEntry, type RunEvent } from "@planmesh/contracts";
 import { type Delivered, Journal, type LastRun } from "@planmesh/repository";
 import { getDecision } from "./follow.ts";
 import type { BacklogRow, Outcome } from "./outcome.ts";
-import { lastPulled, pullLandings, pushHead, untestedNotice } from "./projects.ts";
+import { lastPulled, pullLandings, pushHead, shapeOfLandings, untestedNotice } from "./projects.ts";
 import type { Request } from "./request.ts";
 
 export interface Item {
@@ -142,7 +142,9 @@ export class BacklogRun {
     }
     const queue = await client.query("queue", { run: project });
     const notes = this.pulled > 0 && !this.isBlocked ? await untestedNotice(request, client, project, queue) : [];
-    if (!this.isBlocked && rows.every(({ state }) => ["landed", "failed", "cancelled"].includes(state))) {
+    const pulled = queue.landings.filter(({ number }) => number <= this.pulled);
+    const shape = await shapeOfLandings(client, project, pulled);
+    if (!this.isBlocked && rows.every(isFinished)) {
       await client.command(project, "cancel", {});
       await new Journal(folder).remember({ ...last, closed: true });
       for await (const event of client.followToRest(project, { after: view.sequence })) {
@@ -150,6 +152,6 @@ export class BacklogRun {
         this.record(event);
       }
     }
-    return { kind: "backlog", folder, view, rows, notes };
+    return { kind: "backlog", folder, view, rows, notes, shape };
   }
 }

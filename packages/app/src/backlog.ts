@@ -1,14 +1,15 @@
 import { type Client, newRunName } from "@planmesh/client";
-import { InputError, type QueueEntry, WorkerRole } from "@planmesh/contracts";
+import { InputError, isFinished, type QueueEntry, WorkerRole } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
 import type { System } from "@planmesh/host/system";
 import { checkBranchName, commitInBranch, Journal, type LastRun } from "@planmesh/repository";
 import { BacklogRun, type Item } from "./backlog-run.ts";
 import type { Outcome } from "./outcome.ts";
+import { splitOvergrown } from "./overgrown.ts";
 import { givenCommands } from "./project.ts";
 import { pushHead, readHead } from "./projects.ts";
 import type { Request } from "./request.ts";
-import { limitsOf, unlessMissing, type Work, withWorkers } from "./run.ts";
+import { limitsOf, runsOn, unlessMissing, type Work, withWorkers } from "./run.ts";
 import { withTurn } from "./turns.ts";
 
 // A backlog is a project that lasts as long as its list: the folder is pushed, each item is submitted as a change to
@@ -101,9 +102,8 @@ async function submitItems(
   // They are remembered first, so that a crash can leave no run that the folder does not know of.
   await journal.rememberItems(Object.fromEntries(due.map(({ text, run }) => [fingerprint(text), run as string])));
   const { changes } = await client.query("queue", { run: project });
-  for (const { run, state } of changes) {
-    const isOpen = !["landed", "failed", "cancelled"].includes(state);
-    if (isOpen && !items.some((item) => item.run === run)) await client.command(run, "cancel", {});
+  for (const { run } of changes.filter((change) => !isFinished(change))) {
+    if (!items.some((item) => item.run === run)) await client.command(run, "cancel", {});
   }
   for (const { text, run } of due) {
     if (request.signal.aborted) return;
@@ -153,8 +153,8 @@ export function changeEach(request: Request, texts: readonly string[], decide?: 
     const last = new Journal(folder).last();
     if (items.every(({ delivered }) => delivered) && !(last?.backlog && !last.closed))
       return { kind: "backlog", folder, rows: BacklogRun.rowsOf(items, new Map()), notes: [] };
-    return withWorkers(request, { needsModel: !decide, decide }, (hosted, system) =>
-      runBacklog(hosted, system, items, decide),
+    return withWorkers(request, { needsModel: !decide, decide }, async (hosted, system) =>
+      splitOvergrown(hosted, runsOn(system), await runBacklog(hosted, system, items, decide)),
     );
   });
 }

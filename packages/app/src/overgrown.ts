@@ -1,15 +1,15 @@
-import type { Spending } from "@planmesh/contracts";
-import { Git, Journal } from "@planmesh/repository";
-import { readHealth } from "./health.ts";
 import type { Outcome, Tidied } from "./outcome.ts";
 import { plainRepository, readProject } from "./project.ts";
 import type { Request } from "./request.ts";
-import { type Runs, withRuns } from "./run.ts";
+import type { Runs } from "./run.ts";
 import { splitJob, splittableIn } from "./tidy-jobs.ts";
 import { afterSpending, runJob, settle } from "./tidy-run.ts";
-import { withTurn } from "./turns.ts";
 
-// In a built project, each module that a command has left over its limit is then split, as a commit of its own.
+/** Whether the work is all in the working tree. A backlog that goes on would have to be pushed again after a split. */
+function isInTree({ options }: Request, outcome: Extract<Outcome, { kind: "delivered" | "backlog" }>): boolean {
+  if (outcome.kind === "delivered") return !outcome.delivered.onto;
+  return outcome.view?.status === "succeeded" && !options.branch && !options.dryRun;
+}
 
 async function toSplit(request: Request, long: readonly string[]): Promise<string[]> {
   if (long.length === 0 || plainRepository(request.folder)) return [];
@@ -18,47 +18,19 @@ async function toSplit(request: Request, long: readonly string[]): Promise<strin
   return assessment.upToDate ? long.filter((path) => owned.has(path)).filter(splittableIn(graph)) : [];
 }
 
-async function splitEach(given: Request, runs: Runs, paths: readonly string[], spent: Spending): Promise<Tidied[]> {
+/** After a delivery to a built project, splits each module that it has left over its limit, as a commit of its own. */
+export async function splitOvergrown(given: Request, runs: Runs, outcome: Outcome): Promise<Outcome> {
+  if (outcome.kind !== "delivered" && outcome.kind !== "backlog") return outcome;
+  if (!outcome.view || !isInTree(given, outcome)) return outcome;
   const aside: Request = { ...given, openProgress: (view) => given.openProgress(view, true) };
-  let request = afterSpending(aside, spent);
+  let request = afterSpending(aside, outcome.view.spending);
   const splits: Tidied[] = [];
-  for (const path of paths) {
+  for (const path of await toSplit(given, outcome.shape?.long ?? [])) {
     const [now, job] = [request, splitJob(path)];
     if (!now || given.signal.aborted) break;
     const { outcome: _outcome, ...split } = await settle(now, runs, job, () => runJob(now, runs, job));
     splits.push(split);
     request = afterSpending(now, split.spending);
   }
-  return splits;
-}
-
-export async function splitAfterRun(request: Request, runs: Runs, outcome: Outcome): Promise<Outcome> {
-  if (outcome.kind !== "delivered" || outcome.delivered.onto) return outcome;
-  const paths = await toSplit(request, outcome.shape?.long ?? []);
-  if (paths.length === 0) return outcome;
-  return { ...outcome, splits: await splitEach(request, runs, paths, outcome.view.spending) };
-}
-
-async function longModulesOf(request: Request, commits: readonly string[]): Promise<string[]> {
-  const words = ["diff-tree", "--stdin", "--no-commit-id", "-r", "--name-only", "--relative", "-z"];
-  const written = await new Git(request.folder).run(words, commits.map((commit) => `${commit}\n`).join(""));
-  const [paths, { modules, limits }] = [new Set(written.split("\0")), await readHealth(request)];
-  return modules.flatMap(({ path, lines }) => (lines > limits.lines && paths.has(path) ? path : []));
-}
-
-/** Only once the backlog has ended, since another run would cancel it. */
-export async function splitAfterBacklog(given: Request, outcome: Outcome): Promise<Outcome> {
-  if (outcome.kind !== "backlog" || !outcome.view || plainRepository(given.folder)) return outcome;
-  const { rows, view } = outcome;
-  const commits = rows.flatMap(({ commit }) => commit ?? []);
-  return withTurn(given, async () => {
-    const last = new Journal(given.folder).last();
-    if (!last?.closed || last.onto || last.planOnly || commits.length === 0) return outcome;
-    const paths = await toSplit(given, await longModulesOf(given, commits));
-    if (paths.length === 0) return outcome;
-    const splits = await withRuns(given, { needsModel: false }, (request, runs) =>
-      splitEach(request, runs, paths, view.spending),
-    );
-    return { ...outcome, splits };
-  });
+  return splits.length > 0 ? { ...outcome, splits } : outcome;
 }

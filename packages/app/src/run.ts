@@ -16,7 +16,7 @@ import { followRun, getDecision } from "./follow.ts";
 import { shapeChange } from "./health.ts";
 import { isDryRun, type NewRun } from "./new-run.ts";
 import type { Outcome } from "./outcome.ts";
-import { splitAfterBacklog, splitAfterRun } from "./overgrown.ts";
+import { splitOvergrown } from "./overgrown.ts";
 import { withScreenshot } from "./project.ts";
 import type { Request } from "./request.ts";
 
@@ -150,24 +150,26 @@ export interface Runs {
   cancel(run: string): Promise<unknown>;
 }
 
+export function runsOn(system: System): Runs {
+  return {
+    run: (request, work) => runOnSystem(request, system, work),
+    cancel: (run) => system.client.command(run, "cancel", {}),
+  };
+}
+
 export function withRuns<Value>(
   given: Request,
   work: Pick<Work, "needsModel" | "decide">,
   use: (request: Request, runs: Runs) => Promise<Value>,
 ): Promise<Value> {
-  return withWorkers(given, work, (request, system) =>
-    use(request, {
-      run: (each, next) => runOnSystem(each, system, next),
-      cancel: (name) => system.client.command(name, "cancel", {}),
-    }),
-  );
+  return withWorkers(given, work, (request, system) => use(request, runsOn(system)));
 }
 
 /** Starts or continues a run, follows it, gets it the user's decisions, and delivers its result. */
 export async function execute(given: Request, work: Work): Promise<Outcome> {
   if (work.continued?.backlog) {
     const { continueBacklog } = await import("./backlog.ts");
-    return splitAfterBacklog(given, await continueBacklog(given, work.continued, work.decide));
+    return continueBacklog(given, work.continued, work.decide);
   }
-  return withRuns(given, work, async (request, runs) => splitAfterRun(request, runs, await runs.run(request, work)));
+  return withRuns(given, work, async (request, runs) => splitOvergrown(request, runs, await runs.run(request, work)));
 }

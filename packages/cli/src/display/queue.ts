@@ -1,9 +1,10 @@
 import type { BacklogRow, Outcome } from "@planmesh/app/outcome";
 import type { Pulled } from "@planmesh/app/projects";
 import type { RunView } from "@planmesh/client/view";
-import { type ChangeState, isUnderWay, type QueueEntry } from "@planmesh/contracts";
+import { type ChangeState, isFinished, isUnderWay, type QueueEntry } from "@planmesh/contracts";
 import { type Context, commandLine } from "../context.ts";
 import { EXIT, PAUSE_EXITS } from "../exit.ts";
+import { shapeLines, splitLines } from "./health.ts";
 import type { Line, Span, Style } from "./output.ts";
 import { blockedLines, costLine, listing, proposalLines } from "./summary.ts";
 import { counted, firstLine, indented, MARKS } from "./words.ts";
@@ -110,7 +111,7 @@ function exitOfBacklog({ rows, view, isInterrupted }: Backlog, isDryRun: boolean
 /** The closing table, and the exit status. */
 export function showBacklog(context: Context, outcome: Backlog): number {
   const { output, options } = context;
-  const { rows, view, notes, isInterrupted } = outcome;
+  const { rows, view, notes, isInterrupted, shape, splits } = outcome;
   const status = exitOfBacklog(outcome, Boolean(options.dryRun));
   const committed = rows.filter(isCommitted);
   const behind = rows.filter(({ state }) => state === "landed").length - committed.length;
@@ -129,6 +130,8 @@ export function showBacklog(context: Context, outcome: Backlog): number {
     ...(behind > 0 ? [`${counted(behind, "more change")} landed, and can't be committed yet.`] : []),
     ...(isInterrupted ? ["Interrupted. Nothing that was finished is lost."] : []),
     ...notes,
+    ...shapeLines(shape),
+    ...splitLines(splits),
     ...rows.flatMap((row) => detailLines(context, row)),
     ...listing("Paused", [...(view?.pause ? [view.pause.message] : []), ...stopped.slice(0, 1)]),
     ...(committed.length < rows.length
@@ -142,7 +145,7 @@ export function showBacklog(context: Context, outcome: Backlog): number {
 
 export function pulledLines(project: string, { commits, behind }: Pulled, changes: readonly QueueEntry[]): Line[] {
   const [made, blocked] = [commits.filter(({ branch }) => !branch), commits.find(({ branch }) => branch)];
-  const open = changes.filter(({ state }) => !["landed", "failed", "cancelled"].includes(state)).length;
+  const open = changes.filter((change) => !isFinished(change)).length;
   return [
     ...made.map(({ commit, subject }) => `${commit?.slice(0, 7) ?? "present"}  ${subject}`),
     `${counted(made.length, "commit")} from ${project}.${open > 0 ? ` It has ${counted(open, "unfinished change")}.` : ""}`,
