@@ -1,5 +1,5 @@
 // Reads a folder's graph, cold and then unchanged, beside aider's repository map of it. Each is a process of its own.
-// node --import tsx --import ./infra/build/text-loader.mjs test/bench/code-map.ts FOLDER PYTHON_WITH_AIDER [REPEATS]
+// npm run script -- test/bench/code-map.ts FOLDER PYTHON_WITH_AIDER [REPEATS]
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";

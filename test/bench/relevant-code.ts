@@ -1,5 +1,5 @@
 // How often the code chosen for a request holds what a real commit changed. The commit's message is the request.
-// node --import tsx --import ./infra/build/text-loader.mjs test/bench/relevant-code.ts [--commits N] [--skip N] REPOSITORY…
+// npm run script -- test/bench/relevant-code.ts [--commits N] [--skip N] REPOSITORY…
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";

@@ -1,5 +1,5 @@
 // Writes a sample of each stored format, from a build that is killed half-way:
-//   node --import tsx --import ./infra/build/text-loader.mjs test/formats/capture.ts DIR
+//   npm run script -- test/formats/capture.ts DIR
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Redis } from "ioredis";
