@@ -159,6 +159,8 @@ test("a dead letter is replayed; the result is then changed, and a regeneration 
   await shown("Hold seven");
   await button("Approve").click();
   await status("succeeded");
+  await shown("+    return 7", page.getByRole("region", { name: "Diff" }));
+  await link("Graph").click();
   await page.getByLabel("Find a component").fill("c0.py");
   await page.keyboard.press("Enter");
   await shown("+    return 7");

@@ -19,6 +19,16 @@ export function listItems(markdown: string): string[] {
   });
 }
 
+/** The requests in what a person typed: its items if it has only lists and headings, and otherwise all of it as one. */
+export function requestsIn(text: string): string[] {
+  const types = fromMarkdown(text).children.map(({ type }) => type);
+  if (!types.includes("list") || types.some((type) => type !== "list" && type !== "heading")) return [text.trim()];
+  const items = listItems(text).map((item, place) => [`Item ${place + 1}`, item] as const);
+  if (items.length === 0)
+    throw new InputError("Every item of the list is ticked or empty. Add one that is left to do.");
+  return checkedItems(items, "The list");
+}
+
 async function readText(path: string): Promise<string> {
   if ((await stat(path)).size > FILE_BYTES)
     throw new InputError(`${path} is over the limit of ${FILE_BYTES} bytes. Divide it.`);

@@ -2,6 +2,7 @@ import type { Client } from "@planmesh/client";
 import { InputError } from "@planmesh/contracts";
 import { holdingCommand, withSystem } from "@planmesh/host/system";
 import { Git, Journal, type WorkingCopy } from "@planmesh/repository";
+import { recordRun } from "./follow.ts";
 import type { Outcome } from "./outcome.ts";
 import { plainRepository, withProject } from "./project.ts";
 import { commandLine, type Request } from "./request.ts";
@@ -49,11 +50,6 @@ export function resume(request: Request): Promise<Outcome> {
     (client, run) => client.command(run, "resume", { ...options, yes: request.options.yes }),
     request.options.yes,
   );
-}
-
-async function recordRun(journal: Journal, client: Client, run: string): Promise<void> {
-  const record = journal.recorder(run);
-  for await (const event of client.followToRest(run)) record(event);
 }
 
 export async function cancel(request: Request, named: string | undefined): Promise<{ run: string }> {

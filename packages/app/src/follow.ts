@@ -1,5 +1,6 @@
 import { applyEvent, type Client, type RunView } from "@planmesh/client";
 import type { RunEvent } from "@planmesh/contracts";
+import type { Journal } from "@planmesh/repository";
 import type { Decision, Request } from "./request.ts";
 
 /** Shows a run until it ends or pauses, or the user interrupts. Events up to `shownUntil` were shown earlier. */
@@ -43,4 +44,10 @@ export async function getDecision({ ask, signal: stop }: Request, client: Client
     over.abort();
     await watching;
   }
+}
+
+/** Keeps a run's events in a folder, until it rests, so that `report` and `show` know of it there. */
+export async function recordRun(journal: Journal, client: Client, run: string): Promise<void> {
+  const record = journal.recorder(run);
+  for await (const event of client.followToRest(run)) record(event);
 }

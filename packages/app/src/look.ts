@@ -101,8 +101,11 @@ export async function reportOf(request: Request, named: string | undefined): Pro
 }
 
 function findReport(request: Request, named: string | undefined): Promise<Report> {
-  const run = named ?? (plainRepository(request.folder) && new Journal(request.folder).last()?.run);
+  const journal = new Journal(request.folder);
+  // A run that was only pulled here is on record, and is not the folder's own.
+  const latest = (): string | undefined => journal.last()?.run ?? journal.history().at(-1)?.[0]?.correlationid;
+  const run = named ?? (plainRepository(request.folder) && latest());
   if (run) return withSystem(request, "joining", ({ client }) => client.query("report", { run }));
-  const spent = new Journal(request.folder).history().map((events) => viewOf(events).spending);
+  const spent = journal.history().map((events) => viewOf(events).spending);
   return withProject(request, async (project) => projectReport(project, spent.reduce(addSpending, NO_SPENDING)));
 }

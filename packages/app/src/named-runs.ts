@@ -5,7 +5,7 @@ import { withSystem } from "@planmesh/host/system";
 import { type Delivered, hasProject, Journal, readGraph } from "@planmesh/repository";
 import { deliverResult } from "./delivery.ts";
 import { freeFolder, isVacant, projectFolder } from "./folders.ts";
-import { followRun } from "./follow.ts";
+import { followRun, recordRun } from "./follow.ts";
 import { continuingCommand, plainRepository } from "./project.ts";
 import { pullProject } from "./projects.ts";
 import { commandLine, type Request } from "./request.ts";
@@ -67,6 +67,7 @@ export function pull(
     const delivered = await withTurn(request, async () =>
       deliverResult(request, client, { run, result, base: await baseOf(folder, client, run, result) }),
     );
+    await recordRun(new Journal(folder), client, run);
     return { folder, result, succeeded: status === "succeeded", delivered };
   });
 }

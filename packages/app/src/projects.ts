@@ -99,22 +99,21 @@ export function push(request: Request, project: string): Promise<{ project: stri
   );
 }
 
-/** Commits what has landed in a project since its last push, as far as this branch lacks it. */
+/** Commits what has landed in a project since its last push, as far as this branch lacks it, or up to one change. */
 export function pullProject(
   request: Request,
   client: Client,
   project: string,
+  until?: string,
 ): Promise<Pulled & { queue: ProjectQueue; notes: string[] }> {
   return withTurn(request, async () => {
     const queue = await client.query("queue", { run: project });
-    const pulled = await pullLandings(
-      request,
-      client,
-      project,
-      queue.landings,
-      await lastPulled(request, queue.landings),
-    );
-    const isWhole = pulled.commits.length > 0 && !pulled.commits.at(-1)?.branch;
+    const last = until === undefined ? undefined : queue.landings.find(({ run }) => run === until)?.number;
+    if (until !== undefined && last === undefined)
+      throw new InputError(`${until} is not among the changes that wait to be delivered. Let it land first.`);
+    const due = queue.landings.filter(({ number }) => number <= (last ?? number));
+    const pulled = await pullLandings(request, client, project, due, await lastPulled(request, queue.landings));
+    const isWhole = due.length === queue.landings.length && pulled.commits.length > 0 && !pulled.commits.at(-1)?.branch;
     return { ...pulled, queue, notes: isWhole ? await untestedNotice(request, client, project, queue) : [] };
   });
 }

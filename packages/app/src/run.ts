@@ -10,7 +10,7 @@ import {
 import { checkModels, withModel } from "@planmesh/host/model";
 import { holdingCommand, type System, withSystem } from "@planmesh/host/system";
 import { Journal, type LastRun } from "@planmesh/repository";
-import { numberSetting } from "@planmesh/settings";
+import { budgetOf, numberSetting } from "@planmesh/settings";
 import { deliverResult, resultOf } from "./delivery.ts";
 import { followRun, getDecision } from "./follow.ts";
 import { shapeChange } from "./health.ts";
@@ -33,8 +33,7 @@ export interface Work {
 
 export function limitsOf({ environment }: Request): RunLimits {
   const limits = {
-    maxTokens: numberSetting(environment, "PLANMESH_MAX_TOKENS", { min: 1, integer: true }),
-    maxCost: numberSetting(environment, "PLANMESH_MAX_COST", { min: 1e-9 }),
+    ...budgetOf(environment),
     concurrency: numberSetting(environment, "PLANMESH_CONCURRENCY", { min: 1, max: LIMITS.concurrency, integer: true }),
   };
   return Object.fromEntries(Object.entries(limits).filter(([, value]) => value !== undefined));

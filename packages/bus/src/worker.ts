@@ -4,6 +4,7 @@ import {
   HaltError,
   InputError,
   type InputFor,
+  type LookedUp,
   messageOf,
   PermanentError,
   Presence,
@@ -38,6 +39,8 @@ export interface TaskContext {
   signal: AbortSignal;
   span?: Span | undefined;
   warn(message: string): void;
+  /** Notes a model's look-up, for the history of its component. */
+  onLookedUp(lookUp: LookedUp): void;
   /** Says that a reply came from a recording that is older than some of the checks. */
   onOldRecording(): void;
 }
@@ -94,13 +97,14 @@ export async function startWorker<Role extends WorkerRole>(options: WorkerOption
     const warn = (message: string): void => void warnings.push(message);
     const origin: { fromOldRecording?: boolean } = {};
     const onOldRecording = (): void => void Object.assign(origin, { fromOldRecording: true });
-    const result = await options.handle(input as InputFor<Role>, { task, bus, signal, span, warn, onOldRecording });
+    const lookUps: LookedUp[] = [];
+    const onLookedUp = (lookUp: LookedUp): void => void lookUps.push(lookUp);
+    const context = { task, bus, signal, span, warn, onLookedUp, onOldRecording };
+    const result = await options.handle(input as InputFor<Role>, context);
     signal.throwIfAborted();
     const startedAt = started.toISOString();
-    await report(
-      { status: "finished", run, task: task.task, attempt, result, warnings, ...origin, worker, startedAt },
-      delivery,
-    );
+    const account = { warnings, ...(lookUps.length > 0 && { lookUps }), ...origin, worker, startedAt };
+    await report({ status: "finished", run, task: task.task, attempt, result, ...account }, delivery);
     const seconds = (Date.now() - started.getTime()) / 1_000;
     metrics?.taskSeconds.observe({ role, kind: input.kind }, seconds);
     logger.info({ run, component, task: task.task, kind: input.kind, seconds }, "task finished");

@@ -1,13 +1,15 @@
 import { randomBytes } from "node:crypto";
-import { Bus } from "@planmesh/bus";
+import { Bus, parseJson, validate } from "@planmesh/bus";
 import {
+  type EventType,
   isRest,
   NotFoundError,
   type ReplyOf,
   type RequestOf,
   type RouteName,
-  type RunEvent,
+  RunEvent,
   type Snapshot,
+  SUBJECTS,
   type Submission,
 } from "@planmesh/contracts";
 import { follow } from "./follow.ts";
@@ -74,6 +76,11 @@ export class Client {
   /** The run's history and then its live events, with no gap, until the loop is left or `signal` aborts. */
   follow(run: string, options: FollowOptions = {}): AsyncGenerator<RunEvent> {
     return follow(this.bus, run, options);
+  }
+
+  /** Live events of one type from every run, until the returned function is called. Some may be missed. */
+  listen(type: EventType, take: (event: RunEvent) => void): () => void {
+    return this.bus.subscribe(SUBJECTS.event("*", type), (bytes) => validate(RunEvent, parseJson(bytes)), take);
   }
 
   /** Like `follow`, but ends once the run has ended or is paused. A pause that is already over does not end it. */

@@ -1,5 +1,6 @@
 import {
   addSpending,
+  type Charged,
   type Component,
   type ComponentState,
   type EventData,
@@ -19,6 +20,14 @@ import {
   type TaskKind,
 } from "@planmesh/contracts";
 
+/** Why a task is being retried, or has become a dead letter. */
+export interface Fault {
+  kind: TaskKind;
+  component: string | undefined;
+  error: string;
+  isDead: boolean;
+}
+
 export interface ComponentView {
   id: string;
   contract: Component;
@@ -29,7 +38,11 @@ export interface ComponentView {
   /** Once accepted: the tests that pass, and that failed against the hollow module. */
   evidence: string[];
   spending: Spending;
-  /** What was written, run, diagnosed, reviewed and re-planned, oldest first. */
+  /** How often its tests have failed or its review has rejected it. */
+  setbacks: number;
+  /** Present while one of its tasks has one. */
+  fault?: Fault | undefined;
+  /** What was looked up, written, run, diagnosed, reviewed and re-planned, oldest first. */
   story: RunEvent[];
 }
 
@@ -56,11 +69,20 @@ export interface RunView {
   status: RunStatus;
   startedAt?: string;
   updatedAt?: string;
+  endedAt?: string | undefined;
+  /** The model that it asks for in place of the workers' own. */
+  model?: string | undefined;
+  /** The project that it is a change to; and the run whose result it starts from. */
+  project?: string | undefined;
+  earlier?: string | undefined;
   limits: RunLimits;
   spending: Spending;
+  charged?: Charged | undefined;
   plan?: Plan;
   pause?: Pause | undefined;
   questions: Question[];
+  /** Names those questions in an answer. */
+  questionRound?: number | undefined;
   proposal?: Proposal | undefined;
   /** The plan of a change, once it is approved. */
   approved?: Proposal | undefined;
@@ -71,6 +93,8 @@ export interface RunView {
   /** A project's changes, by run, oldest first. */
   queue: Map<string, QueueEntry>;
   tasks: Map<string, TaskView>;
+  /** The faults that still stand, by task. */
+  faults: Map<string, Fault>;
   lastFinishedTask?: string;
   warnings: string[];
 }
@@ -89,28 +113,40 @@ export function emptyView(run: string): RunView {
     components: new Map(),
     queue: new Map(),
     tasks: new Map(),
+    faults: new Map(),
     warnings: [],
   };
 }
 
 function runPatch(view: RunView, event: RunEvent): Partial<RunView> {
   switch (event.type) {
-    case "planmesh.run.started":
-      return { kind: event.data.kind, text: event.data.text, limits: event.data.limits, startedAt: event.time };
+    case "planmesh.run.started": {
+      const { kind, text, limits, model, project, earlier } = event.data;
+      return { kind, text, limits, model, project, earlier, startedAt: event.time };
+    }
     case "planmesh.run.paused":
       return { status: "paused", pause: event.data };
-    case "planmesh.run.resumed":
-      return { status: "running", pause: undefined, failure: undefined, result: undefined, limits: event.data.limits };
+    case "planmesh.run.resumed": {
+      const { limits, model } = event.data;
+      const cleared = { pause: undefined, failure: undefined, result: undefined, endedAt: undefined };
+      return { ...cleared, status: "running", limits, model };
+    }
     case "planmesh.run.succeeded":
-      return { status: "succeeded", result: event.data.result };
+      return { status: "succeeded", result: event.data.result, endedAt: event.time };
     case "planmesh.run.failed":
-      return { status: "failed", pause: undefined, failure: event.data, result: event.data.result };
+      return {
+        status: "failed",
+        pause: undefined,
+        failure: event.data,
+        result: event.data.result,
+        endedAt: event.time,
+      };
     case "planmesh.run.cancelled":
-      return { status: "cancelled", pause: undefined, questions: [], proposal: undefined };
+      return { status: "cancelled", pause: undefined, questions: [], proposal: undefined, endedAt: event.time };
     case "planmesh.run.accepted":
       return { accepted: true };
     case "planmesh.questions.asked":
-      return { questions: event.data.questions };
+      return { questions: event.data.questions, questionRound: event.data.round };
     case "planmesh.questions.answered":
       return { questions: [] };
     case "planmesh.plan.written":
@@ -119,6 +155,8 @@ function runPatch(view: RunView, event: RunEvent): Partial<RunView> {
       return { proposal: event.data };
     case "planmesh.plan.approved":
       return { proposal: undefined, approved: view.proposal };
+    case "planmesh.call.settled":
+      return { spending: addSpending(view.spending, event.data.spending), charged: event.data.charged };
     default:
       return {};
   }
@@ -138,6 +176,22 @@ function applyToTasks(view: RunView, event: RunEvent): void {
   }
 }
 
+/** A fault stands until its task gets a reply, ends or is issued again. */
+function applyToFaults(view: RunView, { type, data }: RunEvent): void {
+  if (!("task" in data)) return;
+  const { task, kind, component } = data;
+  if ("error" in data) view.faults.set(task, { kind, component, error: data.error, isDead: type.endsWith(".died") });
+  else if (!view.faults.delete(task)) return;
+  const known = view.components.get(component ?? "");
+  const fault = [...view.faults.values()].findLast((it) => it.component === component);
+  if (known) view.components.set(known.id, { ...known, fault });
+}
+
+function filesAfter({ files }: ComponentView, written: { files: Manifest; removed?: string[] | undefined }): Manifest {
+  const all = Object.entries({ ...files, ...written.files });
+  return Object.fromEntries(all.filter(([path]) => !written.removed?.includes(path)));
+}
+
 function componentPatch(known: ComponentView, event: RunEvent): Partial<ComponentView> {
   const told = (): Partial<ComponentView> => ({ story: [...known.story, event] });
   switch (event.type) {
@@ -146,16 +200,21 @@ function componentPatch(known: ComponentView, event: RunEvent): Partial<Componen
     case "planmesh.component.accepted":
       return { state: "accepted", detail: "", evidence: event.data.evidence };
     case "planmesh.component.failed":
-      return { ...told(), state: "failed", detail: event.data.account };
+      return { ...told(), state: "failed", detail: event.data.account, files: event.data.files ?? known.files };
+    case "planmesh.tests.ran":
+      return { ...told(), setbacks: known.setbacks + Number(event.data.outcome !== "passed") };
+    case "planmesh.code.reviewed":
+      return { ...told(), setbacks: known.setbacks + Number(event.data.verdict !== "accept") };
     case "planmesh.call.settled":
       return { spending: addSpending(known.spending, event.data.spending) };
     case "planmesh.component.loaded":
     case "planmesh.code.written":
     case "planmesh.tests.written":
-      return { ...told(), files: { ...known.files, ...event.data.files } };
+      return { ...told(), files: filesAfter(known, event.data) };
     case "planmesh.task.issued":
-    case "planmesh.task.finished":
       return {};
+    case "planmesh.task.finished":
+      return event.data.lookUps ? told() : {};
     default:
       return told();
   }
@@ -165,7 +224,7 @@ function applyToComponent(view: RunView, id: string, event: RunEvent): void {
   const known = view.components.get(id);
   if (event.type === "planmesh.component.defined") {
     const fresh = { state: "waiting" as const, detail: "", files: {}, evidence: [], spending: NO_SPENDING, story: [] };
-    view.components.set(id, { ...fresh, ...known, id, contract: event.data.contract });
+    view.components.set(id, { ...fresh, setbacks: 0, ...known, id, contract: event.data.contract });
   } else if (event.type === "planmesh.component.removed") {
     view.components.delete(id);
   } else if (known) {
@@ -181,10 +240,10 @@ export function applyEvent(view: RunView, event: RunEvent): RunView {
   if (event.sequence <= view.sequence) return view;
   Object.assign(view, runPatch(view, event), { sequence: event.sequence });
   if (event.type !== "planmesh.run.accepted") view.updatedAt = event.time;
-  if (event.type === "planmesh.call.settled") view.spending = addSpending(view.spending, event.data.spending);
   if (event.type === "planmesh.warning.raised") view.warnings.push(event.data.message);
   if (event.type === "planmesh.change.moved") view.queue.set(event.data.run, event.data);
   applyToTasks(view, event);
+  applyToFaults(view, event);
   if ("component" in event.data && event.data.component) applyToComponent(view, event.data.component, event);
   return view;
 }
@@ -204,21 +263,4 @@ export function criticalPath(view: RunView): TaskView[] {
   return path;
 }
 
-export type ShownState = ComponentState | "paused" | "stopped";
-
-const IDLE = new Set<ComponentState>(["waiting", "accepted", "failed", "blocked"]);
-
-/** A component keeps its last state when its run stops, though nobody is working on it. */
-export function shownState({ status }: RunView, { state }: Pick<ComponentView, "state">): ShownState {
-  if (status === "running" || IDLE.has(state)) return state;
-  return status === "paused" ? "paused" : "stopped";
-}
-
-export function countShownStates(view: RunView): Map<ShownState, number> {
-  const counts = new Map<ShownState, number>();
-  for (const [state, count] of countStates(view)) {
-    const shown = shownState(view, { state });
-    counts.set(shown, (counts.get(shown) ?? 0) + count);
-  }
-  return counts;
-}
+export * from "./shown.ts";

@@ -6,8 +6,8 @@ import { Hash, Id, Manifest, RunId, WorkerRole } from "./names.ts";
 import { QueueEntry } from "./projects.ts";
 import { VerifyResult } from "./runner-tasks.ts";
 import { Pause, Proposal, RunKind, RunLimits, RunResult } from "./runs.ts";
-import { TaskKind } from "./tasks.ts";
-import { Spending } from "./usage.ts";
+import { LookedUp, TaskKind } from "./tasks.ts";
+import { Charged, Spending } from "./usage.ts";
 
 export const ComponentState = z.enum([
   "waiting",
@@ -27,14 +27,31 @@ export const Strategy = z.enum(["repair", "fresh", "stronger", "replan"]);
 export type Strategy = z.infer<typeof Strategy>;
 
 const component = Id;
-const written = z.object({ component, round: z.number(), files: Manifest, diff: z.string() });
+const written = z.object({
+  component,
+  round: z.number(),
+  files: Manifest,
+  removed: z.array(z.string()).optional(),
+  diff: z.string(),
+});
+/** The model that the run asks for in place of the workers' own. */
+const model = z.string().optional();
 const ofTask = { task: Id, kind: TaskKind, component: Id.optional() };
 
 /** The data of each progress event, by type. */
 export const EVENTS = {
-  "run.started": z.object({ submission: z.string(), kind: RunKind, text: z.string(), limits: RunLimits }),
+  "run.started": z.object({
+    submission: z.string(),
+    kind: RunKind,
+    text: z.string(),
+    limits: RunLimits,
+    model,
+    project: RunId.optional(),
+    /** The run whose result it starts from. */
+    earlier: RunId.optional(),
+  }),
   "run.paused": Pause,
-  "run.resumed": z.object({ limits: RunLimits }),
+  "run.resumed": z.object({ limits: RunLimits, model }),
   "run.succeeded": z.object({ result: RunResult, spending: Spending }),
   "run.failed": z.object({
     reason: z.string(),
@@ -45,7 +62,7 @@ export const EVENTS = {
   }),
   "run.cancelled": z.object({}),
   "run.accepted": z.object({ note: z.string().optional() }),
-  "questions.asked": z.object({ questions: z.array(Question) }),
+  "questions.asked": z.object({ questions: z.array(Question), round: z.number().int().optional() }),
   "questions.answered": z.object({ answers: z.array(Answered) }),
   "plan.written": z.object({ plan: Plan }),
   "plan.proposed": Proposal,
@@ -57,7 +74,8 @@ export const EVENTS = {
   "component.loaded": z.object({ component, files: Manifest, reasons: z.array(z.string()) }),
   "component.moved": z.object({ component, state: ComponentState, detail: z.string() }),
   "component.accepted": z.object({ component, evidence: z.array(z.string()) }),
-  "component.failed": z.object({ component, account: z.string() }),
+  /** `files` are those of the attempt that is kept. */
+  "component.failed": z.object({ component, account: z.string(), files: Manifest.optional() }),
   "component.replanned": z.object({ component, summary: z.string() }),
   "code.written": written,
   "tests.written": written,
@@ -82,10 +100,12 @@ export const EVENTS = {
     used: z.boolean(),
     worker: z.string().optional(),
     startedAt: z.string().optional(),
+    lookUps: z.array(LookedUp).optional(),
   }),
   "task.retried": z.object({ ...ofTask, error: z.string(), delivery: z.number(), delayMs: z.number() }),
   "task.died": z.object({ ...ofTask, letter: z.string(), error: z.string() }),
-  "call.settled": z.object({ ...ofTask, spending: Spending }),
+  /** `charged` is the total of the run so far. */
+  "call.settled": z.object({ ...ofTask, spending: Spending, charged: Charged.optional() }),
   "warning.raised": z.object({ component: Id.optional(), message: z.string() }),
 } as const;
 

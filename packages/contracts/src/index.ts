@@ -2,6 +2,7 @@ export * from "./changes.ts";
 export * from "./envelope.ts";
 export * from "./errors.ts";
 export * from "./events.ts";
+export * from "./folder.ts";
 export * from "./graph.ts";
 export * from "./lessons.ts";
 export * from "./limits.ts";

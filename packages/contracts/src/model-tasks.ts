@@ -119,6 +119,8 @@ const writing = {
   forChange,
   /** The files to revise. Empty for a first or a fresh write, and for a step, whose files are as in `sees`. */
   current: Manifest,
+  /** The files that a fresh write replaces. They are for its diff, and no model sees them. */
+  replaced: Manifest.optional(),
   /** Why it is written again. */
   reasons: z.array(z.string()),
   docs: z.string(),

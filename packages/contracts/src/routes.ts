@@ -72,7 +72,10 @@ export const ROUTES = {
   answer: route(
     "command.{run}.answer",
     "Answers the open questions in order. An empty or missing answer takes the suggestion.",
-    z.strictObject({ answers: z.array(z.string().max(10_000)).default([]) }),
+    z.strictObject({
+      answers: z.array(z.string().max(10_000)).default([]),
+      round: z.number().int().optional().describe("From `questions.asked`. Answers to another round are refused."),
+    }),
     Done,
   ),
   approve: route("command.{run}.approve", "Approves the plan of a change.", z.strictObject({}), Done),
@@ -100,7 +103,9 @@ export const ROUTES = {
     "Continues a paused or failed run. Limits that are given replace the run's own.",
     z.strictObject({
       ...RunLimits.shape,
-      ...RunOptions.pick({ yes: true, model: true }).shape,
+      maxCost: RunLimits.shape.maxCost.nullable().describe("In US dollars. Null goes back to the operator's, if any."),
+      yes: RunOptions.shape.yes,
+      model: RunOptions.shape.model.nullable().describe("A model name. Null goes back to the workers' own."),
       workersLost: z.boolean().optional().describe("Every worker that held a task is known to be gone."),
     }),
     Done,

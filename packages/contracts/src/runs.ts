@@ -45,6 +45,7 @@ export const Submission = z
     history: z.array(z.string().max(300)).max(50).optional().describe("Subjects of the latest commits, newest first."),
     name: z.string().min(1).max(200).optional().describe("What to call a repository that has no planmesh.yaml."),
     project: RunId.optional().describe("Makes `text` or `change` a change to the head of this project."),
+    earlier: RunId.optional().describe("The run whose result `files` is, for people to look back at."),
     change: Change.optional(),
     tidy: Tidy.optional().describe("Makes the change a refactoring of these files, with no planner."),
     regen: Regeneration.optional(),
@@ -86,6 +87,8 @@ export type Pause = z.infer<typeof Pause>;
 export const Proposal = z.object({
   summary: z.string(),
   edits: z.array(z.string()),
+  /** For each contract that is edited or added, the lines that go (`-`) and come (`+`). */
+  contracts: z.array(z.object({ id: Id, lines: z.array(z.string()) })).optional(),
   rewrites: z.array(z.object({ id: Id, reasons: z.array(z.string()) })),
   steps: z.array(NamedStep).optional(),
   retires: z.array(z.string()).optional(),
@@ -133,6 +136,8 @@ export const RunSummary = z.object({
   pause: Pause.optional(),
   questions: z.array(Question),
   proposal: Proposal.optional(),
+  /** The latest fault of a task that is being retried, or is a dead letter. */
+  fault: z.string().optional(),
   failure: z.string().optional(),
   result: RunResult.optional(),
   accepted: z.boolean(),

@@ -120,11 +120,16 @@ export const TaskResult = z.discriminatedUnion("kind", [
 ]);
 export type TaskResult = z.infer<typeof TaskResult>;
 
+/** What a model looked up before it answered, with an excerpt of what it found. */
+export const LookedUp = z.object({ verb: z.string(), argument: z.string(), found: z.string() });
+export type LookedUp = z.infer<typeof LookedUp>;
+
 export const TaskReport = z.discriminatedUnion("status", [
   TaskReference.extend({
     status: z.literal("finished"),
     result: TaskResult,
     warnings: z.array(z.string()),
+    lookUps: z.array(LookedUp).optional(),
     /** Its replies came from a recording that is older than some of the checks. */
     fromOldRecording: z.boolean().optional(),
     worker: z.string(),
@@ -145,6 +150,9 @@ export const DeadLetter = z.object({
   time: z.iso.datetime(),
   /** Present when the message was a valid task. */
   task: TaskReference.optional(),
+  /** What that task was, in a list of letters. */
+  kind: TaskKind.optional(),
+  component: Id.optional(),
 });
 export type DeadLetter = z.infer<typeof DeadLetter>;
 

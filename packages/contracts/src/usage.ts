@@ -92,3 +92,15 @@ export function addSpending(a: Spending, b: Spending): Spending {
     models: [...new Set([...a.models, ...b.models])].sort(),
   };
 }
+
+/** What counts against a budget: usage as reported, and the most that it could be where it is unknown. */
+export const Charged = z.object({ tokens: z.number(), costUsd: z.number() });
+export type Charged = z.infer<typeof Charged>;
+
+/** How much more than the spending is counted against the budget. */
+export function assumedBeyond(spending: Spending, charged: Charged): Charged {
+  return {
+    tokens: Math.max(0, charged.tokens - spending.inputTokens - spending.outputTokens),
+    costUsd: Math.max(0, charged.costUsd - (spending.costUsd ?? charged.costUsd)),
+  };
+}

@@ -4,9 +4,10 @@ import { useQuery } from "@tanstack/react-query";
 import { Moon, Plus, Sun, Unplug } from "lucide-react";
 import { type ReactElement, type ReactNode, useLayoutEffect } from "react";
 import { ApiError, call } from "./data/api.ts";
-import { POLL_MS, usePolled } from "./data/queries.ts";
+import { POLL_MS, useFolder, usePolled } from "./data/queries.ts";
 import { type Route, useRoute } from "./data/route.ts";
-import { token } from "./data/token.ts";
+import { isSignedIn } from "./data/token.ts";
+import { HomePage } from "./home/home-page.tsx";
 import { LettersPage } from "./pages/letters.tsx";
 import { NewRunPage } from "./pages/new-run.tsx";
 import { RunsPage } from "./pages/runs.tsx";
@@ -52,10 +53,16 @@ function Outage(): ReactNode {
 
 function Menu({ page }: { page: string }): ReactElement {
   const letters = usePolled<"letters">("letters", LETTERS_MS).data?.letters.length ?? 0;
+  const hasHome = Boolean(useFolder().data);
   return (
     <>
       <nav aria-label="Planmesh">
-        <Tab link="#/" current={page === "" || page === "runs"}>
+        {hasHome && (
+          <Tab link="#/" current={page === ""}>
+            Project
+          </Tab>
+        )}
+        <Tab link="#/runs" current={page === "runs" || (page === "" && !hasHome)}>
           Runs
         </Tab>
         <Tab link="#/workers" current={page === "workers"}>
@@ -65,16 +72,23 @@ function Menu({ page }: { page: string }): ReactElement {
           Dead letters {letters > 0 && <span className="count bad">{letters}</span>}
         </Tab>
       </nav>
-      <a className="button" href="#/new">
+      <a className="button" href="#/new" aria-label="New build">
         <Plus aria-hidden />
-        New build
+        <span>New build</span>
       </a>
     </>
   );
 }
 
+function FirstPage(): ReactElement {
+  const { data: folder, isFetched } = useFolder();
+  if (folder) return <HomePage folder={folder} />;
+  return isFetched ? <RunsPage /> : <p className="empty">Loading…</p>;
+}
+
 function pageOf({ page, run }: Route): ReactElement {
   if (page === "runs" && run) return <RunPage key={run} run={run} />;
+  if (page === "") return <FirstPage />;
   if (page === "new") return <NewRunPage />;
   if (page === "workers") return <WorkersPage />;
   return page === "letters" ? <LettersPage /> : <RunsPage />;
@@ -82,7 +96,7 @@ function pageOf({ page, run }: Route): ReactElement {
 
 export function App(): ReactElement {
   const route = useRoute();
-  const signedIn = useStore(token) !== "";
+  const signedIn = useStore(isSignedIn);
   return (
     <>
       <header className="toolbar top">

@@ -1,5 +1,5 @@
 import type { Spending } from "@planmesh/contracts";
-import { parsePatch } from "diff";
+import { parsePatch, type StructuredPatchHunk } from "diff";
 
 const whole = new Intl.NumberFormat("en");
 const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
@@ -43,17 +43,29 @@ export function firstLine(text: string): string {
 
 const LINE_KINDS: Record<string, string> = { "+": "added", "-": "removed", " ": "same" };
 
+export interface DiffLine {
+  kind: string;
+  text: string;
+}
+
+export function diffLine(text: string): DiffLine {
+  return { kind: LINE_KINDS[text[0] ?? ""] ?? "hunk", text };
+}
+
+export function hunkLines(hunks: readonly StructuredPatchHunk[]): DiffLine[] {
+  return hunks.flatMap((it) =>
+    [`@@ -${it.oldStart},${it.oldLines} +${it.newStart},${it.newLines} @@`, ...it.lines].map(diffLine),
+  );
+}
+
 /** A unified diff's lines. One that was cut short does not parse, and is told by its lines' first characters. */
-export function diffLines(diff: string): { kind: string; text: string }[] {
-  const line = (text: string): { kind: string; text: string } => ({ kind: LINE_KINDS[text[0] ?? ""] ?? "hunk", text });
+export function diffLines(diff: string): DiffLine[] {
   try {
-    return parsePatch(diff).flatMap(({ newFileName = diff, hunks }) => [
-      { kind: "file", text: newFileName },
-      ...hunks.flatMap((it) =>
-        [`@@ -${it.oldStart},${it.oldLines} +${it.newStart},${it.newLines} @@`, ...it.lines].map(line),
-      ),
+    return parsePatch(diff).flatMap(({ oldFileName, newFileName = diff, hunks }) => [
+      { kind: "file", text: newFileName === "/dev/null" ? `${oldFileName} is deleted` : newFileName },
+      ...hunkLines(hunks),
     ]);
   } catch {
-    return diff.split("\n").map(line);
+    return diff.split("\n").map(diffLine);
   }
 }

@@ -3,10 +3,10 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { App } from "./app.tsx";
 import { queryClient } from "./data/queries.ts";
-import { takeTokenFromLink } from "./data/token.ts";
+import { followLink } from "./data/token.ts";
 
-takeTokenFromLink();
-addEventListener("hashchange", takeTokenFromLink);
+followLink();
+addEventListener("hashchange", followLink);
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <QueryClientProvider client={queryClient}>

@@ -1,5 +1,6 @@
 export * from "./adopt.ts";
 export * from "./assess.ts";
+export { contractChanges } from "./contract-changes.ts";
 export * from "./edit.ts";
 export * from "./inputs.ts";
 export * from "./lock.ts";

@@ -1,5 +1,7 @@
 import { dirname, relative } from "node:path";
 import { fileURLToPath } from "node:url";
+import type { Client } from "@planmesh/client";
+import type { Folder } from "@planmesh/contracts";
 import type { Environment } from "@planmesh/settings";
 
 /** Who asks for something to be hosted, and where. */
@@ -14,6 +16,8 @@ export interface HostRequest {
   options: { model?: string; sandbox?: string; record?: string; replay?: string };
   /** The code to be tested ships with Planmesh, so it may run where no sandbox can start. */
   trusted?: boolean;
+  /** Gives a gateway the project's folder to work on. */
+  openFolder?(client: Client): Folder;
   signal: AbortSignal;
   /** Something that the user should know meanwhile. */
   notify(message: string, level?: "warning"): void;

@@ -1,4 +1,5 @@
 import { createLogger, createMetrics } from "@planmesh/bus";
+import type { Client } from "@planmesh/client";
 import { InputError, MODEL_ROLES, WorkerRole } from "@planmesh/contracts";
 import { didYouMean } from "@planmesh/graph";
 import { numberSetting, textSetting } from "@planmesh/settings";
@@ -7,6 +8,8 @@ import { withModel } from "./model.ts";
 import type { HostRequest } from "./request.ts";
 import { ROLES, type Role, Services } from "./services.ts";
 import { withSystem } from "./system.ts";
+
+const FAULTS_REMEMBERED = 1_000;
 
 type OnDashboard = (link: string | undefined) => void;
 
@@ -57,10 +60,26 @@ export function serve(request: HostRequest, words: string[], onDashboard: OnDash
   return asksModel ? withModel(request, run) : run(request);
 }
 
+/** Says when a run meets a fault, once for each cause, since whoever started it from a page has no other terminal. */
+function tellFaults(client: Client, { notify }: HostRequest): void {
+  const told = new Set<string>();
+  for (const type of ["task.retried", "task.died"] as const) {
+    client.listen(type, ({ correlationid: run, data }) => {
+      if (!("error" in data)) return;
+      const what = type === "task.died" ? "has a dead letter" : "tries a task again";
+      const line = `Run ${run} ${what}: ${data.error.split("\n")[0]}`;
+      if (told.size > FAULTS_REMEMBERED) told.clear();
+      if (!told.has(line)) notify(line, "warning");
+      told.add(line);
+    });
+  }
+}
+
 /** Keeps the whole system up in the project's folder, until the request is aborted. */
 export function serveLocally(given: HostRequest, onDashboard: OnDashboard): Promise<void> {
   return withModel(given, (request) =>
-    withSystem(request, "owning", async ({ start }) => {
+    withSystem(request, "owning", async ({ client, start }) => {
+      tellFaults(client, request);
       onDashboard(await start([...WorkerRole.options, "gateway"]));
       await untilAborted(request.signal);
     }),

@@ -20,9 +20,9 @@ const STARTERS = {
     const runner = await startRunner(options, sandbox);
     return { ...runner, stop: (graceMs) => runner.stop(graceMs).finally(() => sandbox.close()) };
   },
-  async gateway(options) {
+  async gateway(options, { openFolder }) {
     const { startGateway } = await import("@planmesh/gateway");
-    return startGateway({ ...options, assets: join(PACKAGE_ROOT, "dist", "dashboard") });
+    return startGateway({ ...options, openFolder, assets: join(PACKAGE_ROOT, "dist", "dashboard") });
   },
 } satisfies Record<string, (options: ServiceOptions, request: HostRequest) => Promise<Started>>;
 

@@ -9,6 +9,7 @@ export * from "./journal.ts";
 export { commitInBranch, deliverLanding, withBranch } from "./landings.ts";
 export { repositoryTop } from "./location.ts";
 export * from "./project.ts";
+export { deliveredCommits } from "./run-commits.ts";
 export { allFiles, type Snapshot, snapshotOf, withFiles } from "./snapshot.ts";
 export { finishDelivery, type Turn, withTurn } from "./turns.ts";
 export { diffOf, type Reverted, revert } from "./undo.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { RunId } from "@planmesh/contracts";
 import { z } from "zod";
 import { readStored, writeWhole } from "./disk.ts";
-import type { Location } from "./location.ts";
+import { type Location, requireRepository } from "./location.ts";
 
 const VERSION = 1;
 
@@ -40,4 +40,11 @@ export function runCommits(location: Location): RunCommit[] {
   return (existsSync(folder) ? readdirSync(folder) : [])
     .flatMap((name) => commitOf(location, name.replace(/\.json$/, "")) ?? [])
     .sort((a, b) => b.time.localeCompare(a.time));
+}
+
+/** The commits that these runs became, for those that were delivered and not undone. */
+export function deliveredCommits(folder: string, runs: readonly string[]): Record<string, string> {
+  const location = requireRepository(folder);
+  const records = runs.flatMap((run) => commitOf(location, run) ?? []);
+  return Object.fromEntries(records.filter(({ undoneBy }) => !undoneBy).map(({ run, commit }) => [run, commit]));
 }

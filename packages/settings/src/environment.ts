@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { InputError, type ModelRole } from "@planmesh/contracts";
+import { InputError, type ModelRole, type RunLimits } from "@planmesh/contracts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -35,4 +35,12 @@ export function numberSetting(
 /** Where Planmesh keeps what it can make again, such as installed packages. */
 export function cacheFolderOf({ PLANMESH_CACHE, XDG_CACHE_HOME, HOME }: Environment): string {
   return resolve(PLANMESH_CACHE || join(XDG_CACHE_HOME || join(HOME ?? homedir(), ".cache"), "planmesh"));
+}
+
+/** The budget of a run, as far as one is set. */
+export function budgetOf(environment: Environment): Pick<RunLimits, "maxTokens" | "maxCost"> {
+  return {
+    maxTokens: numberSetting(environment, "PLANMESH_MAX_TOKENS", { min: 1, integer: true }),
+    maxCost: numberSetting(environment, "PLANMESH_MAX_COST", { min: 1e-9 }),
+  };
 }

@@ -1,4 +1,5 @@
 export {
+  budgetOf,
   CACHE_MARKERS,
   cacheFolderOf,
   type Environment,

@@ -8,6 +8,8 @@ import { search } from "./search.ts";
 
 const LONGEST_POLL_MS = 500;
 const OUTPUT_BYTES = 8_000;
+/** How much of a look-up the events keep. */
+const NOTED_BYTES = 600;
 
 /** What a role may do besides what every role may. */
 export interface Rights {
@@ -18,26 +20,32 @@ export interface Rights {
 
 /** A task's look-ups. Files come from its briefing's tree alone, and whatever must run goes to the runner. */
 export function lookUpsFor(context: TaskContext, briefing: Briefing, { mayRun, otherLookUps }: Rights): LookUps {
+  async function answer({ verb, argument }: LookUp, key: string): Promise<string> {
+    switch (verb) {
+      case "read":
+        return read(briefing, argument);
+      case "search":
+        return search(briefing.tree, argument);
+      case "words":
+        return briefing.words.read(argument);
+      case "contract":
+        return briefing.contract?.(argument) ?? "There is no such component for this task to see.";
+      case "docs":
+        return askRunner(context, key, { verb, about: argument });
+      default:
+        return mayRun ? askRunner(context, key, { verb: "run", command: argument }) : "This task can run nothing.";
+    }
+  }
   return {
     find(reply) {
       const tagged = findLookUps(reply);
       return tagged.length > 0 ? tagged : (otherLookUps?.(reply) ?? []);
     },
-    async serve({ verb, argument }, key) {
-      switch (verb) {
-        case "read":
-          return read(briefing, argument);
-        case "search":
-          return search(briefing.tree, argument);
-        case "words":
-          return briefing.words.read(argument);
-        case "contract":
-          return briefing.contract?.(argument) ?? "There is no such component for this task to see.";
-        case "docs":
-          return askRunner(context, key, { verb, about: argument });
-        default:
-          return mayRun ? askRunner(context, key, { verb: "run", command: argument }) : "This task can run nothing.";
-      }
+    async serve(lookUp, key) {
+      const found = await answer(lookUp, key);
+      const noted = (text: string): string => shorten(text, NOTED_BYTES, "\n[…]\n");
+      context.onLookedUp({ verb: lookUp.verb, argument: noted(lookUp.argument), found: noted(found) });
+      return found;
     },
   };
 }

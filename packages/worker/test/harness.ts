@@ -89,7 +89,7 @@ export async function roles({
     const signal = new AbortController().signal;
     const key = { run: "run", task: kind, revision: 0, round: 1 };
     const conversation = model.converse({ key, gate: journal.gate, signal });
-    const context = { task: { run: "run", task: "t1", attempt: 1 }, bus, signal, warn() {} };
+    const context = { task: { run: "run", task: "t1", attempt: 1 }, bus, signal, warn() {}, onLookedUp() {} };
     const result = await HANDLERS[kind](input, await modelTaskContext(context as never, model, conversation));
     const calls = server.calls.slice(before);
     return {

@@ -124,5 +124,7 @@ export async function writeComponent(input: CodeTask | TestsTask, context: Model
   });
   const files = await save(context, contents);
   const firstDraft = first && (await save(context, first));
-  return { kind, files, firstDraft, diff: diffOf(open.texts, texts), strongerAvailable: context.hasStronger };
+  const replaced = input.replaced && new FileTree(context, input.replaced);
+  const before = replaced ? await replaced.texts(replaced.paths) : open.texts;
+  return { kind, files, firstDraft, diff: diffOf(before, texts), strongerAvailable: context.hasStronger };
 }

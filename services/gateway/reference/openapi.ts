@@ -1,4 +1,4 @@
-import { Hash, MESSAGE_VERSION, ROUTES, RunEvent, RunId } from "@planmesh/contracts";
+import { FOLDER_ROUTES, Hash, MESSAGE_VERSION, ROUTES, RunEvent, RunId } from "@planmesh/contracts";
 import { z } from "zod";
 import { Failure } from "../src/failures.ts";
 import { listOperations, type Operation } from "../src/operations.ts";
@@ -68,6 +68,21 @@ function ownPaths(schemas: Schemas): Record<string, Record<string, object>> {
   };
 }
 
+function folderPaths(schemas: Schemas): Record<string, object> {
+  const entries = Object.entries(FOLDER_ROUTES).map(([name, { place, description, request, reply }]) => {
+    const [method = "", path] = place.split(" ");
+    const operationId = `${name}Folder`;
+    const operation = {
+      operationId,
+      summary: description,
+      ...(method === "POST" && { requestBody: { content: json(schemas.refer(`${operationId}Request`, request)) } }),
+      responses: answers("The reply.", json(schemas.refer(`${operationId}Reply`, reply))),
+    };
+    return [path, { [method.toLowerCase()]: operation }];
+  });
+  return Object.fromEntries(entries);
+}
+
 export function openApiDocument(): object {
   const schemas = new Schemas();
   const paths: Record<string, Record<string, object>> = {};
@@ -82,7 +97,7 @@ export function openApiDocument(): object {
     info: { title: "Planmesh over HTTP", version: String(MESSAGE_VERSION) },
     servers: [{ url: `http://127.0.0.1:${DEFAULT_PORT}` }],
     security: [{ token: [] }],
-    paths: { ...paths, ...ownPaths(schemas) },
+    paths: { ...paths, ...ownPaths(schemas), ...folderPaths(schemas) },
     components: {
       securitySchemes: { token: { type: "http", scheme: "bearer" } },
       responses: {

@@ -56,7 +56,10 @@ export function fileRoutes(app: FastifyInstance, bus: Bus): void {
     const folder = result.name.replaceAll(/^\.+|[^\w.-]/g, "") || run;
     return reply
       .type("application/gzip")
-      .header("content-disposition", `attachment; filename="${folder}.tar.gz"`)
+      .header(
+        "content-disposition",
+        `attachment; filename="${folder}${status === "failed" ? "-unfinished" : ""}.tar.gz"`,
+      )
       .send(archive(folder, manifest, (hash) => bus.files.read(run, hash)));
   });
 }

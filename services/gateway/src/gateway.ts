@@ -1,10 +1,11 @@
 import type { AddressInfo } from "node:net";
 import { Bus, checkRights, type Logger, parseJson, type Service, type ServiceOptions } from "@planmesh/bus";
 import { Client } from "@planmesh/client";
-import { InputError, messageOf, NotFoundError, ROUTES } from "@planmesh/contracts";
+import { type Folder, InputError, messageOf, NotFoundError, ROUTES } from "@planmesh/contracts";
 import { type FastifyInstance, type FastifyReply, fastify } from "fastify";
 import { BODY_BYTES, failureOf, Refusal, STATUS_OF } from "./failures.ts";
 import { fileRoutes } from "./file-routes.ts";
+import { folderRoutes } from "./folder-routes.ts";
 import { guard, SECURITY_HEADERS } from "./guard.ts";
 import { pageRoutes } from "./page-routes.ts";
 import { requestRoutes } from "./request-routes.ts";
@@ -14,6 +15,8 @@ import { streamRoute } from "./stream-route.ts";
 export interface GatewayOptions extends ServiceOptions {
   /** The folder of the built dashboard. */
   assets: string;
+  /** Opens the repository that the system is up in, if it is in one. */
+  openFolder?: ((client: Client) => Folder) | undefined;
 }
 
 export interface Gateway extends Service {
@@ -57,7 +60,7 @@ async function listen(app: FastifyInstance, { host, port }: GatewaySettings): Pr
 }
 
 /** Serves the HTTP routes and the dashboard. On the bus it needs only the rights of an ordinary client. */
-export async function startGateway({ environment, logger, assets }: GatewayOptions): Promise<Gateway> {
+export async function startGateway({ environment, logger, assets, openFolder }: GatewayOptions): Promise<Gateway> {
   const settings = readSettings(environment);
   const app = createApp(settings, logger);
   const connections: { close(): Promise<void> }[] = [];
@@ -84,6 +87,7 @@ export async function startGateway({ environment, logger, assets }: GatewayOptio
     });
     requestRoutes(app, bus);
     fileRoutes(app, bus);
+    folderRoutes(app, openFolder?.(client));
     streamRoute(app, client, logger);
     await pageRoutes(app, assets);
 

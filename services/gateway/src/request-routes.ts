@@ -23,7 +23,7 @@ function fromQuery(query: unknown, { fields }: Operation): Record<string, unknow
   return Object.fromEntries(entries);
 }
 
-function fromBody({ body = {}, query }: FastifyRequest): object {
+export function fromBody({ body = {}, query }: FastifyRequest): object {
   const [stray] = Object.keys(query as object);
   if (stray) throw new InputError(`Put ${JSON.stringify(stray)} in the JSON body; this route takes no query string.`);
   if (typeof body !== "object" || body === null || Array.isArray(body)) {

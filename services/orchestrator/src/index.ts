@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { Bus, NATS_LOST, respond, type Service, type ServiceOptions } from "@planmesh/bus";
 import { InputError, messageOf } from "@planmesh/contracts";
-import { numberSetting, textSetting } from "@planmesh/settings";
+import { budgetOf, numberSetting, textSetting } from "@planmesh/settings";
 import { collectIfDue } from "./shell/files/collector.ts";
 import { Contents } from "./shell/files/contents.ts";
 import { FolderBackend } from "./shell/files/folder-backend.ts";
@@ -32,6 +32,7 @@ export async function startOrchestrator(options: ServiceOptions): Promise<Servic
   const queuedSubmissions =
     numberSetting(environment, "PLANMESH_MAX_WAITING", { min: 1, integer: true }) ?? Math.max(maxRuns, 20_000);
   const uploadBytes = numberSetting(environment, "PLANMESH_MAX_UPLOAD_BYTES", { min: 1, integer: true });
+  const budget = budgetOf(environment);
   const streams = { leaseMs, retentionMs, queuedSubmissions, replicas };
 
   const filesFolder = textSetting(environment, "PLANMESH_FILES_FOLDER");
@@ -54,7 +55,7 @@ export async function startOrchestrator(options: ServiceOptions): Promise<Servic
     },
     maxRuns,
   );
-  const submissions = new Submissions(runs, files);
+  const submissions = new Submissions(runs, files, budget);
   const projects = new Projects(runs, files, submissions, logger);
   const parts = {
     ...options,

@@ -1,3 +1,4 @@
+import { openFolder } from "@planmesh/app/home";
 import { doctor as examine } from "@planmesh/host/doctor";
 import { serveLocally, serve as serveRoles } from "@planmesh/host/serve";
 import { type Context, commandLine } from "../context.ts";
@@ -8,7 +9,8 @@ export function serve(context: Context, roles: string[]): Promise<void> {
   return serveRoles(context, roles, (link) => context.output.print(`Dashboard: ${link}`));
 }
 
-export function up(context: Context): Promise<void> {
+export function up(given: Context): Promise<void> {
+  const context: Context = { ...given, openFolder: (client) => openFolder(given, client) };
   if (context.environment.NATS_URL) return serve(context, ["gateway"]);
   return serveLocally(context, (link) =>
     context.output.answer({ link }, () => [

@@ -37,6 +37,13 @@ export function describeEvent({ type, data, correlationid: run }: RunEvent): Des
       return [`a planning step was refused: ${data.reasons[0]}`, data.reasons.slice(1).join("\n")];
     case "planmesh.task.issued":
       return ANNOUNCED[data.kind] ? [ANNOUNCED[data.kind] as string] : undefined;
+    case "planmesh.task.finished":
+      return (
+        data.lookUps && [
+          `${counted(data.lookUps.length, "look-up")} for the ${data.kind} task`,
+          data.lookUps.map(({ verb, argument }) => `${verb} ${argument}`).join("\n"),
+        ]
+      );
     case "planmesh.baseline.ran":
       return [`before the change: ${counted(data.passed, "test")} passing, ${data.failed} failing`];
     case "planmesh.component.loaded":

@@ -1,4 +1,12 @@
-import { type ComponentView, countShownStates, type RunView, type ShownState, shownState } from "@planmesh/client/view";
+import {
+  type ComponentView,
+  countShownStates,
+  type RunView,
+  type ShownState,
+  shownDetail,
+  shownState,
+  standingFault,
+} from "@planmesh/client/view";
 import type { ComponentState, TaskKind } from "@planmesh/contracts";
 import type { Line, Span } from "./output.ts";
 import { queueLines } from "./queue.ts";
@@ -32,7 +40,7 @@ function fitting(view: RunView, rows: readonly Row[], room: number): Row[] {
 }
 
 function heading(view: RunView, now: number): Line {
-  const open = [...view.tasks.values()].filter(({ finishedAt }) => !finishedAt);
+  const open = [...view.tasks.values()].filter(({ id, finishedAt }) => !finishedAt && !view.faults.has(id));
   const doing =
     view.status === "running"
       ? [...new Set(open.flatMap(({ kind }) => PROJECT_TASKS[kind] ?? []))].join(", ")
@@ -50,13 +58,13 @@ export function frameOf(view: RunView, height: number, now: number): Line[] {
   if (view.kind === "project") return [heading(view, now), ...queueLines(view, height - 1)];
   const contracts = new Map([...view.components].map(([id, { contract }]) => [id, contract]));
   const all = treeRows(view.plan?.root, contracts);
-  const fault = [...view.tasks.values()].find(({ error, finishedAt }) => error && !finishedAt)?.error;
+  const fault = standingFault(view)?.error;
   const rows = fitting(view, all, height - (fault ? 3 : 2));
   const intents = new Map(view.approved?.steps?.map(({ id }) => [id, contracts.get(id)?.purpose]));
   const width = Math.min(44, Math.max(0, ...rows.map(({ id, branch }) => branch.length + id.length)));
   const lines = rows.map(({ id, branch }): Line => {
     const component = view.components.get(id) as ComponentView;
-    const [state, detail] = [shownState(view, component), component.detail || intents.get(id)];
+    const [state, detail] = [shownState(view, component), shownDetail(view, component) || intents.get(id)];
     const [style] = MARKS[state];
     return [
       ["dim", branch],

@@ -46,6 +46,7 @@ export function proposalLines(proposal: Proposal): Line[] {
   return [
     ...listing("Asked for, and not in this plan", unmet, Infinity),
     ...listing(summary, planned.length > 0 ? planned : ["The contracts stay as they are."], 60),
+    ...(proposal.contracts ?? []).flatMap(({ id, lines }) => listing(`The contract of ${id}`, lines, 60)),
     ...listing("To be revised", revised, 60),
     ...listing("Old tests that it retires", retires, Infinity),
     ...listing("Assumed", assumptions),

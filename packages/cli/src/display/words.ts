@@ -10,6 +10,8 @@ export const MARKS: Record<ShownState, readonly [style: Style, mark: string]> = 
   diagnosing: ["yellow", "?"],
   repairing: ["yellow", "↻"],
   reviewing: ["blue", "◎"],
+  retrying: ["yellow", "!"],
+  stuck: ["red", "!"],
   paused: ["yellow", "‖"],
   stopped: ["dim", "□"],
   accepted: ["green", "✓"],

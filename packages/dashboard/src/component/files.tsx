@@ -1,7 +1,8 @@
 import type { ComponentView } from "@planmesh/client/view";
-import type { TestResult } from "@planmesh/contracts";
+import type { Manifest, TestResult } from "@planmesh/contracts";
 import { type ReactElement, type ReactNode, use } from "react";
-import { RunContext } from "../data/run-store.ts";
+import { useManifest } from "../data/queries.ts";
+import { RunContext, useRun } from "../data/run-store.ts";
 import { counted } from "../format.ts";
 import { Mark } from "../parts/badges.tsx";
 import { Code, StoredFile } from "../parts/code.tsx";
@@ -20,11 +21,21 @@ export function TestList({ tests }: { tests: readonly TestResult[] }): ReactElem
   );
 }
 
-export function CodeTab({ component: { contract, files } }: { component: ComponentView }): ReactNode {
+/** A component's files as the run's result holds them, or as they stand while there is none. */
+function useFiles({ files }: ComponentView): Manifest | undefined {
+  const { run, result } = useRun(({ view }) => view.result).view;
+  const { data, error } = useManifest(run, result?.files);
+  return result && !error ? data : files;
+}
+
+export function CodeTab({ component }: { component: ComponentView }): ReactNode {
   const { run } = use(RunContext).view;
-  const written = Object.entries(files).filter(([path]) => path !== contract.tests);
+  const { contract } = component;
+  const files = useFiles(component);
+  if (!files) return <p className="empty">Loading…</p>;
+  const written = contract.files.filter((path) => files[path]);
   if (written.length > 0)
-    return written.map(([path, hash]) => <StoredFile key={path} run={run} path={path} hash={hash} />);
+    return written.map((path) => <StoredFile key={path} run={run} path={path} hash={files[path] as string} />);
   return contract.kind ? (
     <Code text={contract.interface} path={contract.files[0] ?? ""} />
   ) : (
@@ -33,8 +44,10 @@ export function CodeTab({ component: { contract, files } }: { component: Compone
 }
 
 export function TestsTab({ component }: { component: ComponentView }): ReactElement {
-  const { contract, files, story, evidence } = component;
+  const { contract, story, evidence } = component;
+  const files = useFiles(component);
   const { run, approved } = use(RunContext).view;
+  if (!files) return <p className="empty">Loading…</p>;
   const hash = contract.tests && files[contract.tests];
   if (!contract.tests || !hash)
     return <Empty title={contract.tests ? "No tests have been written" : "It has no tests"} />;

@@ -1,5 +1,5 @@
 import type { ComponentView } from "@planmesh/client/view";
-import type { EventData, RunEvent, Strategy } from "@planmesh/contracts";
+import type { EventData, LookedUp, RunEvent, Strategy } from "@planmesh/contracts";
 import {
   CircleCheck,
   CircleX,
@@ -10,14 +10,15 @@ import {
   MailX,
   PenLine,
   RotateCw,
+  Search,
   Shuffle,
   Stethoscope,
   TriangleAlert,
 } from "lucide-react";
-import { memo, type ReactElement, type ReactNode, useState } from "react";
+import { createElement, memo, type ReactElement, type ReactNode, useMemo, useState } from "react";
 import { counted, diffLines, formatClock } from "../format.ts";
 import type { Tone } from "../parts/badges.tsx";
-import { Diff } from "../parts/code.tsx";
+import { DiffLines, LineCounts } from "../parts/code.tsx";
 import { Empty } from "../parts/notes.tsx";
 import { TestList } from "./files.tsx";
 
@@ -48,19 +49,32 @@ const prose = (...texts: string[]): ReactNode =>
 const output = (text: string): ReactNode => text && <pre className="output failure">{text}</pre>;
 
 /** A first version is all additions, so only later ones start open. */
-function Attempt({ diff }: { diff: string }): ReactElement {
-  const lines = diffLines(diff);
-  const count = (kind: string): number => lines.filter((line) => line.kind === kind).length;
-  const [open, setOpen] = useState(count("same") + count("removed") > 0);
+export function Attempt({ diff }: { diff: string }): ReactElement {
+  const lines = useMemo(() => diffLines(diff), [diff]);
+  const [open, setOpen] = useState(lines.some(({ kind }) => kind === "same" || kind === "removed"));
+  if (!diff) return <p className="muted">Unchanged</p>;
   return (
     <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        <span className="toned good">+{count("added")}</span> <span className="toned bad">−{count("removed")}</span>{" "}
-        lines
+        <LineCounts lines={lines} /> lines
       </summary>
-      {open && <Diff diff={diff} />}
+      {open && <DiffLines lines={lines} />}
     </details>
   );
+}
+
+export function LookUps({ lookUps }: { lookUps: readonly LookedUp[] }): ReactElement {
+  const rows = lookUps.map(({ verb, argument, found }) =>
+    createElement(
+      "details",
+      { className: "look-up" },
+      <summary>
+        {verb} <code>{argument}</code>
+      </summary>,
+      <pre className="output">{found || "Nothing."}</pre>,
+    ),
+  );
+  return createElement("div", null, ...rows);
 }
 
 function testStep({ outcome, tests, account, warnings }: EventData<"tests.ran">): Step {
@@ -89,7 +103,7 @@ function stepOf({ type, data }: RunEvent): Step | undefined {
     case "planmesh.tests.written": {
       const what = type === "planmesh.code.written" ? "Code" : "Tests";
       const title = data.round > 1 ? `${what} written again, attempt ${data.round}` : `${what} written`;
-      return [PenLine, "busy", title, data.diff && <Attempt diff={data.diff} />];
+      return [PenLine, "busy", title, <Attempt key="diff" diff={data.diff} />];
     }
     case "planmesh.tests.ran":
       return testStep(data);
@@ -115,6 +129,15 @@ function stepOf({ type, data }: RunEvent): Step | undefined {
       return [GitFork, "warn", "A plan was refused", prose(...data.reasons)];
     case "planmesh.component.failed":
       return [CircleX, "bad", "Given up", output(data.account)];
+    case "planmesh.task.finished": {
+      const { kind, lookUps = [] } = data;
+      return [
+        Search,
+        "idle",
+        `${counted(lookUps.length, "look-up")} for the ${kind} task`,
+        <LookUps key="looked" lookUps={lookUps} />,
+      ];
+    }
     case "planmesh.task.retried":
       return [RotateCw, "warn", `The ${data.kind} task met a fault, and is retried`, prose(data.error)];
     case "planmesh.task.died":

@@ -1,14 +1,15 @@
-import type { ComponentView } from "@planmesh/client/view";
-import { RefreshCw, X } from "lucide-react";
-import { type ReactElement, useEffect } from "react";
+import { type ComponentView, shownDetail } from "@planmesh/client/view";
+import { RefreshCw } from "lucide-react";
+import type { ReactElement } from "react";
 import { command } from "../data/api.ts";
-import { go, linkWith, openComponent, runLink, useRoute } from "../data/route.ts";
+import { go, linkWith, runLink, useRoute } from "../data/route.ts";
 import { useRun, useShownState } from "../data/run-store.ts";
 import { counted, firstLine, formatTokens, formatUsd } from "../format.ts";
 import { Badge } from "../parts/badges.tsx";
 import { Ask, TextField, type Typed } from "../parts/forms.tsx";
 import { Tab } from "../parts/links.tsx";
 import { Empty } from "../parts/notes.tsx";
+import { SidePanel } from "../parts/side-panel.tsx";
 import { ContractTab } from "./contract.tsx";
 import { CodeTab, TestsTab } from "./files.tsx";
 import { HistoryTab } from "./history.tsx";
@@ -22,11 +23,15 @@ const TABS = [
 
 function Details({ component }: { component: ComponentView }): ReactElement {
   const route = useRoute();
-  const { run, result, approved } = useRun(({ view }) => view.result).view;
+  const { run, result, approved, project } = useRun(({ view }) => view.result).view;
   const { id, contract, spending } = component;
   const current = TABS.find(({ name }) => name === route.query.get("tab")) ?? TABS[0];
-  const regenerate = async (typed: Typed): Promise<void> =>
-    go(runLink(await command(run, "regen", { component: id, note: typed("note") }), "graph", { component: id }));
+  const regenerate = async (typed: Typed, name: string): Promise<void> =>
+    go(
+      runLink(await command(run, "regen", { component: id, note: typed("note"), run: name }), "graph", {
+        component: id,
+      }),
+    );
   return (
     <>
       <div className="panel-about">
@@ -35,11 +40,22 @@ function Details({ component }: { component: ComponentView }): ReactElement {
           <span className="muted small">
             {counted(spending.calls, "model call")} · {formatTokens(spending)} tokens · {formatUsd(spending.costUsd)}
           </span>
-          {result && !approved?.steps?.some((step) => step.id === id) && !contract.owner && !contract.kind && (
-            <Ask label="Regenerate" Icon={RefreshCw} title={`Write ${id} again`} verb="Start" send={regenerate}>
-              <TextField label="What should be different, if anything" name="note" />
-            </Ask>
-          )}
+          {result &&
+            !project &&
+            !approved?.steps?.some((step) => step.id === id) &&
+            !contract.owner &&
+            !contract.kind && (
+              <Ask
+                label="Regenerate"
+                Icon={RefreshCw}
+                title={`Write ${id} again`}
+                verb="Start"
+                draft={`regen ${run} ${id}`}
+                send={regenerate}
+              >
+                <TextField label="What should be different, if anything" name="note" />
+              </Ask>
+            )}
         </div>
       </div>
       <nav className="tabs" aria-label="Views of the component">
@@ -57,31 +73,21 @@ function Details({ component }: { component: ComponentView }): ReactElement {
 }
 
 export function ComponentPanel({ id }: { id: string }): ReactElement {
-  const component = useRun(({ view }) => view.components.get(id)).view.components.get(id);
+  const { view } = useRun((store) => store.view.components.get(id));
+  const component = view.components.get(id);
   const state = useShownState(id);
-  useEffect(() => {
-    const close = (event: KeyboardEvent): void => {
-      if (event.key === "Escape" && !(event.target as Element).closest("input, dialog")) openComponent(undefined);
-    };
-    addEventListener("keydown", close);
-    return () => removeEventListener("keydown", close);
-  }, []);
+  const hasFault = state === "retrying" || state === "stuck";
+  const detail = component ? shownDetail(view, component) : "";
+  const beside = state && (
+    <>
+      <Badge status={state} />
+      <span className="clip muted">{hasFault ? "" : firstLine(detail)}</span>
+    </>
+  );
   return (
-    <aside className="panel" aria-label={`Component ${id}`}>
-      <header>
-        <h2 className="clip">{id}</h2>
-        {state && <Badge status={state} />}
-        <span className="clip muted">{firstLine(component?.detail ?? "")}</span>
-        <button
-          type="button"
-          className="icon-button"
-          aria-label="Close the component"
-          onClick={() => openComponent(undefined)}
-        >
-          <X />
-        </button>
-      </header>
+    <SidePanel id={id} beside={beside}>
+      {hasFault && <p className="problem warn">{detail}</p>}
       {component ? <Details component={component} /> : <Empty title="This run has no such component" />}
-    </aside>
+    </SidePanel>
   );
 }

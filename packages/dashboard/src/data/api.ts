@@ -1,5 +1,13 @@
-import type { ReplyOf, RequestOf, RouteName } from "@planmesh/contracts";
-import { token } from "./token.ts";
+import {
+  FOLDER_ROUTES,
+  type FolderReply,
+  type FolderRequest,
+  type FolderRoute,
+  type ReplyOf,
+  type RequestOf,
+  type RouteName,
+} from "@planmesh/contracts";
+import { refusedToken, token } from "./token.ts";
 import { parseVisible } from "./visible.ts";
 
 /** `status` is 0 when the gateway did not answer at all. */
@@ -19,19 +27,28 @@ export async function call(path: string, init: RequestInit = {}): Promise<Respon
     throw new ApiError(0, 'The gateway does not answer. Is "planmesh up" still running?');
   });
   if (response.ok) return response;
-  if (response.status === 401 && token.get() === sent) token.set("");
+  if (response.status === 401 && token.get() === sent) refusedToken.set(sent);
   const fromGateway = response.headers.get("content-type")?.startsWith("application/json");
   const message = fromGateway ? parseVisible<{ error: string }>(await response.text()).error : response.statusText;
   throw new ApiError(response.status, message || `The gateway answered with status ${response.status}.`);
 }
 
-export async function get<Name extends RouteName>(path: string): Promise<ReplyOf<Name>> {
-  return parseVisible(await (await call(`api/${path}`)).text());
+async function json<Reply>(path: string, body?: object): Promise<Reply> {
+  const init = body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  return parseVisible(await (await call(`api/${path}`, init)).text());
 }
 
-export async function post<Name extends RouteName>(path: string, body: RequestOf<Name>): Promise<ReplyOf<Name>> {
-  const init = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-  return parseVisible(await (await call(`api/${path}`, init)).text());
+export function get<Name extends RouteName>(path: string): Promise<ReplyOf<Name>> {
+  return json(path);
+}
+
+export function post<Name extends RouteName>(path: string, body: RequestOf<Name>): Promise<ReplyOf<Name>> {
+  return json(path, body);
+}
+
+export function askFolder<Name extends FolderRoute>(name: Name, body: FolderRequest<Name>): Promise<FolderReply<Name>> {
+  const [method, path = ""] = FOLDER_ROUTES[name].place.split(" /api/");
+  return json(path, method === "POST" ? body : undefined);
 }
 
 /** Gives the run to follow next. */

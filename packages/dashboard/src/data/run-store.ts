@@ -2,7 +2,7 @@ import { applyEvent, emptyView, type RunView, type ShownState, shownState } from
 import type { RunEvent } from "@planmesh/contracts";
 import { createParser } from "eventsource-parser";
 import { atom } from "nanostores";
-import { createContext, use, useSyncExternalStore } from "react";
+import { createContext, use, useEffect, useMemo, useSyncExternalStore } from "react";
 import { ApiError, call } from "./api.ts";
 import { parseVisible } from "./visible.ts";
 
@@ -81,6 +81,17 @@ export class RunStore {
 }
 
 export const RunContext = createContext(new RunStore(""));
+
+/** A store that follows the run for as long as the caller is on the screen. With no run, it stays empty. */
+export function useFollowed(run: string | undefined): RunStore {
+  const store = useMemo(() => new RunStore(run ?? ""), [run]);
+  useEffect(() => {
+    const leaving = new AbortController();
+    if (store.view.run) void store.follow(leaving.signal);
+    return () => leaving.abort();
+  }, [store]);
+  return store;
+}
 
 /** The open run. The caller is drawn again when `pick` gives something new: by default, after any event. */
 export function useRun(pick: (store: RunStore) => unknown = (store) => store.version.get()): RunStore {

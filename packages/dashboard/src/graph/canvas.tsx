@@ -1,21 +1,25 @@
-import { Background, Panel, ReactFlow, useReactFlow } from "@xyflow/react";
+import { Background, type NodeTypes, Panel, ReactFlow, useReactFlow } from "@xyflow/react";
 import { Maximize, ZoomIn, ZoomOut } from "lucide-react";
-import { type KeyboardEvent, memo, type ReactElement, use, useLayoutEffect, useMemo, useRef, useState } from "react";
-import { RunContext } from "../data/run-store.ts";
+import { type KeyboardEvent, memo, type ReactElement, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { IconButton } from "../parts/buttons.tsx";
 import { MARGIN, useCamera } from "./camera.ts";
 import { Edges } from "./edges.tsx";
 import { layOut, type Size } from "./layout.ts";
-import { type ComponentNode, NodeCard } from "./node.tsx";
-import { type Branch, descendantsOf, type Forest } from "./tree.ts";
+import type { ComponentNode } from "./node.tsx";
+import { type Branch, type Components, descendantsOf, type Forest } from "./tree.ts";
 
-const NODE_TYPES = { component: NodeCard };
 /** Beyond this many, only the components in the window are drawn. */
 const ALWAYS_DRAWN = 300;
 /** Kept free at the bottom, beyond the margin, for the buttons there. */
 const CONTROLS_PIXELS = 16;
 
+/** `wholeWidth` is with that of an open panel. */
+type Room = Size & { wholeWidth: number };
+
 interface CanvasProps {
+  components: Components;
+  /** Draws a component, under the name `component`. */
+  nodeTypes: NodeTypes;
   forest: Forest;
   branches: Branch[];
   found: readonly string[] | undefined;
@@ -25,6 +29,8 @@ interface CanvasProps {
 }
 
 function Drawing({
+  components,
+  nodeTypes,
   forest,
   branches,
   found,
@@ -32,13 +38,12 @@ function Drawing({
   allUses,
   toggle,
   size,
-}: CanvasProps & { size: Size }): ReactElement {
+}: CanvasProps & { size: Room }): ReactElement {
   const flow = useReactFlow();
-  const { components } = use(RunContext).view;
   const [hovered, setHovered] = useState<string>();
   const [walked, setWalked] = useState<{ id: string; selected: string | undefined }>();
   // The layout aims at the room with no panel open, so that opening one moves no component.
-  const [width, height] = [innerWidth - 2 * MARGIN, Math.max(240, size.height - 2 * MARGIN)];
+  const [width, height] = [size.wholeWidth - 2 * MARGIN, Math.max(240, size.height - 2 * MARGIN)];
   const layout = useMemo(() => layOut(branches, { width, height }), [branches, width, height]);
   const cursor = walked && walked.selected === selected && layout.places.has(walked.id) ? walked.id : selected;
   const camera = useCamera(layout, size, cursor);
@@ -84,7 +89,9 @@ function Drawing({
   };
   useLayoutEffect(() => {
     const focus = (): void =>
-      document.querySelector<HTMLElement>(`[data-component="${walked?.id}"]`)?.focus({ preventScroll: true });
+      document
+        .querySelector<HTMLElement>(`[data-component="${CSS.escape(walked?.id ?? "")}"]`)
+        ?.focus({ preventScroll: true });
     focus();
     // A component outside the window is drawn only after the view has moved to it.
     const later = setTimeout(() => document.activeElement === document.body && focus(), 100);
@@ -95,7 +102,7 @@ function Drawing({
     <ReactFlow
       aria-label="The graph of components"
       nodes={nodes}
-      nodeTypes={NODE_TYPES}
+      nodeTypes={nodeTypes}
       nodesDraggable={false}
       nodesConnectable={false}
       nodesFocusable={false}
@@ -111,7 +118,7 @@ function Drawing({
       onKeyDown={walk}
     >
       {!layout.compact && <Background gap={20} />}
-      <Edges layout={layout} forest={forest} focus={hovered ?? cursor} allUses={allUses} />
+      <Edges components={components} layout={layout} forest={forest} focus={hovered ?? cursor} allUses={allUses} />
       <Panel position="bottom-left" className="zoom">
         <IconButton Icon={ZoomIn} label="Zoom in" onClick={zoom(flow.zoomIn)} />
         <IconButton Icon={ZoomOut} label="Zoom out" onClick={zoom(flow.zoomOut)} />
@@ -123,12 +130,17 @@ function Drawing({
 
 export const Canvas = memo((props: CanvasProps): ReactElement => {
   const frame = useRef<HTMLDivElement>(null);
-  const [size, setSize] = useState<Size>();
+  const [size, setSize] = useState<Room>();
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(
-      ([entry]) =>
-        entry && setSize({ width: entry.contentRect.width, height: entry.contentRect.height - CONTROLS_PIXELS }),
-    );
+    const observer = new ResizeObserver(([entry]) => {
+      if (!entry) return;
+      const { width, height } = entry.contentRect;
+      setSize({
+        width,
+        height: height - CONTROLS_PIXELS,
+        wholeWidth: entry.target.closest(".stage")?.clientWidth ?? width,
+      });
+    });
     observer.observe(frame.current as Element);
     return () => observer.disconnect();
   }, []);

@@ -1,8 +1,7 @@
 import { ViewportPortal } from "@xyflow/react";
 import { memo, type ReactElement } from "react";
-import { useRun } from "../data/run-store.ts";
 import type { Layout, Place } from "./layout.ts";
-import type { Forest } from "./tree.ts";
+import type { Components, Forest } from "./tree.ts";
 
 /** A curve to the used component: from side to side between chips, and from above or below between cards. */
 function curve(from: Place, to: Place, { compact, node: { width, height } }: Layout): string {
@@ -23,6 +22,7 @@ function curve(from: Place, to: Place, { compact, node: { width, height } }: Lay
 }
 
 interface EdgesProps {
+  components: Components;
   layout: Layout;
   forest: Forest;
   /** The component whose edges stand out. */
@@ -30,12 +30,11 @@ interface EdgesProps {
   allUses: boolean;
 }
 
-export const Edges = memo(({ layout, forest, focus, allUses }: EdgesProps): ReactElement => {
-  const { components } = useRun(({ shape }) => shape).view;
+export const Edges = memo(({ components, layout, forest, focus, allUses }: EdgesProps): ReactElement => {
   const shownFor = (id: string | undefined): string | undefined =>
     id === undefined || layout.places.has(id) ? id : shownFor(forest.parent.get(id));
   const uses = new Map<string, { path: string; near: boolean }>();
-  for (const { id, contract } of components.values()) {
+  for (const [id, { contract }] of components) {
     for (const used of contract.uses) {
       const [source = "", target = ""] = [shownFor(id), shownFor(used)];
       const [from, to] = [layout.places.get(source), layout.places.get(target)];

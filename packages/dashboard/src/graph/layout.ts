@@ -1,4 +1,4 @@
-import type { Branch } from "./tree.ts";
+import { type Branch, nameOf } from "./tree.ts";
 
 export interface Size {
   width: number;
@@ -156,7 +156,7 @@ function idsOf(branches: Branch[]): string[] {
 
 /** Wide enough for nine names in ten, so that one long name does not shrink the whole drawing. */
 function chipWidth(ids: string[]): number {
-  const lengths = ids.map(({ length }) => length).sort((a, b) => a - b);
+  const lengths = ids.map((id) => nameOf(id).length).sort((a, b) => a - b);
   return Math.min(240, Math.max(140, 34 + 7.5 * (lengths[Math.floor(ids.length * 0.9)] ?? 0)));
 }
 

@@ -1,12 +1,10 @@
-import type { RunView } from "@planmesh/client/view";
-import type { Node, NodeProps } from "@xyflow/react";
+import type { Node } from "@xyflow/react";
 import { clsx } from "clsx";
 import { ChevronDown, ChevronRight } from "lucide-react";
-import { memo, type ReactElement, type ReactNode } from "react";
+import type { ReactElement, ReactNode } from "react";
 import { openComponent } from "../data/route.ts";
-import { useRun, useShownState } from "../data/run-store.ts";
-import { firstLine } from "../format.ts";
-import { LOOKS, Mark } from "../parts/badges.tsx";
+import type { Tone } from "../parts/badges.tsx";
+import { nameOf } from "./tree.ts";
 
 export type ComponentNode = Node<{
   compact: boolean;
@@ -23,33 +21,26 @@ export type ComponentNode = Node<{
   toggle(id: string, open: boolean): void;
 }>;
 
-function tally(view: RunView, ids: string[], state: string): number {
-  return ids.filter((id) => view.components.get(id)?.state === state).length;
+interface NodeCardProps {
+  id: string;
+  data: ComponentNode["data"];
+  tone: Tone | "plain";
+  /** How it stands, in a word or two, and as an icon. */
+  state: string;
+  mark: ReactNode;
+  /** A second icon, after its name. */
+  flag?: ReactNode;
+  purpose: string;
+  remark: string;
+  /** Stands for what is below it while it is collapsed. */
+  summary: ReactNode;
 }
 
-/** A collapsed component must not hide a failure. */
-function Hidden({ ids }: { ids: string[] }): ReactElement {
-  const { view } = useRun((store) => `${tally(store.view, ids, "accepted")} ${tally(store.view, ids, "failed")}`);
-  return (
-    <>
-      {tally(view, ids, "failed") > 0 && <Mark status="failed" />}
-      {tally(view, ids, "accepted")}/{ids.length}
-      <ChevronRight aria-hidden />
-    </>
-  );
-}
-
-export const NodeCard = memo(({ id, data }: NodeProps<ComponentNode>): ReactNode => {
-  const component = useRun(({ view }) => view.components.get(id)).view.components.get(id);
-  const state = useShownState(id);
-  if (!component || !state) return null;
+export function NodeCard({ id, data, tone, state, mark, flag, purpose, remark, summary }: NodeCardProps): ReactElement {
   const { compact, hidden, foldable, chosen, linked, faded, entry, toggle } = data;
-  const { detail, contract, story } = component;
   const collapsed = hidden.length > 0;
-  const attempts = story.findLast((event) => event.type === "planmesh.code.written")?.data.round ?? 0;
-  const remark = firstLine(detail) || (attempts > 1 ? `${attempts} attempts` : (contract.kind ?? ""));
   return (
-    <div className={clsx("node", LOOKS[state].tone, { compact, chosen, linked, faded, collapsed })}>
+    <div className={clsx("node", tone, { compact, chosen, linked, faded, collapsed })}>
       <button
         type="button"
         className="stack node-body"
@@ -57,16 +48,17 @@ export const NodeCard = memo(({ id, data }: NodeProps<ComponentNode>): ReactNode
         tabIndex={entry ? 0 : -1}
         aria-label={`${id}: ${state}`}
         aria-pressed={chosen}
-        title={[`${id}: ${state}`, contract.purpose, remark].filter(Boolean).join("\n")}
+        title={[`${id}: ${state}`, purpose, remark].filter(Boolean).join("\n")}
         onClick={() => openComponent(chosen ? undefined : id)}
       >
         <span className="row node-name">
-          <Mark status={state} />
-          <span className="clip">{id}</span>
+          {mark}
+          <span className="clip">{nameOf(id)}</span>
+          {flag}
         </span>
         {!compact && (
           <>
-            <span className="clip muted">{contract.purpose}</span>
+            <span className="clip muted">{purpose}</span>
             <span className="clip muted">
               <span className="toned">{state}</span>
               {remark && `${state === "waiting" || state === "blocked" ? "" : " ·"} ${remark}`}
@@ -82,9 +74,10 @@ export const NodeCard = memo(({ id, data }: NodeProps<ComponentNode>): ReactNode
           aria-label={`${collapsed ? "Expand" : "Collapse"} ${id}`}
           onClick={() => toggle(id, collapsed)}
         >
-          {collapsed ? <Hidden ids={hidden} /> : <ChevronDown aria-hidden />}
+          {collapsed && summary}
+          {collapsed ? <ChevronRight aria-hidden /> : <ChevronDown aria-hidden />}
         </button>
       )}
     </div>
   );
-});
+}

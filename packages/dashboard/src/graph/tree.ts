@@ -81,3 +81,10 @@ export function shownBranches(forest: Forest, { toggled, openDepth, selected, on
   }
   return branches(forest.roots, 0);
 }
+
+export type Components = ReadonlyMap<string, { contract: Component }>;
+
+/** A module is named by its path, and drawn under its folder, so its last part is enough there. */
+export function nameOf(id: string): string {
+  return /[^/]+\/?$/.exec(id)?.[0] ?? id;
+}

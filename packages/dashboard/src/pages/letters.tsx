@@ -27,14 +27,28 @@ function WholeMessage({ id }: { id: string }): ReactElement {
 
 function Letter({ letter }: { letter: DeadLetter }): ReactElement {
   const [open, setOpen] = useState(false);
-  const { id, subject, error, deliveries, time, task } = letter;
+  const { id, subject, error, deliveries, time, task, kind, component } = letter;
   return (
-    <article className="card" aria-label={`Dead letter ${id}`}>
+    <article
+      className="card"
+      aria-label={`Dead letter ${id}${kind ? `: ${kind} of ${component ?? "the project"}` : ""}`}
+    >
       <header className="sheet-head">
         <dl className="figures">
-          <Figure label="Subject">
-            <code>{subject}</code>
-          </Figure>
+          {kind ? (
+            <Figure label="Task">
+              {kind} ({task?.task})
+            </Figure>
+          ) : (
+            <Figure label="Subject">
+              <code>{subject}</code>
+            </Figure>
+          )}
+          {task && component && (
+            <Figure label="Component">
+              <a href={runLink(task.run, "", { component })}>{component}</a>
+            </Figure>
+          )}
           {task && (
             <Figure label="Run">
               <a href={runLink(task.run)}>{task.run}</a>

@@ -1,12 +1,14 @@
 import type { ReactElement } from "react";
 import { post } from "../data/api.ts";
 import { go, runLink } from "../data/route.ts";
-import { BudgetFields, Field, Form, TextField, type Typed, typedBudget } from "../parts/forms.tsx";
+import { BudgetFields, ModelField, typedBudget, typedRequest } from "../parts/fields.tsx";
+import { Field, Form, TextField, type Typed } from "../parts/forms.tsx";
 import { Page } from "./page.tsx";
 
-async function submit(typed: Typed): Promise<void> {
-  const { run } = await post<"submit">("runs", {
-    text: typed("text") ?? "",
+async function submit(typed: Typed, run: string): Promise<void> {
+  await post<"submit">("runs", {
+    run,
+    text: typedRequest(typed),
     target: typed("target")?.trim().toLowerCase(),
     model: typed("model")?.trim(),
     yes: typed("yes") !== undefined,
@@ -18,11 +20,11 @@ async function submit(typed: Typed): Promise<void> {
 export function NewRunPage(): ReactElement {
   return (
     <Page narrow title="New build" about="Say what you want in plain words. Examples of input and output help most.">
-      <Form verb="Build" send={submit}>
+      <Form verb="Build" draft="build" send={submit}>
         <TextField label="Requirement" name="text" rows={10} required autoFocus />
         <div className="fields">
           <Field label="Target" name="target" placeholder="Taken from the requirement" />
-          <Field label="Model" name="model" placeholder="The workers' own" />
+          <ModelField />
           <BudgetFields />
         </div>
         <Field label="Ask nothing: the planner records its assumptions" name="yes" type="checkbox" />

@@ -2,8 +2,8 @@ import type { Pause, RunSummary } from "@planmesh/contracts";
 import { type ReactElement, useState } from "react";
 import { usePolled } from "../data/queries.ts";
 import { runLink } from "../data/route.ts";
-import { formatDate, formatDuration, formatTokens, formatUsd } from "../format.ts";
-import { Badge, Bar } from "../parts/badges.tsx";
+import { firstLine, formatDate, formatDuration, formatTokens, formatUsd } from "../format.ts";
+import { Badge, Bar, verdictOf } from "../parts/badges.tsx";
 import { Button } from "../parts/buttons.tsx";
 import { Empty, Loaded } from "../parts/notes.tsx";
 import { numeric, Table } from "../parts/table.tsx";
@@ -19,7 +19,7 @@ const WAITS: Record<Pause["reason"], string> = {
 };
 
 function RunRow({ summary }: { summary: RunSummary }): ReactElement {
-  const { run, title, kind, status, accepted, pause, components, spending, startedAt, endedAt } = summary;
+  const { run, title, kind, status, accepted, pause, fault, components, spending, startedAt, endedAt } = summary;
   return (
     <tr>
       <td className="wide">
@@ -27,12 +27,13 @@ function RunRow({ summary }: { summary: RunSummary }): ReactElement {
           {title || run}
         </a>
         <span className="clip muted small">
+          {pause && <span className="toned warn">Waits {WAITS[pause.reason]} · </span>}
+          {fault && status === "running" && <span className="toned warn">{firstLine(fault)} · </span>}
           {kind} · {run}
-          {pause && ` · waits ${WAITS[pause.reason]}`}
         </span>
       </td>
       <td>
-        <Badge status={accepted ? "signed off" : status} />
+        <Badge status={accepted ? "signed off" : (verdictOf(summary) ?? status)} />
       </td>
       <td>
         <span className="gauge">
@@ -47,7 +48,9 @@ function RunRow({ summary }: { summary: RunSummary }): ReactElement {
           {components.failed > 0 && `, ${components.failed} failed`}
         </span>
       </td>
-      <td className="number">{formatTokens(spending)}</td>
+      <td className="number" data-unit="tokens">
+        {formatTokens(spending)}
+      </td>
       <td className="number">{formatUsd(spending.costUsd)}</td>
       <td className="number">{formatDuration((endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt))}</td>
       <td className="number muted">{formatDate(startedAt)}</td>
@@ -69,7 +72,10 @@ export function RunsPage(): ReactElement {
               </a>
             </Empty>
           ) : (
-            <Table columns={["Run", "Status", "Accepted", ...numeric("Tokens", "Cost", "Time", "Started")]}>
+            <Table
+              className="runs"
+              columns={["Run", "Status", "Accepted", ...numeric("Tokens", "Cost", "Time", "Started")]}
+            >
               {runs.map((summary) => (
                 <RunRow key={summary.run} summary={summary} />
               ))}

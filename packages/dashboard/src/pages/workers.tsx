@@ -40,7 +40,7 @@ export function WorkersPage(): ReactElement {
     <Page title="Queues and workers" about="Each role has one queue of tasks, which its workers share across all runs.">
       <Loaded query={usePolled<"queues">("queues")}>
         {({ queues, workers }) => (
-          <Table columns={["Role", ...numeric("Waiting", "In hand"), "Workers"]}>
+          <Table className="workers" columns={["Role", ...numeric("Waiting", "In hand"), "Workers"]}>
             {queues.map((queue) => (
               <QueueRow key={queue.role} queue={queue} workers={workers.filter(({ role }) => role === queue.role)} />
             ))}

@@ -1,5 +1,5 @@
 import type { ShownState } from "@planmesh/client/view";
-import type { ChangeState, RequirementEvidence, RunStatus } from "@planmesh/contracts";
+import type { ChangeState, RequirementEvidence, RunResult, RunStatus } from "@planmesh/contracts";
 import {
   BadgeCheck,
   Ban,
@@ -11,17 +11,31 @@ import {
   CircleX,
   Eye,
   FlaskConical,
+  GitCommitHorizontal,
   GitFork,
   type LucideIcon,
+  MailX,
   PenLine,
+  RotateCw,
+  ShieldAlert,
+  ShieldCheck,
   Stethoscope,
   Wrench,
 } from "lucide-react";
 import type { ReactElement } from "react";
 
 export type Tone = "idle" | "busy" | "warn" | "good" | "bad";
+type Verdict = "verified" | "partly verified";
 export type Status =
-  ShownState | ChangeState | RunStatus | RequirementEvidence["status"] | "signed off" | "passed" | "skipped";
+  | ShownState
+  | ChangeState
+  | RunStatus
+  | RequirementEvidence["status"]
+  | Verdict
+  | "delivered"
+  | "signed off"
+  | "passed"
+  | "skipped";
 
 /** Each has a shape and a word as well as a colour. */
 export const LOOKS: Record<Status, { Icon: LucideIcon; tone: Tone }> = {
@@ -36,6 +50,11 @@ export const LOOKS: Record<Status, { Icon: LucideIcon; tone: Tone }> = {
   failed: { Icon: CircleX, tone: "bad" },
   blocked: { Icon: Ban, tone: "idle" },
   stopped: { Icon: CircleSlash, tone: "idle" },
+  retrying: { Icon: RotateCw, tone: "warn" },
+  stuck: { Icon: MailX, tone: "bad" },
+  verified: { Icon: ShieldCheck, tone: "good" },
+  "partly verified": { Icon: ShieldAlert, tone: "warn" },
+  delivered: { Icon: GitCommitHorizontal, tone: "good" },
   running: { Icon: CirclePlay, tone: "busy" },
   paused: { Icon: CirclePause, tone: "warn" },
   succeeded: { Icon: CircleCheck, tone: "good" },
@@ -61,12 +80,25 @@ export const STATE_ORDER: ShownState[] = [
   "planning",
   "repairing",
   "diagnosing",
+  "retrying",
+  "stuck",
   "paused",
   "stopped",
   "failed",
   "blocked",
   "waiting",
 ];
+
+/** What was asked for and not done, or could not be checked. */
+export function missingFrom(result: RunResult | undefined): string[] {
+  return [...(result?.unmet ?? []), ...(result?.unchecked ?? []), ...(result?.evidence?.unchecked ?? [])];
+}
+
+/** How far the tests vouch for a run that has succeeded. */
+export function verdictOf({ result }: { result?: RunResult | undefined }): Verdict | undefined {
+  if (!result?.verified) return undefined;
+  return missingFrom(result).length > 0 ? "partly verified" : "verified";
+}
 
 export function Mark({ status }: { status: Status }): ReactElement {
   const { Icon, tone } = LOOKS[status];

@@ -7,12 +7,13 @@ import { createLowlight } from "lowlight";
 import { createElement, memo, type ReactElement, type ReactNode } from "react";
 import { call } from "../data/api.ts";
 import { visible } from "../data/visible.ts";
-import { counted, diffLines } from "../format.ts";
+import { counted, type DiffLine } from "../format.ts";
 import { Loaded } from "./notes.tsx";
 
 const highlighter = createLowlight({ json, python, typescript, yaml });
 const HIGHLIGHTED_CHARACTERS = 40_000;
-const SHOWN_CHARACTERS = 300_000;
+export const SHOWN_CHARACTERS = 300_000;
+const SHOWN_DIFF_LINES = 3_000;
 
 type Token = ReturnType<typeof highlighter.highlight>["children"][number];
 
@@ -39,12 +40,27 @@ export const Code = memo(({ text, path }: { text: string; path: string }): React
   );
 });
 
-export function Diff({ diff }: { diff: string }): ReactElement {
-  const rows = diffLines(diff).map(({ kind, text }) => createElement("span", { className: kind }, `${text}\n`));
-  return <pre className="diff">{createElement("code", null, ...rows)}</pre>;
+export function DiffLines({ lines }: { lines: readonly DiffLine[] }): ReactElement {
+  const shown = lines.slice(0, SHOWN_DIFF_LINES);
+  const rows = shown.map(({ kind, text }) => createElement("span", { className: kind }, `${text}\n`));
+  return (
+    <>
+      <pre className="diff">{createElement("code", null, ...rows)}</pre>
+      {lines.length > shown.length && <p className="muted">And {counted(lines.length - shown.length, "more line")}.</p>}
+    </>
+  );
 }
 
-async function readFile(run: string, hash: string): Promise<{ text?: string; bytes: number }> {
+export function LineCounts({ lines }: { lines: readonly DiffLine[] }): ReactElement {
+  const count = (kind: string): number => lines.filter((line) => line.kind === kind).length;
+  return (
+    <>
+      <span className="toned good">+{count("added")}</span> <span className="toned bad">−{count("removed")}</span>
+    </>
+  );
+}
+
+export async function readFile(run: string, hash: string): Promise<{ text?: string; bytes: number }> {
   const response = await call(`api/runs/${run}/blobs/${hash}`);
   const content = await response.blob();
   if (!content.type.startsWith("text/")) return { bytes: content.size };

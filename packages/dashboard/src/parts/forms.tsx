@@ -1,7 +1,15 @@
-import type { RunLimits } from "@planmesh/contracts";
 import { useMutation } from "@tanstack/react-query";
 import type { LucideIcon } from "lucide-react";
-import { type ComponentProps, type ReactElement, type ReactNode, useId, useRef } from "react";
+import {
+  type ComponentProps,
+  type KeyboardEvent,
+  type ReactElement,
+  type ReactNode,
+  useId,
+  useLayoutEffect,
+  useRef,
+} from "react";
+import { type Draft, loadDraft, newDraft, storeDraft } from "../data/drafts.ts";
 import { queryClient } from "../data/queries.ts";
 import { Button } from "./buttons.tsx";
 import { Problem } from "./notes.tsx";
@@ -12,35 +20,86 @@ export type Typed = (name: string) => string | undefined;
 interface FormProps {
   /** The word on the button that sends it. */
   verb: string;
-  send(typed: Typed): Promise<unknown>;
+  /** `run` is a name for the run that it starts, if it starts one. It changes only with what is typed. */
+  send(typed: Typed, run: string): Promise<unknown>;
+  /** Under this key, what is typed is kept until it has been sent. */
+  draft?: string;
   children?: ReactNode;
   /** More buttons. */
   beside?: ReactNode;
 }
 
+function fieldsOf(form: HTMLFormElement): Draft["fields"] {
+  return Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value)]));
+}
+
+function fill(form: HTMLFormElement, { fields }: Draft): void {
+  for (const field of form.querySelectorAll<HTMLInputElement>("input, textarea")) {
+    if (field.type === "checkbox") field.checked = field.name in fields;
+    else field.value = fields[field.name] ?? field.value;
+  }
+}
+
+/** Enter alone sends only a form of one field, since in any other it is pressed to go on to the next. */
+function sendOnEnter(event: KeyboardEvent<HTMLFormElement>): void {
+  const { key, ctrlKey, metaKey, target, currentTarget: form } = event;
+  if (key !== "Enter") return;
+  const isOneOfSeveral = target instanceof HTMLInputElement && form.querySelectorAll("input, textarea").length > 1;
+  if (ctrlKey || metaKey || isOneOfSeveral) event.preventDefault();
+  if ((ctrlKey || metaKey) && !event.repeat) form.requestSubmit();
+}
+
 /** Keeps what was typed when the request is refused, and shows the reason. Ctrl+Enter sends it. */
-export function Form({ verb, send, children, beside }: FormProps): ReactElement {
+export function Form({ verb, send, draft: key, children, beside }: FormProps): ReactElement {
+  const form = useRef<HTMLFormElement>(null);
+  const draft = useRef<Draft>(undefined);
+  const isSending = useRef(false);
+  const keep = (next: Draft | undefined): void => {
+    draft.current = next;
+    if (key) storeDraft(key, next);
+  };
+  useLayoutEffect(() => {
+    draft.current = key ? loadDraft(key) : undefined;
+    if (form.current && draft.current) fill(form.current, draft.current);
+  }, [key]);
   const { mutate, error, isPending } = useMutation({
-    mutationFn: (fields: FormData) =>
-      send((name) => (String(fields.get(name) ?? "").trim() ? String(fields.get(name)) : undefined)),
-    onSuccess: () => void queryClient.invalidateQueries(),
+    mutationFn: ({ fields, run }: Draft) => send((name) => (fields[name]?.trim() ? fields[name] : undefined), run),
+    onSuccess: () => {
+      keep(undefined);
+      form.current?.reset();
+      void queryClient.invalidateQueries();
+    },
+    onSettled: () => {
+      isSending.current = false;
+    },
   });
   return (
     <form
       className="form"
+      ref={form}
+      noValidate
+      onInput={(event) => keep(newDraft(fieldsOf(event.currentTarget)))}
       onSubmit={(event) => {
         event.preventDefault();
         event.stopPropagation();
-        if (!isPending) mutate(new FormData(event.currentTarget));
+        if (isSending.current) return;
+        isSending.current = true;
+        const sent = { ...(draft.current ?? newDraft()), fields: fieldsOf(event.currentTarget) };
+        keep(sent);
+        mutate(sent);
       }}
-      onKeyDown={(event) => {
-        if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.currentTarget.requestSubmit();
-      }}
+      onKeyDown={sendOnEnter}
     >
       {children}
       <Problem error={error} />
       <div className="buttons">
-        <Button primary type="submit" aria-disabled={isPending}>
+        {/* By the second click of a double one, this may be another form's button. */}
+        <Button
+          primary
+          type="submit"
+          aria-disabled={isPending}
+          onClick={(event) => event.detail > 1 && event.preventDefault()}
+        >
           {verb}
         </Button>
         {beside}
@@ -68,7 +127,11 @@ export function Ask({ label, title, Icon, primary, send, ...form }: AskProps): R
       </Button>
       <dialog ref={dialog} aria-labelledby={heading}>
         <h2 id={heading}>{title}</h2>
-        <Form {...form} send={(typed) => send(typed).then(close)} beside={<Button onClick={close}>Close</Button>} />
+        <Form
+          {...form}
+          send={(typed, run) => send(typed, run).then(close)}
+          beside={<Button onClick={close}>Close</Button>}
+        />
       </dialog>
     </>
   );
@@ -90,24 +153,4 @@ export function TextField({ label, ...area }: { label: string } & ComponentProps
       <textarea rows={4} {...area} />
     </label>
   );
-}
-
-export function BudgetFields({ limits = {} }: { limits?: RunLimits }): ReactElement {
-  const field = (name: "maxTokens" | "maxCost"): ComponentProps<"input"> => ({
-    name,
-    type: "number",
-    min: 0,
-    placeholder: String(limits[name] ?? "No limit"),
-  });
-  return (
-    <>
-      <Field label="Token budget" {...field("maxTokens")} />
-      <Field label="Cost budget, in dollars" step="any" {...field("maxCost")} />
-    </>
-  );
-}
-
-export function typedBudget(typed: Typed): RunLimits {
-  const number = (name: string): number | undefined => (typed(name) ? Number(typed(name)) : undefined);
-  return { maxTokens: number("maxTokens"), maxCost: number("maxCost") };
 }

@@ -1,6 +1,7 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { TriangleAlert } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
+import type { Tone } from "./badges.tsx";
 
 export function Empty({ title, children }: { title: string; children?: ReactNode }): ReactElement {
   return (
@@ -51,5 +52,14 @@ export function Figure({ label, children }: { label: string; children: ReactNode
       <dt>{label}</dt>
       <dd>{children}</dd>
     </div>
+  );
+}
+
+export function Notice({ title, tone, children }: { title: string; tone: Tone; children: ReactNode }): ReactElement {
+  return (
+    <section className={`notice ${tone}`} aria-label={title}>
+      <h2>{title}</h2>
+      {children}
+    </section>
   );
 }

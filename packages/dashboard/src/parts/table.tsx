@@ -1,7 +1,7 @@
-import type { ComponentProps, ReactElement } from "react";
+import { type ComponentProps, createElement, type ReactElement } from "react";
 
 /** A column's heading, alone or with the attributes of its cell. */
-type Column = string | (ComponentProps<"th"> & { children: string });
+export type Column = string | ComponentProps<"th">;
 
 export const numeric = (...headings: string[]): Column[] =>
   headings.map((children) => ({ children, className: "number" }));
@@ -10,13 +10,7 @@ export function Table({ columns, children, ...rest }: ComponentProps<"table"> & 
   const cells = columns.map((column) => (typeof column === "string" ? { children: column } : column));
   return (
     <table {...rest}>
-      <thead>
-        <tr>
-          {cells.map((cell) => (
-            <th key={cell.children} {...cell} />
-          ))}
-        </tr>
-      </thead>
+      <thead>{createElement("tr", null, ...cells.map((cell) => createElement("th", cell)))}</thead>
       <tbody>{children}</tbody>
     </table>
   );

@@ -1,19 +1,21 @@
-import { addSpending, NO_SPENDING, type RunEvent, type Spending } from "@planmesh/contracts";
-import { type ReactElement, type ReactNode, useState } from "react";
+import { addSpending, type EventData, NO_SPENDING, type RunEvent, type Spending } from "@planmesh/contracts";
+import type { ReactElement, ReactNode } from "react";
 import { useRun } from "../data/run-store.ts";
 import { counted, formatNumber, formatUsd, tokensOf } from "../format.ts";
 import { Bar } from "../parts/badges.tsx";
-import { Button } from "../parts/buttons.tsx";
 import { ComponentLink } from "../parts/links.tsx";
-import { numeric, Table } from "../parts/table.tsx";
+import { Breakdown } from "./breakdown.tsx";
+import { assumedOf, assumedText } from "./budget.ts";
 
-const ROWS_AT_FIRST = 20;
-
-function byKind(events: readonly RunEvent[]): [string, Spending][] {
+/** Every call is in exactly one row, so the rows add up to the run's spending. */
+function spendingBy(
+  events: readonly RunEvent[],
+  keyOf: (call: EventData<"call.settled">) => string,
+): [string, Spending][] {
   const sums = new Map<string, Spending>();
   for (const { type, data } of events) {
     if (type === "planmesh.call.settled")
-      sums.set(data.kind, addSpending(sums.get(data.kind) ?? NO_SPENDING, data.spending));
+      sums.set(keyOf(data), addSpending(sums.get(keyOf(data)) ?? NO_SPENDING, data.spending));
   }
   return [...sums];
 }
@@ -21,12 +23,13 @@ function byKind(events: readonly RunEvent[]): [string, Spending][] {
 interface BudgetProps {
   label: string;
   used: number | null;
+  assumed: number;
   limit: number | undefined;
   format(value: number): string;
   children: ReactNode;
 }
 
-function Budget({ label, used, limit, format, children }: BudgetProps): ReactElement {
+function Budget({ label, used, assumed, limit, format, children }: BudgetProps): ReactElement {
   return (
     <section className="card budget">
       <h3>{label}</h3>
@@ -38,37 +41,15 @@ function Budget({ label, used, limit, format, children }: BudgetProps): ReactEle
         </span>
       </p>
       {limit !== undefined && used !== null && (
-        <Bar parts={[[used > limit * 0.9 ? "warn" : "busy", used]]} total={limit} />
+        <Bar
+          parts={[
+            ["busy", used],
+            ["warn", assumed],
+          ]}
+          total={limit}
+        />
       )}
       <p className="muted small">{children}</p>
-    </section>
-  );
-}
-
-function Breakdown(props: { title: string; rows: [string, Spending][]; name(key: string): ReactNode }): ReactElement {
-  const [all, setAll] = useState(false);
-  const rows = props.rows.filter(([, { calls }]) => calls > 0).sort(([, a], [, b]) => tokensOf(b) - tokensOf(a));
-  const most = rows[0] ? tokensOf(rows[0][1]) : 0;
-  return (
-    <section>
-      <Table
-        className="dense"
-        columns={[{ children: props.title, colSpan: 2 }, ...numeric("Calls", "In", "Out", "Cost")]}
-      >
-        {rows.slice(0, all ? undefined : ROWS_AT_FIRST).map(([key, spending]) => (
-          <tr key={key}>
-            <th scope="row">{props.name(key)}</th>
-            <td className="wide">
-              <Bar parts={[["busy", tokensOf(spending)]]} total={most} />
-            </td>
-            <td className="number">{formatNumber(spending.calls)}</td>
-            <td className="number">{formatNumber(spending.inputTokens)}</td>
-            <td className="number">{formatNumber(spending.outputTokens)}</td>
-            <td className="number">{formatUsd(spending.costUsd)}</td>
-          </tr>
-        ))}
-      </Table>
-      {!all && rows.length > ROWS_AT_FIRST && <Button onClick={() => setAll(true)}>Show all {rows.length}</Button>}
     </section>
   );
 }
@@ -76,6 +57,12 @@ function Breakdown(props: { title: string; rows: [string, Spending][]; name(key:
 export function CostView(): ReactElement {
   const { view, events } = useRun();
   const { spending, limits } = view;
+  const assumed = assumedOf(view);
+  const hasBudget = (limits.maxTokens ?? limits.maxCost) !== undefined;
+  const componentName = (id: string): ReactNode => {
+    if (view.components.has(id)) return <ComponentLink id={id} />;
+    return id ? `${id} (removed)` : "Planning";
+  };
   return (
     <div className="scroll">
       <div className="sheet">
@@ -83,24 +70,36 @@ export function CostView(): ReactElement {
           <Budget
             label={spending.estimated ? "Tokens, partly estimated" : "Tokens"}
             used={tokensOf(spending)}
+            assumed={assumed.tokens}
             limit={limits.maxTokens}
             format={formatNumber}
           >
             {formatNumber(spending.inputTokens)} in ({formatNumber(spending.cachedTokens)} cached) and{" "}
             {formatNumber(spending.outputTokens)} out
           </Budget>
-          <Budget label="Cost" used={spending.costUsd} limit={limits.maxCost} format={formatUsd}>
+          <Budget
+            label="Cost"
+            used={spending.costUsd}
+            assumed={assumed.costUsd}
+            limit={limits.maxCost}
+            format={formatUsd}
+          >
             {counted(spending.calls, "call")}
             {spending.models.length > 0 && ` to ${spending.models.join(", ")}`}
             {spending.costUsd === null && ". Set PLANMESH_PRICE to see what they cost."}
           </Budget>
         </div>
+        {hasBudget && (
+          <p className="muted">
+            {assumedText(view)} A call in flight holds the most that it could take, until it ends.
+          </p>
+        )}
         <div className="columns">
-          <Breakdown title="By kind of task" rows={byKind(events)} name={(kind) => kind} />
+          <Breakdown title="By kind of task" rows={spendingBy(events, ({ kind }) => kind)} name={(kind) => kind} />
           <Breakdown
             title="By component"
-            rows={[...view.components].map(([id, component]) => [id, component.spending])}
-            name={(id) => <ComponentLink id={id} />}
+            rows={spendingBy(events, ({ component = "" }) => component)}
+            name={componentName}
           />
         </div>
       </div>

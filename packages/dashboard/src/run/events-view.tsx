@@ -1,7 +1,8 @@
 import type { RunEvent } from "@planmesh/contracts";
 import { type ReactElement, useState } from "react";
 import { useRun } from "../data/run-store.ts";
-import { counted, formatClock } from "../format.ts";
+import { counted, formatClock, formatNumber } from "../format.ts";
+import { Toggle } from "../parts/buttons.tsx";
 import { Code } from "../parts/code.tsx";
 import { ComponentLink } from "../parts/links.tsx";
 import { Rows } from "../parts/rows.tsx";
@@ -18,7 +19,11 @@ function gist({ data }: RunEvent): string {
 }
 
 export function EventsView(): ReactElement {
-  const { events } = useRun();
+  const { events: all } = useRun();
+  // The newest come first, so a list that took each as it came would slide away under its reader.
+  const [held, setHeld] = useState<number | undefined>(all.length);
+  const events = all.slice(0, held);
+  const newer = all.length - events.length;
   const [search, setSearch] = useState("");
   const [open, setOpen] = useState<RunEvent>();
   const shown = search
@@ -32,6 +37,14 @@ export function EventsView(): ReactElement {
           {search && `${shown.length} of `}
           {counted(events.length, "event")}, newest first
         </span>
+        <Toggle pressed={held === undefined} onClick={() => setHeld(held === undefined ? all.length : undefined)}>
+          Follow
+        </Toggle>
+        {newer > 0 && (
+          <button type="button" className="chip toned busy" onClick={() => setHeld(all.length)}>
+            Show {formatNumber(newer)} newer
+          </button>
+        )}
       </div>
       <div className="events">
         <Rows label="Events" items={shown.toReversed()} heightOf={() => 28}>

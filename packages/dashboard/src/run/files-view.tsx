@@ -1,5 +1,5 @@
 import { GRAPH_FILE, type Manifest } from "@planmesh/contracts";
-import { type ReactElement, useState } from "react";
+import { type ReactElement, useMemo, useState } from "react";
 import { useStaged } from "../data/queries.ts";
 import { linkWith, useRoute } from "../data/route.ts";
 import { useRun } from "../data/run-store.ts";
@@ -13,7 +13,7 @@ import { matches, Search } from "../parts/search.tsx";
 function Browser({ run, files }: { run: string; files: Manifest }): ReactElement {
   const route = useRoute();
   const [search, setSearch] = useState("");
-  const paths = Object.keys(files).sort();
+  const paths = useMemo(() => Object.keys(files).sort(), [files]);
   const open = paths.find((path) => path === (route.query.get("file") ?? GRAPH_FILE));
   return (
     <div className="files">

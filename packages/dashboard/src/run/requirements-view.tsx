@@ -64,7 +64,7 @@ const Evidence = memo(({ report }: { report: Report }): ReactElement => {
         </h2>
         <Search label="Find a requirement" value={search} onChange={setSearch} />
       </header>
-      <Table className="topped" columns={["Id", "Requirement", "Status", "Evidence"]}>
+      <Table className="topped requirements" columns={["Id", "Requirement", "Status", "Evidence"]}>
         {shown.slice(0, rows).map((requirement) => (
           <RequirementRow key={requirement.id} requirement={requirement} />
         ))}

@@ -1,7 +1,9 @@
-import { type ReactElement, useEffect, useState } from "react";
+import { type ReactElement, useEffect } from "react";
+import { ReviewView } from "../change/review-view.tsx";
 import { ComponentPanel } from "../component/panel.tsx";
 import { linkWith, useRoute } from "../data/route.ts";
-import { RunContext, RunStore, useRun } from "../data/run-store.ts";
+import { RunContext, useFollowed, useRun } from "../data/run-store.ts";
+import { isRestoredPlace } from "../data/token.ts";
 import { GraphView } from "../graph/graph-view.tsx";
 import { Tab } from "../parts/links.tsx";
 import { Empty } from "../parts/notes.tsx";
@@ -23,6 +25,8 @@ const VIEWS = [
   { name: "events", label: "Events", View: EventsView },
 ] as const;
 
+const CHANGE_VIEWS = [{ name: "review", label: "Review", View: ReviewView }, ...VIEWS] as const;
+
 const PROJECT_VIEWS = [
   { name: "queue", label: "Queue", View: QueueView },
   { name: "events", label: "Events", View: EventsView },
@@ -31,9 +35,13 @@ const PROJECT_VIEWS = [
 function Run(): ReactElement {
   const route = useRoute();
   const { connection, refusal, view } = useRun((store) => `${store.connection} ${store.refusal}`);
+  useEffect(() => {
+    // The last place may be of another system that was up at this address.
+    if (refusal && isRestoredPlace()) location.replace("#/");
+  }, [refusal]);
   if (refusal) return <Empty title="This run can't be shown">{refusal}</Empty>;
   if (connection === "loading") return <p className="empty">Loading…</p>;
-  const views = view.kind === "project" ? PROJECT_VIEWS : VIEWS;
+  const views = view.kind === "project" ? PROJECT_VIEWS : view.kind === "change" ? CHANGE_VIEWS : VIEWS;
   const current = views.find(({ name }) => name === route.view) ?? views[0];
   const component = route.query.get("component");
   return (
@@ -65,12 +73,7 @@ function Run(): ReactElement {
 }
 
 export function RunPage({ run }: { run: string }): ReactElement {
-  const [store] = useState(() => new RunStore(run));
-  useEffect(() => {
-    const leaving = new AbortController();
-    void store.follow(leaving.signal);
-    return () => leaving.abort();
-  }, [store]);
+  const store = useFollowed(run);
   return (
     <main className="column run">
       <RunContext value={store}>

@@ -41,7 +41,8 @@ function restsOf(events: readonly RunEvent[]): { from: number; to: number }[] {
 export function scheduleOf(view: RunView, events: readonly RunEvent[], now: number): Schedule {
   const rests = restsOf(events);
   const start = Date.parse(view.startedAt ?? "") || now;
-  const end = Math.max(view.status === "running" ? now : 0, Date.parse(view.updatedAt ?? "") || start);
+  // A call that was in flight is settled after the end, and that wait is no pause.
+  const end = Math.max(view.status === "running" ? now : 0, Date.parse(view.endedAt ?? view.updatedAt ?? "") || start);
   const pausedBy = (time: number): number =>
     rests.reduce((sum, { from, to }) => sum + Math.max(0, Math.min(to, time) - from), 0);
   const running = (time: number): number => time - start - pausedBy(time);

@@ -51,8 +51,8 @@ export function proposeChange(
     );
     return [];
   }
-  const { edits, rewrites: stale } =
-    tried && edit ? describeGraphEdit(draft, tried, edit) : { edits: [], rewrites: [] };
+  const described = tried && edit && describeGraphEdit(draft, tried, edit);
+  const { edits = [], contracts, rewrites: stale = [] } = described ?? {};
   const inSteps = plan?.steps.flatMap(({ files, tests }) => [...files, ...tests]) ?? [];
   const rewrites = stale.filter(({ id }) => !inSteps.some((path) => draft.find("claim", fileClaim(path)) === id));
   if (!plan && rewrites.length === 0 && !edits.some((line) => /^. ((dev)?package|need): /i.test(line))) {
@@ -65,6 +65,7 @@ export function proposeChange(
     ...(plan && { ...plan, steps: nameSteps(draft, plan) }),
     summary: (edit ?? plan)?.summary ?? "",
     edits,
+    contracts,
     rewrites,
     estimate: estimateOf(draft.run.spending, writers + 3 * rewrites.length),
   };

@@ -23,8 +23,10 @@ export function once(draft: Draft, obey: () => void): void {
   draft.patchRun({ commands: [...draft.run.commands, cause].slice(-COMMANDS_REMEMBERED) });
 }
 
-export function answer(draft: Draft, given: readonly string[]): void {
+export function answer(draft: Draft, given: readonly string[], round?: number): void {
   const { questions, run } = draft.run;
+  if (round !== undefined && round !== draft.workflow.questionRounds)
+    throw new InputError(`These answers are not to the latest questions of run ${run}. Read those, and answer again.`);
   if (questions.length === 0) throw new InputError(`Run ${run} has no open questions.`);
   if (given.length > questions.length)
     throw new InputError(`There are ${given.length} answers to ${questions.length} questions.`);
@@ -73,12 +75,15 @@ function resetFailures(draft: Draft): void {
   touchAll(draft);
 }
 
-export function resume(draft: Draft, request: ReceivedOf<"resume">): void {
+/** `budget` is the operator's, which a run goes back to when it gives up its own. */
+export function resume(draft: Draft, request: ReceivedOf<"resume">, budget: RunLimits = {}): void {
   const { run, status, limits, questions, proposal } = draft.run;
   if (status === "cancelled") throw new InputError(`Run ${run} was cancelled. Start a new one.`);
   if (status === "succeeded") return;
   const yes = request.yes ?? draft.run.yes;
-  draft.patchRun({ limits: { ...limits, ...RunLimits.parse(request) }, yes, model: request.model ?? draft.run.model });
+  const given = RunLimits.parse(request.maxCost === null ? { ...request, maxCost: budget.maxCost } : request);
+  const model = request.model === null ? undefined : (request.model ?? draft.run.model);
+  draft.patchRun({ limits: { ...limits, ...given }, yes, model });
   if (request.workersLost) lapsePermits(draft, Number.POSITIVE_INFINITY);
   if (questions.length > 0 || proposal) {
     if (yes && proposal) approve(draft);
@@ -91,7 +96,10 @@ export function resume(draft: Draft, request: ReceivedOf<"resume">): void {
 }
 
 export function lettersOf(draft: Draft): DeadLetter[] {
-  return draft.ids("task").flatMap((id) => draft.get("task", id).letter ?? []);
+  return draft.ids("task").flatMap((id) => {
+    const { letter, kind, component } = draft.get("task", id);
+    return letter ? { ...letter, kind, component } : [];
+  });
 }
 
 /** Replays or drops the run's dead letters, or the one that is named, and gives their ids. */

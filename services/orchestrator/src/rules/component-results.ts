@@ -29,7 +29,8 @@ export function onWritten(draft: Draft, id: string, result: Extract<TaskResult, 
     draft.patchWork(id, { spare: result.firstDraft && { files: result.firstDraft, isShaped: false } });
   draft.transition(id, { type: "written", side });
   if (strongerAvailable !== draft.workflow.strongerAvailable) draft.patchWorkflow({ strongerAvailable });
-  draft.emit(`${side}.written`, { component: id, round: draft.get("schedule", id).rounds[side] ?? 0, files, diff });
+  const round = draft.get("schedule", id).rounds[side] ?? 0;
+  draft.emit(`${side}.written`, { component: id, round, files, removed: result.removed, diff });
 }
 
 export function onVerified(draft: Draft, id: string, key: string, result: VerifyResult): void {

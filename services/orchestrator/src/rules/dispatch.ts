@@ -1,7 +1,7 @@
 import { traceparentOf } from "@planmesh/bus";
 import { DEFAULT_CONCURRENCY, ROLE_OF, SUBJECTS, Task } from "@planmesh/contracts";
 import type { Draft } from "./draft.ts";
-import { countIssued, setTaskStatus } from "./schedule.ts";
+import { countIssued, noteFault, setTaskStatus } from "./schedule.ts";
 import { LANES, type Lane, type Run } from "./state.ts";
 import { inputOf } from "./task-inputs.ts";
 
@@ -24,6 +24,7 @@ export function issue(draft: Draft, id: string): void {
   const attempt = earlier + 1;
   draft.patch("task", id, { attempt });
   setTaskStatus(draft, id, { status: "issued" });
+  noteFault(draft, id, undefined);
   const whole = inputOf(draft, record);
   const text = JSON.stringify(whole);
   const input = text.length > INLINE_INPUT_CHARACTERS ? { kind: "stored", hash: draft.store(text) } : whole;

@@ -1,6 +1,15 @@
 import { type Graph, type GraphEdit, LIMITS, type Manifest, type Proposal } from "@planmesh/contracts";
 import { canonical } from "@planmesh/contracts/hash";
-import { applyEdit, describeEdit, filesOf, inputsOf, pathsOf, staleness, visibleFrom } from "@planmesh/graph";
+import {
+  applyEdit,
+  contractChanges,
+  describeEdit,
+  filesOf,
+  inputsOf,
+  pathsOf,
+  staleness,
+  visibleFrom,
+} from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
 import { reasonsToWrite } from "./freshness.ts";
 import { define, graphOf, parentOf, remove, setPlan, usersOf } from "./graph-state.ts";
@@ -80,7 +89,7 @@ export function describeGraphEdit(
   draft: Draft,
   { before, after }: Edited,
   edit: GraphEdit,
-): Pick<Proposal, "edits" | "rewrites"> {
+): Pick<Proposal, "edits" | "contracts" | "rewrites"> {
   const rewrites = Object.entries(after.components).map(([id, contract]) => {
     const inputs = inputsOf("code", id, after, (other) => after.components[other]);
     const stale = staleness(draft.find("work", id)?.code, pathsOf(contract, "code"), inputs);
@@ -89,6 +98,7 @@ export function describeGraphEdit(
   });
   return {
     edits: describeEdit(before, after).slice(0, PROPOSAL_LINES),
+    contracts: contractChanges(before, after),
     rewrites: rewrites.filter(({ reasons }) => reasons.length > 0).slice(0, PROPOSAL_LINES),
   };
 }

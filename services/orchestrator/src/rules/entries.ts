@@ -38,7 +38,7 @@ function stateOf(draft: Draft, entry: Entry, awaited: Entry | undefined): [state
   if (holdOf(entry)?.for === "landing") return [draft.get("project").batch.includes(run) ? "merging" : "queued", ""];
   if (awaited) return ["waiting", `for "${titleOf(awaited, 60)}"`];
   if (order?.kind === "return") return ["working", `sent back: ${order.reason}`];
-  return [standing.isPlanned ? "working" : "planning", ""];
+  return [standing.isPlanned ? "working" : "planning", standing.fault ? `held up by a fault: ${standing.fault}` : ""];
 }
 
 /** A list of runs shows a project's changes where it shows another run's components. */

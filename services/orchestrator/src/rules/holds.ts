@@ -83,7 +83,7 @@ export function offer(draft: Draft, result: RunResult, files: Manifest): void {
 export function updateStanding(draft: Draft): void {
   const membership = draft.find("membership");
   if (!membership) return;
-  const { startedAt, status, pause, failure, questions, proposal, spending } = draft.run;
+  const { startedAt, status, pause, failure, fault, questions, proposal, spending } = draft.run;
   const detail = failure ?? questions[0]?.question ?? proposal?.summary ?? pause?.message ?? "";
   const news: Omit<Standing, "serial" | "spending"> = {
     startedAt,
@@ -92,6 +92,7 @@ export function updateStanding(draft: Draft): void {
     status,
     pause,
     detail: detail.slice(0, DETAIL_CHARACTERS),
+    fault,
     holds: membership.holds,
     hold: hasEnded(draft.run) ? undefined : membership.hold,
     isPlanned: draft.workflow.phase !== "changing",

@@ -1,6 +1,6 @@
 import { LIMITS, type ReceivedOf, type ReplyOf, type TaskKind } from "@planmesh/contracts";
 import type { Draft } from "./draft.ts";
-import { closeTask, currentTask, openTask, setTaskStatus } from "./schedule.ts";
+import { closeTask, currentTask, type DoneBy, openTask, setTaskStatus } from "./schedule.ts";
 
 /** The tasks that may have a command run. The others may only read documentation. */
 const MAY_RUN: readonly TaskKind[] = ["code", "diagnose"];
@@ -31,7 +31,7 @@ export function lookUp(draft: Draft, { key, request, ...reference }: ReceivedOf<
   return { answer: "wait" };
 }
 
-export function onLookedUp(draft: Draft, id: string, output: string, by?: Parameters<typeof closeTask>[2]): void {
+export function onLookedUp(draft: Draft, id: string, output: string, by?: DoneBy): void {
   const { askedBy } = draft.get("task", id);
   closeTask(draft, id, by);
   if (!askedBy) return;

@@ -1,5 +1,7 @@
 import {
   addSpending,
+  assumedBeyond,
+  type Charged,
   costOf,
   dearestRates,
   type Pause,
@@ -11,25 +13,27 @@ import {
 import { concurrencyOf } from "./dispatch.ts";
 import type { Draft } from "./draft.ts";
 import { currentTask, setTaskStatus } from "./schedule.ts";
-import type { Amount, Permit, Run } from "./state.ts";
+import type { Permit, Run } from "./state.ts";
 import { halt } from "./status.ts";
 
 /** The last of a budget is granted as a smaller cap, but not one so small that the reply would be cut and wasted. */
 const SMALLEST_CAP_TOKENS = 1_024;
 
-function amountOf(usage: Usage, price: Permit["price"]): Amount {
+const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0, cachedTokens: 0, estimated: false, billedUsd: 0 };
+
+function amountOf(usage: Usage, price: Permit["price"]): Charged {
   return { tokens: usage.inputTokens + usage.outputTokens, costUsd: costOf(usage, price) ?? 0 };
 }
 
 function fullAmount(
   { price, inputTokensAtMost: inputTokens, ...permit }: Permit,
   outputTokens = permit.outputTokens,
-): Amount {
+): Charged {
   const usage = { inputTokens, outputTokens, cachedTokens: 0, estimated: false };
   return amountOf(usage, price && dearestRates(price, inputTokens));
 }
 
-function plus(total: Amount, amount: Amount, sign: 1 | -1): Amount {
+function plus(total: Charged, amount: Charged, sign: 1 | -1): Charged {
   return { tokens: total.tokens + sign * amount.tokens, costUsd: Math.max(0, total.costUsd + sign * amount.costUsd) };
 }
 
@@ -38,7 +42,7 @@ function reserve(draft: Draft, permit: Permit, sign: 1 | -1): void {
   draft.patchRun({ reserved: { ...plus(reserved, fullAmount(permit), sign), permits: reserved.permits + sign } });
 }
 
-function charge(draft: Draft, amount: Amount, sign: 1 | -1): void {
+function charge(draft: Draft, amount: Charged, sign: 1 | -1): void {
   draft.patchRun({ charged: plus(draft.run.charged, amount, sign) });
 }
 
@@ -51,7 +55,7 @@ function spend(
 ): void {
   const spending = { ...usage, calls, costUsd: costOf(usage, price), models: [model] };
   draft.patchRun({ spending: addSpending(draft.run.spending, spending) });
-  draft.emit("call.settled", { task, kind, component, spending });
+  draft.emit("call.settled", { task, kind, component, spending, charged: draft.run.charged });
 }
 
 /** The most output that fits both budgets, beside all that is charged and reserved. */
@@ -63,12 +67,14 @@ function affordableOutput({ limits, charged, reserved }: Run, { inputTokensAtMos
   return microUsd <= 0 ? 0 : Math.min(tokens, Math.floor(microUsd / output));
 }
 
-function spentMessage({ limits, charged }: Run, neededTokens: number): string {
-  const tokens =
-    limits.maxTokens === undefined ? [] : [`${charged.tokens} of ${limits.maxTokens} tokens (--max-tokens)`];
-  const cost =
-    limits.maxCost === undefined ? [] : [`$${charged.costUsd.toFixed(4)} of $${limits.maxCost} (--max-cost)`];
-  return `The budget has no room for another call, which could take ${neededTokens} tokens: ${[...tokens, ...cost].join(" and ")} used. A larger one continues the run.`;
+function spentMessage({ limits, charged, spending }: Run, neededTokens: number): string {
+  const assumed = assumedBeyond(spending, charged);
+  const [spentTokens, spentUsd] = [charged.tokens - assumed.tokens, charged.costUsd - assumed.costUsd];
+  const tokens = limits.maxTokens === undefined ? [] : [`${spentTokens} of ${limits.maxTokens} tokens (--max-tokens)`];
+  const cost = limits.maxCost === undefined ? [] : [`$${spentUsd.toFixed(4)} of $${limits.maxCost} (--max-cost)`];
+  const more = `${assumed.tokens} more tokens${assumed.costUsd > 0 ? ` ($${assumed.costUsd.toFixed(4)})` : ""}`;
+  const unknown = assumed.tokens > 0 ? ` Calls whose usage is unknown may have taken ${more}, which count too.` : "";
+  return `The budget has no room for another call, which could take ${neededTokens} tokens: ${[...tokens, ...cost].join(" and ")} used.${unknown} A larger one continues the run.`;
 }
 
 /** Charges in full each permit that expires by `time`. */
@@ -154,7 +160,11 @@ export function settlePermit(draft: Draft, { permit: id, reply, usage = reply?.u
   draft.set("permit", id, undefined);
   if (permit.lapsed) charge(draft, fullAmount(permit), -1);
   else reserve(draft, permit, -1);
-  if (!usage) return;
+  if (!usage) {
+    // What was assumed for it no longer counts, and the events must say so.
+    if (permit.lapsed) spend(draft, permit, permit.model, NO_USAGE, 0);
+    return;
+  }
 
   // Usage that the endpoint did not report is charged at the most that it could be.
   const written = reply ? Math.max(Buffer.byteLength(reply.text), usage.outputTokens) : permit.outputTokens;

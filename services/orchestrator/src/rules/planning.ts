@@ -26,7 +26,7 @@ export function takenPaths(components: readonly Component[], shared: Manifest): 
 export function onQuestions(draft: Draft, questions: Question[]): void {
   draft.patchRun({ questions });
   draft.patchWorkflow({ questionRounds: draft.workflow.questionRounds + 1 });
-  draft.emit("questions.asked", { questions });
+  draft.emit("questions.asked", { questions, round: draft.workflow.questionRounds });
   pause(draft, { reason: "questions", message: "The planner has questions. Answer them with: planmesh answer" });
 }
 

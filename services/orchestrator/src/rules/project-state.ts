@@ -61,6 +61,8 @@ export interface Standing {
   pause?: Pause | undefined;
   /** Its failure, its first question, or the summary of its plan. */
   detail: string;
+  /** Why one of its tasks is being retried. */
+  fault?: string | undefined;
   holds: number;
   hold?: Hold | undefined;
   isPlanned: boolean;

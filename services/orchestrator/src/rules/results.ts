@@ -11,7 +11,7 @@ import { awaitEarlier } from "./orders.ts";
 import { commitDecomposition, commitPackages, commitPlan, onQuestions } from "./planning.ts";
 import { onFinalRun, onPrepared } from "./project-results.ts";
 import { followDiagnosis } from "./repair.ts";
-import { closeTask, currentTask, setTaskStatus } from "./schedule.ts";
+import { closeTask, currentTask, type DoneBy, noteFault, setTaskStatus } from "./schedule.ts";
 import type { TaskRecord } from "./state.ts";
 import { halt } from "./status.ts";
 import { replanSteps } from "./step-planning.ts";
@@ -52,12 +52,7 @@ function recordRefusal(draft: Draft, id: string, task: TaskRecord, reply: unknow
   if (count >= MAX_REFUSALS) doWithout(draft, task, reasons.join(" "));
 }
 
-export function applyResult(
-  draft: Draft,
-  id: string,
-  result: TaskResult,
-  by?: { worker: string; startedAt: string },
-): void {
+export function applyResult(draft: Draft, id: string, result: TaskResult, by?: DoneBy): void {
   const task = draft.get("task", id);
   const mayAsk = task.component === undefined && (task.kind === "plan" || task.kind === "change");
   if (result.kind !== task.kind && result.kind !== "unusable" && !(result.kind === "questions" && mayAsk))
@@ -107,8 +102,10 @@ export function onReport(draft: Draft, role: string, report: TaskReport): void {
   if (report.status === "finished") {
     if (report.fromOldRecording && !draft.workflow.onlyWarns) draft.patchWorkflow({ onlyWarns: true });
     for (const message of report.warnings) draft.emit("warning.raised", { component, message });
-    applyResult(draft, report.task, report.result, { worker: report.worker, startedAt: report.startedAt });
+    const { worker, startedAt, lookUps } = report;
+    applyResult(draft, report.task, report.result, { worker, startedAt, lookUps });
   } else if (report.status === "retrying") {
+    noteFault(draft, report.task, report.error);
     draft.emit("task.retried", { ...report, kind, component });
   } else {
     setTaskStatus(draft, report.task, { status: "parked" });
@@ -125,6 +122,7 @@ export function onDeadTask(draft: Draft, reference: TaskReference, letter: DeadL
     return;
   }
   setTaskStatus(draft, reference.task, { status: "dead", letter });
+  noteFault(draft, reference.task, letter.error);
   draft.emit("task.died", {
     task: reference.task,
     kind: task.kind,

@@ -1,4 +1,4 @@
-import { ROLE_OF, type TaskKind, type TaskReference } from "@planmesh/contracts";
+import { type LookedUp, ROLE_OF, type TaskKind, type TaskReference } from "@planmesh/contracts";
 import type { Draft } from "./draft.ts";
 import type { Lane, TaskRecord } from "./state.ts";
 
@@ -7,6 +7,15 @@ export type Wanted = Partial<Record<TaskKind, string>>;
 
 /** A component's id, or undefined for the project as a whole. */
 export type TaskOwner = string | undefined;
+
+/** Who did a task, and how. */
+export interface DoneBy {
+  worker: string;
+  startedAt: string;
+  lookUps?: LookedUp[] | undefined;
+}
+
+const FAULT_CHARACTERS = 2_000;
 
 const LANE_OF = {
   planner: "planning",
@@ -34,6 +43,12 @@ export function setTaskStatus(draft: Draft, id: string, fields: Pick<TaskRecord,
   if (change !== 0) draft.patchRun({ deadLetters: draft.run.deadLetters + change });
 }
 
+/** Keeps a task's fault in the run's summary, until that task ends or is issued again. */
+export function noteFault(draft: Draft, id: string, error: string | undefined): void {
+  if (error !== undefined) draft.patchRun({ fault: error.slice(0, FAULT_CHARACTERS), faultyTask: id });
+  else if (draft.run.faultyTask === id) draft.patchRun({ fault: undefined, faultyTask: undefined });
+}
+
 export function openTask(draft: Draft, component: TaskOwner, kind: TaskKind): string {
   const { tasksOpened, queues } = draft.run;
   const id = `t${tasksOpened + 1}`;
@@ -48,7 +63,7 @@ export function openTask(draft: Draft, component: TaskOwner, kind: TaskKind): st
 }
 
 /** Forgets a task, so that whatever names it later is stale. Gives the fingerprint of its inputs. */
-export function closeTask(draft: Draft, id: string, by?: { worker: string; startedAt: string }): string {
+export function closeTask(draft: Draft, id: string, by?: DoneBy): string {
   const { kind, component, status, lookUps = {} } = draft.get("task", id);
   for (const { task } of Object.values(lookUps)) if (draft.find("task", task)) closeTask(draft, task);
   if (status !== "queued") {
@@ -56,6 +71,7 @@ export function closeTask(draft: Draft, id: string, by?: { worker: string; start
     draft.emit("task.finished", { task: id, kind, component, used: by !== undefined, ...by });
   }
   if (status === "dead") draft.patchRun({ deadLetters: draft.run.deadLetters - 1 });
+  noteFault(draft, id, undefined);
   draft.set("task", id, undefined);
   const { [kind]: closed, ...open } = draft.get("schedule", component).open;
   draft.patch("schedule", component, { open });

@@ -1,5 +1,6 @@
 import { type ComponentState, dependenciesOf } from "@planmesh/contracts";
 import type { Draft } from "./draft.ts";
+import { currentFiles } from "./graph-state.ts";
 import { fixesOf } from "./lifecycle.ts";
 import { count } from "./status.ts";
 import { stepOf } from "./steps.ts";
@@ -36,7 +37,8 @@ export function announce(draft: Draft, component: string): void {
   count(draft, before.state, state);
   if (state === "accepted")
     draft.emit("component.accepted", { component, evidence: draft.get("work", component).suite?.evidence ?? [] });
-  else if (state === "failed")
-    draft.emit("component.failed", { component, account: draft.stateOf(component, "failed").reason });
-  else draft.emit("component.moved", { component, state, detail });
+  else if (state === "failed") {
+    const files = stepOf(draft, component) ? undefined : currentFiles(draft, component, "code", "tests");
+    draft.emit("component.failed", { component, account: draft.stateOf(component, "failed").reason, files });
+  } else draft.emit("component.moved", { component, state, detail });
 }

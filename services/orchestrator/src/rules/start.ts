@@ -123,11 +123,12 @@ export function beginRevision(draft: Draft): void {
 /** The records that every run has. `submitted` is the fingerprint of what was sent. */
 export function createRun(draft: Draft, kind: RunKind, text: string, submission: Submission, submitted: string): void {
   const { run: name, cause, generation } = draft.context;
+  const { model, project, earlier } = submission;
   const limits = RunLimits.parse(submission);
   draft.set("run", "", {
     run: name,
     kind,
-    project: submission.project,
+    project,
     title: text.trim().replaceAll(/\s+/g, " ").slice(0, 120),
     status: "running",
     startedAt: draft.time,
@@ -141,7 +142,7 @@ export function createRun(draft: Draft, kind: RunKind, text: string, submission:
     submitted,
     commands: [],
     yes: submission.yes ?? false,
-    model: submission.model,
+    model,
     generation,
     tasksOpened: 0,
     queues: Object.fromEntries(LANES.map((lane) => [lane, { head: 0, tail: 0 }])) as Run["queues"],
@@ -152,7 +153,7 @@ export function createRun(draft: Draft, kind: RunKind, text: string, submission:
   });
   draft.set("workflow", "", { ...NEW_WORKFLOW, phase: "building" });
   draft.set("schedule", "", { open: {}, rounds: {} });
-  draft.emit("run.started", { submission: cause, kind, text, limits });
+  draft.emit("run.started", { submission: cause, kind, text, limits, model, project, earlier });
 }
 
 /** Begins the work that was asked for, on these files. */

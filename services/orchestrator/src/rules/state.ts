@@ -1,5 +1,6 @@
 import type {
   Answered,
+  Charged,
   Component,
   ComponentState,
   DeadLetter,
@@ -36,11 +37,6 @@ export const STATE_VERSION = 2;
 export const LANES = ["planning", "diagnosing", "writing", "reviewing", "running"] as const;
 export type Lane = (typeof LANES)[number];
 
-export interface Amount {
-  tokens: number;
-  costUsd: number;
-}
-
 /** Small, since nearly every commit writes it. */
 export interface Run extends RunSummary {
   /** The fingerprint of the submission, to tell a repeat from a clash of names. */
@@ -56,9 +52,10 @@ export interface Run extends RunSummary {
   tasksOpened: number;
   queues: Record<Lane, { head: number; tail: number }>;
   issued: { model: number; runner: number };
-  /** Against the budget: usage as reported, and the most it could be where it is unknown. */
-  charged: Amount;
-  reserved: Amount & { permits: number };
+  /** The task that `fault` is of. */
+  faultyTask?: string | undefined;
+  charged: Charged;
+  reserved: Charged & { permits: number };
   longestReplyTokens: number;
 }
 

@@ -43,5 +43,5 @@ export function unpause(draft: Draft): void {
     failure: undefined,
     result: undefined,
   });
-  if (!wasRunning) draft.emit("run.resumed", { limits: draft.run.limits });
+  if (!wasRunning) draft.emit("run.resumed", { limits: draft.run.limits, model: draft.run.model });
 }

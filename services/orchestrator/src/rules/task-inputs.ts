@@ -104,6 +104,7 @@ function writing(draft: Draft, id: string, side: Side): Omit<Extract<TaskInput, 
     ...about(draft, id, side),
     forChange: isForChange(draft, id),
     current: (fix?.fresh && !byPerson) || stepOf(draft, id) ? {} : (written?.files ?? {}),
+    replaced: fix?.fresh ? written?.files : undefined,
     reasons: byPerson
       ? [...reasons, "A person has edited this by hand: keep what they wrote wherever you can."]
       : reasons,

@@ -50,7 +50,7 @@ export function createResponders(
       await projects.push(run, request, id);
       return { run };
     },
-    answer: ({ answers }, asked) => command(asked, (draft) => answer(draft, answers)),
+    answer: ({ answers, round }, asked) => command(asked, (draft) => answer(draft, answers, round)),
     approve: (_request, asked) => command(asked, approve),
     accept: ({ note }, asked) => command(asked, (draft) => accept(draft, note)),
     cancel: (_request, asked) => command(asked, cancelRun),
@@ -61,7 +61,9 @@ export function createResponders(
       return { run: await submissions.continueFrom(run, options, { regen: { component, note } }, id) };
     },
     async resume(request, { run, id }) {
-      await runs.activate(run, id, (draft) => once(draft, () => resume(draft, request)), { create: false });
+      await runs.activate(run, id, (draft) => once(draft, () => resume(draft, request, submissions.budget)), {
+        create: false,
+      });
       return told(run);
     },
     async replay({ letter }, { run, id }) {

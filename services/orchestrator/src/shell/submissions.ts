@@ -6,6 +6,7 @@ import {
   LOCK_FILE,
   type Manifest,
   NotFoundError,
+  type RunLimits,
   type RunOptions,
   type Submission,
 } from "@planmesh/contracts";
@@ -41,6 +42,8 @@ export class Submissions {
   constructor(
     private readonly runs: Runs,
     private readonly files: RunFiles,
+    /** The operator's, for each run that names none. */
+    readonly budget: Pick<RunLimits, "maxTokens" | "maxCost"> = {},
   ) {}
 
   /** A run with no name gets one from the message's id, so a message that is delivered twice starts one run. */
@@ -56,8 +59,16 @@ export class Submissions {
   private async start(run: string, submission: Submission, id: string): Promise<void> {
     const submitted = fingerprint(submission);
     if ((await this.runs.find(run))?.submitted === submitted) return;
-    const source = await this.read(run, await this.onHead(submission, id));
+    const source = await this.read(run, await this.budgeted(await this.onHead(submission, id)));
     await this.runs.activate(run, id, (draft) => start(draft, source, submitted), { create: true });
+  }
+
+  /** A project's own budget holds for its changes, so it stands in for the operator's. */
+  private async budgeted(submission: Submission): Promise<Submission> {
+    const shared = submission.project ? (await this.runs.summary(submission.project)).limits : {};
+    const limitOf = (name: "maxTokens" | "maxCost"): number | undefined =>
+      submission[name] ?? (shared[name] === undefined ? this.budget[name] : undefined);
+    return { ...submission, maxTokens: limitOf("maxTokens"), maxCost: limitOf("maxCost") };
   }
 
   /** A submission to a project, as the change to its head that it is. */
@@ -88,7 +99,7 @@ export class Submissions {
     return { submission, files: found, graphText, graphBytes, readmeBytes, ...project, lock };
   }
 
-  /** Starts a run on the result of an earlier one, with that one's commands, and its limits unless others are given. */
+  /** Starts a run on the result of an earlier one, with that one's commands, and its model and limits unless others are given. */
   async continueFrom(
     earlier: string,
     options: RunOptions,
@@ -100,8 +111,11 @@ export class Submissions {
       throw new InputError(`Run ${earlier} is ${status} and has no result to start from. Let it finish first.`);
     const run = options.run ?? fingerprint([earlier, id]);
     await this.files.migrate(earlier);
-    const { commands, history, name } = await this.runs.apply(earlier, id, (draft) => draft.get("source").submission);
-    return this.submit({ ...limits, commands, history, name, ...options, ...task, run, files: result.files }, id);
+    const kept = await this.runs.apply(earlier, id, (draft) => {
+      const { commands, history, name } = draft.get("source").submission;
+      return { commands, history, name, model: draft.run.model };
+    });
+    return this.submit({ ...limits, ...kept, ...options, ...task, run, earlier, files: result.files }, id);
   }
 
   private async snapshot(run: string, hash: string): Promise<Manifest> {
