@@ -73,7 +73,7 @@ test("a change adds and removes components, after the planner has asked to read 
     is(call, "change", undefined, 1) ? JSON.stringify({ read: ["c2"] }) : undefined,
   );
   await run("change", "Swap", "--yes");
-  expect(prompts("change").map((prompt) => prompt.includes("own() == 3"))).toEqual([false, true]);
+  expect(prompts("change").map((prompt) => /### c2\n[\s\S]*own\(\) == 3/.test(prompt))).toEqual([false, true]);
   expect(git(folder, "ls-files", "src")).toBe(
     ["__init__", "c0", "c1", "c9"].map((name) => `src/tally/${name}.py`).join("\n"),
   );
@@ -81,20 +81,20 @@ test("a change adds and removes components, after the planner has asked to read 
 });
 
 test("a bug gets a failing test before its code is touched", async () => {
-  const plan = { summary: "Fix the type", bugs: [{ component: "c2", report: "own() should be a float." }] };
+  const plan = { summary: "Fix the type", bugs: [{ component: "c2", report: "own() should be a Whole." }] };
   const { run, model, prompts } = await changing(plan, (call, project) => {
     if (call.task === "tests")
       return project
         .tests(call)
-        .replace("</file>", "\n\ndef test_R2_float():\n    assert isinstance(c2.own(), float)\n</file>");
+        .replace("</file>", "\n\ndef test_R2_whole():\n    assert type(c2.own()).__name__ == 'Whole'\n</file>");
     if (call.task === "code")
       return project.code(call, {
-        number: "type('Whole', (float,), {'__str__': lambda self: '3', '__radd__': lambda self, other: other + 3})(3)",
+        number: "type('Whole', (int,), {})(3)",
       });
   });
-  await run("change", "It is no float", "--yes");
+  await run("change", "It is no Whole", "--yes");
   expect(model.calls.map(({ task }) => task)).toEqual(["change", "tests", "code", "review"]);
-  expect(prompts("code", "c2")[0]).toContain("test_R2_float");
+  expect(prompts("code", "c2")[0]).toContain("test_R2_whole");
 });
 
 test("a bug that no test shows is not called fixed", async () => {

@@ -4,7 +4,9 @@ import { chmodSync, mkdirSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { backlogReplies, RAISE, shop, subjects } from "../support/backlogs.ts";
 import { cleanEnvironment, git, removeTemporaryFolders, temporaryFolder, write } from "../support/cli.ts";
+import { startScriptedModel } from "../support/scripted-model.ts";
 
 afterAll(removeTemporaryFolders);
 
@@ -41,9 +43,24 @@ async function expectWorking(folder: string, source: string, options = { env: cl
   }
 }
 
+/** Each demo, and then a change to a repository of the user's. */
+async function expectAllUses(folder: string) {
+  const planmesh = join(folder, "node_modules/.bin/planmesh");
+  for (const name of readdirSync(join(ROOT, "examples/demos"))) {
+    const { stdout } = await run(folder, [planmesh, "demo", name, "-C", `demo-${name}`]);
+    expect(stdout, name).toContain("verified");
+  }
+
+  const [repository, model] = [shop(), await startScriptedModel(backlogReplies([RAISE]))];
+  const env = { ...cleanEnvironment(), ...model.environment };
+  await run(repository, [planmesh, "change", RAISE.text, "--yes"], { env }).finally(() => model.close());
+  expect(subjects(repository)).toEqual(["Raise the rate to 20"]);
+}
+
 test("the tarball gives the command, and the client with its types", async () => {
   const folder = temporaryFolder();
   await expectWorking(folder, tarball);
+  await expectAllUses(folder);
   expect(
     (await run(folder, [process.execPath, "-e", 'import("planmesh").then((it) => console.log(typeof it.Client))']))
       .stdout,
@@ -62,7 +79,9 @@ test("the tarball gives the command, and the client with its types", async () =>
 });
 
 test("a git URL gives the same", async () => {
-  await expectWorking(temporaryFolder(), `git+file://${ROOT}#${git(ROOT, "rev-parse", "HEAD")}`);
+  const folder = temporaryFolder();
+  await expectWorking(folder, `git+file://${ROOT}#${git(ROOT, "rev-parse", "HEAD")}`);
+  await expectAllUses(folder);
 });
 
 test("so does a user who is not root, with no git identity, in a path with spaces and accents", async () => {
