@@ -2,7 +2,7 @@ import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { launchChromium } from "../browser/browser.ts";
 import { POLLING, startUp, stepsOn } from "../browser/up.ts";
-import { backlogReplies, inMoney, listOf, newModule, RAISE, shop, subjects, wishOf } from "../support/backlogs.ts";
+import { backlogReplies, inMoney, listOf, newModule, RAISE, shop, subjects } from "../support/backlogs.ts";
 import { edit, git, read, removeTemporaryFolders, write } from "../support/cli.ts";
 import { type Handler, type ScriptedModel, startScriptedModel } from "../support/scripted-model.ts";
 
@@ -185,4 +185,25 @@ test("one change is delivered without those that landed after it, which can be d
   expect(subjects(folder).at(-1)).toBe("Add plus4()");
   expect((await up.api("folder/deliver", {})).commits).toEqual([]);
   expect((await up.api("folder/deliver", { until: "other" })).error).toContain("not among the changes");
+});
+
+test("a graph of 3,000 files draws a few hundred at most, and a search finds any", async () => {
+  const modules = Array.from({ length: 3_000 }, (_, index) => [
+    `src/area${index % 20}/part${index % 200}/m${index}.js`,
+    `import { cents } from "../../money.js";\n\nexport const m${index} = () => cents(${index});\n`,
+  ]);
+  const large = await startUp(shop(Object.fromEntries(modules)), model.environment);
+  try {
+    await page.goto(large.link);
+    await shown("3,002 modules of source");
+    await page.getByLabel("Find a component").waitFor();
+    await page.locator(".react-flow__node").first().waitFor();
+    expect(await page.locator(".react-flow__node").count()).toBeLessThan(300);
+    await fits("large");
+    await page.getByLabel("Find a component").fill("m2999.js");
+    await page.keyboard.press("Enter");
+    await page.getByRole("complementary").getByRole("link", { name: "src/money.js" }).waitFor();
+  } finally {
+    await large.stop();
+  }
 });
