@@ -58,11 +58,3 @@ export function stepsOn(current: () => Page) {
     },
   };
 }
-
-export function deferred() {
-  let resolve = () => {};
-  const promise = new Promise<void>((done) => {
-    resolve = done;
-  });
-  return { promise, resolve };
-}

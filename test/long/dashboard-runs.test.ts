@@ -5,6 +5,7 @@ import { POLLING, startUp, stepsOn } from "../browser/up.ts";
 import { planmesh, removeTemporaryFolders, temporaryFolder } from "../support/cli.ts";
 import { REQUEST, tallyProject } from "../support/projects.ts";
 import { type Handler, type ScriptedModel, startScriptedModel } from "../support/scripted-model.ts";
+import { signal } from "../support/workbench.ts";
 
 const folder = temporaryFolder({ "planmesh.config.yaml": "maxTokens: 900000\n" });
 const project = tallyProject({ size: 3 });
@@ -23,7 +24,7 @@ let built: string;
 beforeAll(async () => {
   model = await startScriptedModel((call) => script(call));
   [up, browser] = await Promise.all([
-    startUp(folder, { ...model.environment, PLANMESH_PRICE: "2,10" }),
+    startUp(folder, { ...model.environment, PLANMESH_PRICE: "scripted=2,10;chosen=2,10" }),
     launchChromium(),
   ]);
 });
@@ -94,9 +95,9 @@ test("a form's refusals are in its own words, and a build or an answer has one e
   );
   expect(await page.getByLabel("Which separator?").inputValue()).toBe("");
 
-  const review = deferred();
+  const review = signal();
   script = async (call) => {
-    if (call.task === "review" && call.component === "c0") await review.promise;
+    if (call.task === "review" && call.component === "c0") await review.given;
     const isWrong = call.task === "code" && call.component === "c1" && call.round === 1;
     return isWrong ? project.code(call, { number: 9 }) : project.reply(call);
   };
@@ -105,7 +106,7 @@ test("a form's refusals are in its own words, and a build or an answer has one e
   await link("Events").click();
   const top = () => page.locator(".event > .number").first().textContent();
   const held = await top();
-  review.resolve();
+  review.give();
   await status("succeeded");
   await status("verified");
   expect(await top()).toBe(held);
