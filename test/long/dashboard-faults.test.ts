@@ -148,8 +148,10 @@ test("a failed run shows the attempt that it kept, and its download says that it
 });
 
 test("after a restart the place, the typed text and the new token are kept, and the budget has one figure", async () => {
-  script = never;
-  const run = await open({ graph: single.yaml, maxTokens: 50_000 });
+  // The second call is granted all that the first has left of the budget.
+  let answered = 0;
+  script = (call) => (answered++ === 0 ? single.reply(call) : never());
+  const run = await open({ graph: single.yaml, maxTokens: 20_000 });
   await expect.poll(() => model.calls.filter((call) => call.run === run).length, POLLING).toBe(2);
   await link("New build").click();
   await page.getByLabel("Requirement").fill("Half a thought");
@@ -181,9 +183,9 @@ test("after a restart the place, the typed text and the new token are kept, and 
   await status("paused");
   const { spending, pause } = await up.api(`runs/${run}`);
   const used = spending.inputTokens + spending.outputTokens;
-  expect(pause.message).toMatch(new RegExp(`${used} of 50000 tokens.*unknown may have taken \\d+ more`));
+  expect(pause.message).toMatch(new RegExp(`${used} of 20000 tokens.*unknown may have taken \\d+ more`));
   await shown(
-    new RegExp(`It has used ${used.toLocaleString("en")} of 50,000 tokens.*may have taken up to [\\d,]+ more`),
+    new RegExp(`It has used ${used.toLocaleString("en")} of 20,000 tokens.*may have taken up to [\\d,]+ more`),
   );
   await shown(used.toLocaleString("en"), page.locator(".budget"));
   await fits("budget");
