@@ -40,7 +40,7 @@ export async function dependenciesSection(dependencies: readonly Contract[], sou
       `### ${id} (${files[0]}): ${purpose}`,
       (source?.slice(0, SOURCE_CHARACTERS) ?? declared).trimEnd(),
       source && source.length > SOURCE_CHARACTERS && `…<read>${files[0]}</read> has the rest.`,
-      bullets(more > 0 ? [...examples, `${more} more examples: <contract>${id}</contract>`] : examples),
+      bullets(more > 0 ? [...examples, `${more} more examples. Read them with <contract>${id}</contract>.`] : examples),
     ]
       .filter(Boolean)
       .join("\n");

@@ -1,3 +1,4 @@
+import type { NamedStep } from "@planmesh/contracts";
 import type { CheckRun } from "@planmesh/ecosystems";
 
 /** A finding stays the same when lines are added above it, and when a total changes. */
@@ -15,5 +16,15 @@ export function newFindings(now: CheckRun, before: CheckRun | undefined): string
     const left = known.get(withoutNumbers(finding)) ?? 0;
     known.set(withoutNumbers(finding), left - 1);
     return left <= 0;
+  });
+}
+
+/** Whether a refactoring has only carried the finding from one of its files to another, with the code that it is about. */
+export function hasMoved(finding: string, before: CheckRun | undefined, steps: readonly NamedStep[]): boolean {
+  const known = new Set(before?.findings.map(withoutNumbers));
+  return steps.some(({ refactoring, files }) => {
+    const to = refactoring ? files.find((path) => finding.includes(path)) : undefined;
+    if (to === undefined) return false;
+    return files.some((from) => from !== to && known.has(withoutNumbers(finding.split(to).join(from))));
   });
 }

@@ -5,7 +5,7 @@ import { kindOfPath, mayHoldTests } from "@planmesh/targets";
 import { untestedExamples } from "@planmesh/text";
 import { summarise, tidyResult } from "../failure-text.ts";
 import type { Baseline } from "./baseline.ts";
-import { newFindings } from "./checks.ts";
+import { hasMoved, newFindings } from "./checks.ts";
 import { judgeByName, judgeByStatus, NOTHING_SHOWN, type Plan, type Refusal, type Shown } from "./judge.ts";
 import { followMoves } from "./moved-tests.ts";
 import { haltWithoutBrowser, visitChangedPage } from "./page.ts";
@@ -38,10 +38,8 @@ function refused({ reasons, failures = [], ...verdict }: Refusal): Proof {
 /** Findings go to the writer of the files that they name. The test writer gets none that could quote the code. */
 function judgeChecks(steps: readonly NamedStep[], checks: CheckRun[], before: CheckRun[]): Refusal | undefined {
   for (const check of checks) {
-    const findings = newFindings(
-      check,
-      before.find(({ command }) => command === check.command),
-    );
+    const earlier = before.find(({ command }) => command === check.command);
+    const findings = newFindings(check, earlier).filter((finding) => !hasMoved(finding, earlier, steps));
     if (findings.length === 0) continue;
     const naming = (paths: string[]): string[] => findings.filter((line) => paths.some((path) => line.includes(path)));
     const coder = steps.find(({ files }) => naming(files).length > 0);

@@ -86,8 +86,9 @@ export function resume(draft: Draft, request: ReceivedOf<"resume">, budget: RunL
   draft.patchRun({ limits: { ...limits, ...given }, yes, model });
   if (request.workersLost) lapsePermits(draft, Number.POSITIVE_INFINITY);
   if (questions.length > 0 || proposal) {
-    if (yes && proposal) approve(draft);
-    else if (yes) answer(draft, []);
+    // A run that has `yes` and still waits for approval is a dry run, whose `yes` only took the suggested answers.
+    if (proposal && request.yes) approve(draft);
+    else if (!proposal && yes) answer(draft, []);
     return;
   }
   if (status === "failed") resetFailures(draft);
