@@ -41,7 +41,7 @@ test("the graph follows steps that add a module, an import and a parameter, and 
   expect((await run("change", "Each round adds a bonus of 5", "--yes")).calls).toEqual(FOUR_CALLS);
   expect(graphIn(folder).components).toMatchObject({
     c1: { uses: ["bonus"], interface: declared },
-    bonus: { owner: "code", purpose: "Each round adds 5", files: [BONUS] },
+    bonus: { owner: "code", purpose: "Has bonus.", files: [BONUS] },
   });
   const shared = prompts("change")[0].split("\n## Components")[0];
   expect(shared).toContain("def own() -> int:\n    return 2");

@@ -69,6 +69,8 @@ export const ProveResult = VerifyResult.pick({ outcome: true, tests: true, accou
   untested: z.array(z.string()).optional(),
   /** The project's files that each written module imports. */
   imports: z.record(ProjectPath, z.array(ProjectPath)).optional(),
+  /** The names that each declares. */
+  declares: z.record(ProjectPath, z.array(z.string())).optional(),
 });
 export type ProveResult = z.infer<typeof ProveResult>;
 

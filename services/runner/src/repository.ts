@@ -85,7 +85,11 @@ export async function prove(input: ProveTask, context: RunnerContext): Promise<T
   if (!input.findImports || proof.outcome !== "passed") return { kind: "prove", ...proof, derived };
   const map = await mapOf(context, { base: input.base, overlay: { ...input.code, ...derived } });
   const imports = Object.fromEntries(Object.keys(input.code).map((path) => [path, importsOf(map, path)]));
-  return { kind: "prove", ...proof, derived, imports };
+  const written = map.files.filter(({ path }) => Object.hasOwn(input.code, path));
+  const declares = Object.fromEntries(
+    written.map(({ path, declarations = [] }) => [path, declarations.map(({ name }) => name)]),
+  );
+  return { kind: "prove", ...proof, derived, imports, declares };
 }
 
 export async function lookUp(

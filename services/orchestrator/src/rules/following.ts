@@ -8,6 +8,7 @@ import { define, graphOf, readerWith, setShared } from "./graph-state.ts";
 // After steps are proven in a built project, its graph is brought up to the code. That takes no model.
 
 const SIDES = ["code", "tests"] as const;
+const NAMES_IN_PURPOSE = 12;
 
 /** The components that the steps wrote in, and that fitted their contracts before. */
 export function writtenBySteps(draft: Draft): string[] {
@@ -35,8 +36,16 @@ export function withoutDeleted(graph: Graph, files: Manifest): Graph {
   return { ...graph, components: Object.fromEntries(components) };
 }
 
+/** A step's intent covers all of its files, and is soon history, so a new module is known by its public names. */
+function purposeOf(draft: Draft, path: string): string | undefined {
+  const { plan, declares } = draft.get("change");
+  const names = (declares?.[path] ?? []).filter((name) => !name.startsWith("_"));
+  if (names.length === 0) return plan.steps.find(({ files }) => files.includes(path))?.intent;
+  return `Has ${names.slice(0, NAMES_IN_PURPOSE).join(", ")}${names.length > NAMES_IN_PURPOSE ? " and more" : ""}.`;
+}
+
 function addNewModules(draft: Draft): void {
-  const { plan, code } = draft.get("change");
+  const { code } = draft.get("change");
   const { target, inputs, acceptance } = draft.plan;
   const profile = profileOf(target);
   const isNew = (path: string): boolean =>
@@ -48,8 +57,7 @@ function addNewModules(draft: Draft): void {
     const { [path]: hash, ...shared } = draft.get("shared").files;
     if (!hash || hash === EMPTY_FILE) continue;
     const id = idFor(path, graphOf(draft).components);
-    const purpose = plan.steps.find(({ files }) => files.includes(path))?.intent;
-    const component = Component.parse({ owner: "code", purpose, files: [path] });
+    const component = Component.parse({ owner: "code", purpose: purposeOf(draft, path), files: [path] });
     if (checkComponents(readerWith(draft, { [id]: component }), [id]).length > 0) continue;
     define(draft, id, component, { code: { author: "person", files: { [path]: hash }, inputs: {} } });
     setShared(draft, shared);

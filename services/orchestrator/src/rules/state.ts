@@ -111,6 +111,8 @@ export interface Change {
   parts?: SplitResult["parts"] | undefined;
   /** In a built project, what each written module imports. */
   imports?: Record<string, string[]> | undefined;
+  /** And the names that it declares. */
+  declares?: Record<string, string[]> | undefined;
   unmet: string[];
 }
 

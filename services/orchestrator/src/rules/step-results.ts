@@ -33,9 +33,9 @@ export function onBaseline(draft: Draft, { results, passed, failed, problems }: 
 }
 
 export function onProved(draft: Draft, id: string, key: string, result: ProveResult): void {
-  const { outcome, account: details, warnings, derived, evidence, imports, step, oldTestsFail } = result;
+  const { outcome, account: details, warnings, derived, evidence, imports, declares, step, oldTestsFail } = result;
   draft.emit("tests.ran", { ...result, faults: evidence?.faults, component: id });
-  draft.patch("change", "", { derived, evidence, imports });
+  draft.patch("change", "", { derived, evidence, imports, declares });
   if (result.screenshot) draft.patchWorkflow({ screenshot: result.screenshot });
   if (triesOtherDraft(draft, id, outcome)) return;
   const flaky = outcome === "passed" ? flakinessOf(draft, id, key) : undefined;
