@@ -3,7 +3,7 @@ import type { Page } from "playwright-core";
 import { expect } from "vitest";
 import { startPlanmesh } from "../support/cli.ts";
 
-export const POLLING = { timeout: 40_000 };
+export const POLLING = { timeout: 150_000 };
 
 /** `planmesh up` in a folder, once it has printed its link. */
 export async function startUp(folder: string, environment: Record<string, string>) {

@@ -51,3 +51,13 @@ test("a demo changes a repository that Planmesh did not build, once", async () =
     stderr: expect.stringContaining("in it already"),
   });
 });
+
+test("a demo builds a web app on Postgres, and changes it", async () => {
+  const cwd = temporaryFolder();
+  const { status, text } = await planmesh(["demo", "trip", "-C", "."], { cwd });
+  expect(status, text).toBe(0);
+  expect(git(cwd, "log", "--format=%s").split("\n")).toHaveLength(2);
+  const { components, page, services } = parse(read(cwd, "planmesh.yaml"));
+  expect([Object.keys(components).length, page, services]).toEqual([7, "/", ["postgres"]]);
+  expect(text).toMatch(/test_choosing_categories[\s\S]*as it loaded in a browser/);
+});
