@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import type { Page } from "playwright-core";
-import { expect } from "vitest";
-import { startPlanmesh } from "../support/cli.ts";
+import type { Browser, Page } from "playwright-core";
+import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
+import { removeTemporaryFolders, startPlanmesh } from "../support/cli.ts";
+import { launchChromium } from "./browser.ts";
 
 export const POLLING = { timeout: 150_000 };
 
@@ -35,8 +36,33 @@ function unreadable() {
   return found.slice(0, 3).map((element) => element.outerHTML.slice(0, 160));
 }
 
-/** The steps of a user, on whichever page `current` gives. */
-export function stepsOn(current: () => Page) {
+/** Hands each test of a file a new page, on which no script may throw, and gives the steps of a user there. */
+export function eachOnItsPage(take: (page: Page) => void) {
+  let browser: Browser;
+  let page: Page;
+  let errors: string[];
+  beforeAll(async () => {
+    browser = await launchChromium();
+  });
+  beforeEach(async () => {
+    page = await (await browser.newContext({ viewport: { width: 1400, height: 900 } })).newPage();
+    page.context().setDefaultTimeout(POLLING.timeout);
+    errors = [];
+    page.context().on("weberror", (error) => errors.push(error.error().message));
+    take(page);
+  });
+  afterEach(async () => {
+    await page.context().close();
+    expect(errors).toEqual([]);
+  });
+  afterAll(async () => {
+    await browser?.close();
+    removeTemporaryFolders();
+  });
+  return stepsOn(() => page);
+}
+
+function stepsOn(current: () => Page) {
   return {
     button: (name: string) => current().getByRole("button", { name, exact: true }),
     link: (name: string) => current().getByRole("link", { name, exact: true }),

@@ -1,8 +1,7 @@
-import type { Browser, Page } from "playwright-core";
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
-import { launchChromium } from "../browser/browser.ts";
-import { POLLING, startUp, stepsOn } from "../browser/up.ts";
-import { removeTemporaryFolders, temporaryFolder } from "../support/cli.ts";
+import type { Page } from "playwright-core";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { eachOnItsPage, POLLING, startUp } from "../browser/up.ts";
+import { temporaryFolder } from "../support/cli.ts";
 import { REQUEST, tallyProject } from "../support/projects.ts";
 import { type Handler, type ScriptedModel, startScriptedModel } from "../support/scripted-model.ts";
 
@@ -13,11 +12,11 @@ const DOWN = { status: 503, body: { error: { message: "Out to lunch" } } };
 const never = () => new Promise<never>(() => {});
 let model: ScriptedModel;
 let up: Awaited<ReturnType<typeof startUp>>;
-let browser: Browser;
 let page: Page;
 let script: Handler;
-let errors: string[];
-const { button, link, shown, status, fits } = stepsOn(() => page);
+const { button, link, shown, status, fits } = eachOnItsPage((fresh) => {
+  page = fresh;
+});
 
 async function open(submission: object) {
   const { run } = await up.api("runs", submission);
@@ -33,25 +32,12 @@ async function cancel() {
 
 beforeAll(async () => {
   model = await startScriptedModel((call) => script(call));
-  [up, browser] = await Promise.all([startUp(folder, { ...model.environment, ...SETTINGS }), launchChromium()]);
-});
-
-beforeEach(async () => {
-  page = await (await browser.newContext({ viewport: { width: 1400, height: 900 } })).newPage();
-  page.context().setDefaultTimeout(POLLING.timeout);
-  errors = [];
-  page.context().on("weberror", (error) => errors.push(error.error().message));
-});
-
-afterEach(async () => {
-  await page.context().close();
-  expect(errors).toEqual([]);
+  up = await startUp(folder, { ...model.environment, ...SETTINGS });
 });
 
 afterAll(async () => {
-  await Promise.all([browser?.close(), up?.stop()]);
+  await up?.stop();
   await model?.close();
-  removeTemporaryFolders();
 });
 
 test("an outage shows at its first failure, on the run, the component, the list and the terminal", async () => {

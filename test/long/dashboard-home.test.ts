@@ -1,9 +1,8 @@
-import type { Browser, Page } from "playwright-core";
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
-import { launchChromium } from "../browser/browser.ts";
-import { POLLING, startUp, stepsOn } from "../browser/up.ts";
+import type { Page } from "playwright-core";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { eachOnItsPage, startUp } from "../browser/up.ts";
 import { backlogReplies, inMoney, listOf, newModule, RAISE, shop, subjects } from "../support/backlogs.ts";
-import { edit, git, read, removeTemporaryFolders, write } from "../support/cli.ts";
+import { edit, git, read, write } from "../support/cli.ts";
 import { type Handler, type ScriptedModel, startScriptedModel } from "../support/scripted-model.ts";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
@@ -15,11 +14,11 @@ const wishes = [inMoney(1), newModule(2), inMoney(3), newModule(4), newModule(5)
 const reply = backlogReplies(wishes);
 let model: ScriptedModel;
 let up: Awaited<ReturnType<typeof startUp>>;
-let browser: Browser;
 let page: Page;
 let script: Handler;
-let errors: string[];
-const { button, link, shown, status, fits } = stepsOn(() => page);
+const { button, link, shown, status, fits } = eachOnItsPage((fresh) => {
+  page = fresh;
+});
 const row = (name: RegExp) => page.getByRole("row", { name });
 const region = (name: string) => page.getByRole("region", { name, exact: true });
 
@@ -31,28 +30,12 @@ async function ask(text: string, { yes = true } = {}) {
 
 beforeAll(async () => {
   model = await startScriptedModel((call) => script(call));
-  [up, browser] = await Promise.all([
-    startUp(folder, { ...model.environment, PLANMESH_PRICE: "2,10", PLANMESH_MAX_TOKENS: "800000" }),
-    launchChromium(),
-  ]);
-});
-
-beforeEach(async () => {
-  page = await (await browser.newContext({ viewport: { width: 1400, height: 900 } })).newPage();
-  page.context().setDefaultTimeout(POLLING.timeout);
-  errors = [];
-  page.context().on("weberror", (error) => errors.push(error.error().message));
-});
-
-afterEach(async () => {
-  await page.context().close();
-  expect(errors).toEqual([]);
+  up = await startUp(folder, { ...model.environment, PLANMESH_PRICE: "2,10", PLANMESH_MAX_TOKENS: "800000" });
 });
 
 afterAll(async () => {
-  await Promise.all([browser?.close(), up?.stop()]);
+  await up?.stop();
   await model?.close();
-  removeTemporaryFolders();
 });
 
 test("the home of a repository shows its graph with its health", async () => {

@@ -1,8 +1,7 @@
-import type { Browser, Page } from "playwright-core";
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
-import { launchChromium } from "../browser/browser.ts";
-import { POLLING, startUp, stepsOn } from "../browser/up.ts";
-import { planmesh, removeTemporaryFolders, temporaryFolder } from "../support/cli.ts";
+import type { Page } from "playwright-core";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { eachOnItsPage, startUp } from "../browser/up.ts";
+import { planmesh, temporaryFolder } from "../support/cli.ts";
 import { REQUEST, tallyProject } from "../support/projects.ts";
 import { type Handler, type ScriptedModel, startScriptedModel } from "../support/scripted-model.ts";
 import { signal } from "../support/workbench.ts";
@@ -11,11 +10,11 @@ const folder = temporaryFolder({ "planmesh.config.yaml": "maxTokens: 900000\n" }
 const project = tallyProject({ size: 3 });
 let model: ScriptedModel;
 let up: Awaited<ReturnType<typeof startUp>>;
-let browser: Browser;
 let page: Page;
 let script: Handler;
-let errors: string[];
-const { button, link, shown, status, fits } = stepsOn(() => page);
+const { button, link, shown, status, fits } = eachOnItsPage((fresh) => {
+  page = fresh;
+});
 const runs = async () => (await up.api("runs")).runs;
 const panel = () => page.getByRole("complementary");
 /** The build that the first test makes, for the others to go on from. */
@@ -23,28 +22,12 @@ let built: string;
 
 beforeAll(async () => {
   model = await startScriptedModel((call) => script(call));
-  [up, browser] = await Promise.all([
-    startUp(folder, { ...model.environment, PLANMESH_PRICE: "scripted=2,10;chosen=2,10" }),
-    launchChromium(),
-  ]);
-});
-
-beforeEach(async () => {
-  page = await (await browser.newContext({ viewport: { width: 1400, height: 900 } })).newPage();
-  page.context().setDefaultTimeout(POLLING.timeout);
-  errors = [];
-  page.context().on("weberror", (error) => errors.push(error.error().message));
-});
-
-afterEach(async () => {
-  await page.context().close();
-  expect(errors).toEqual([]);
+  up = await startUp(folder, { ...model.environment, PLANMESH_PRICE: "scripted=2,10;chosen=2,10" });
 });
 
 afterAll(async () => {
-  await Promise.all([browser?.close(), up?.stop()]);
+  await up?.stop();
   await model?.close();
-  removeTemporaryFolders();
 });
 
 /** The next such request takes effect, and its reply is lost. */
