@@ -1,4 +1,4 @@
-import type { Manifest, RunResult } from "@planmesh/contracts";
+import { GRAPH_FILE, type Manifest, type RunResult } from "@planmesh/contracts";
 import { useQuery } from "@tanstack/react-query";
 import { structuredPatch } from "diff";
 import { memo, type ReactElement, useMemo, useState } from "react";
@@ -22,7 +22,9 @@ interface Changed {
   from?: string | undefined;
 }
 
-/** Locks come last, since nobody wrote them. */
+/** The code comes first, then the graph, and last the locks, which nobody wrote. */
+const rankOf = (path: string): number => (LOCKS.test(path) ? 2 : Number(path === GRAPH_FILE));
+
 function changedFiles(before: Manifest, after: Manifest): Changed[] {
   const paths = Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);
   const gone = new Map(paths.filter((path) => !after[path]).map((path) => [before[path], path]));
@@ -33,7 +35,7 @@ function changedFiles(before: Manifest, after: Manifest): Changed[] {
   const moved = new Set(all.map(({ from }) => from));
   return all
     .filter(({ path }) => !moved.has(path))
-    .sort((a, b) => Number(LOCKS.test(a.path)) - Number(LOCKS.test(b.path)));
+    .sort((a, b) => rankOf(a.path) - rankOf(b.path));
 }
 
 /** The lines of the diff, or why there are none. */
