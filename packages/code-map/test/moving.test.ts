@@ -51,6 +51,15 @@ def total(x: Price):
   );
 });
 
+test.each([
+  ["[tool.ruff]", "from shop.tax import vat as vat\n"],
+  ["[flake8]", "from shop.tax import vat as vat  # noqa: F401\n"],
+])("a typed package passes a name on in a way that %s accepts", async (settings, line) => {
+  const [text, others] = ["def vat(): ...\ndef total(): ...\n", { "shop/__init__.py": "", "shop/py.typed": "" }];
+  const { files } = await split("shop/cart.py", text, [part("shop/tax.py", "vat")], others, settings);
+  expect(files.get("shop/cart.py")).toContain(line);
+});
+
 test("a Rust module imports only what it looks up, and not its locals and fields", async () => {
   const text =
     "pub fn a(s: S) -> u8 {\n    let op = s.op;\n    op + b()\n}\n\nfn b() -> u8 {\n    op()\n}\n\nfn op() -> u8 {\n    1\n}\n";

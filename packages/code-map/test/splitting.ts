@@ -7,9 +7,9 @@ import { generate, type Language } from "./generated-modules.ts";
 export const SEED = Number(process.env.SEED ?? 16);
 const REFUSAL = /a cycle.*\. (Move|Put) |must be in one file with|Keep them in one file/;
 
-export async function split(path: string, text: string, parts, others: Record<string, string> = {}) {
+export async function split(path: string, text: string, parts, others: Record<string, string> = {}, settings = "") {
   const source = { path, text, paths: new Set([path, ...Object.keys(others)]), users: new Map(Object.entries(others)) };
-  return (await openModule(source)).split(parts);
+  return (await openModule({ ...source, settings })).split(parts);
 }
 
 const notesIn = (texts: Iterable<string>) =>

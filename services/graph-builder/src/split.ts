@@ -12,7 +12,7 @@ import { hasParts, longestUnit, outlineOf, rulesOf } from "./split-outline.ts";
 import { divideTests } from "./split-tests.ts";
 
 const NAMES_SHOWN = 60;
-const LINT_SETTINGS = ["pyproject.toml", "ruff.toml", ".ruff.toml", ".isort.cfg", "setup.cfg"];
+const LINT_SETTINGS = ["pyproject.toml", "ruff.toml", ".ruff.toml", ".isort.cfg", "setup.cfg", "tox.ini", ".flake8"];
 
 /** The files that import the module. In Rust, the modules below it see its private names with no import. */
 function usersOf({ files }: CodeMap, module: string): string[] {

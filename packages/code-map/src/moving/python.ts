@@ -113,7 +113,9 @@ export function readPython(source: Source, root: Syntax): Script {
     `${!byType || /^(?=.*[A-Z])[^a-z]{2,}$/.test(name) ? 0 : /^[A-Z]/.test(name) ? 1 : 2}${name.toLowerCase()}`;
   const isTyped = own.length > 0 && [...paths].some((it) => `/${it}`.endsWith(`/${own[0]}/py.typed`));
 
-  // A name that is only passed on looks unused to a linter, and private to a type checker.
+  const usesFlake8 = /^\[flake8\]/m.test(settings);
+
+  // A name that is only passed on looks unused to a linter, and private to a type checker. Ruff takes `as` for both.
   function link({ part, used, passedOn }: Link): string {
     const isMarked = (name: string): boolean => isTyped && passedOn.includes(name) && !listed.has(name);
     const wanted = used.length + passedOn.length > 0 ? [...new Set([...used, ...passedOn])] : part.moves.slice(0, 1);
@@ -122,9 +124,9 @@ export function readPython(source: Source, root: Syntax): Script {
     // Tools that sort imports give each `as` a statement of its own.
     const groups = oneToALine || wanted.some(isMarked) ? wanted.map((it) => [it]) : [wanted];
     const lines = groups.map((group) => {
-      const noqa = group.some((name) => !used.includes(name) && !listed.has(name) && !isMarked(name))
-        ? "  # noqa: F401"
-        : "";
+      const looksUnused = (name: string): boolean =>
+        !used.includes(name) && !listed.has(name) && (usesFlake8 || !isMarked(name));
+      const noqa = group.some(looksUnused) ? "  # noqa: F401" : "";
       const names = group.map((name) => (isMarked(name) ? `${name} as ${name}` : name));
       return wrapped(`${open} ${names.join(", ")}${noqa}`, `${open} (${noqa}`, names, ")", "    ");
     });
