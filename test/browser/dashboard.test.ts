@@ -81,7 +81,7 @@ test("from a requirement, through questions and a repair, to acceptance, with ho
     if (call.task === "plan" && call.round === 1)
       return JSON.stringify({ questions: [{ question: `Which base? ${HOSTILE}`, suggestion: "Ten" }] });
     if (call.task !== "code" || call.component !== "c1") return project.reply(call);
-    return remark(project.code(call, call.round === 1 ? { number: `"${HOSTILE}"` } : {}));
+    return remark(project.code(call, call.round === 1 ? { number: `int("${HOSTILE}")` } : {}));
   };
   await page.goto(`${url}/#token=${TOKEN}`);
   await link("New build").click();
