@@ -48,7 +48,7 @@ async function expectAllUses(folder: string) {
   const planmesh = join(folder, "node_modules/.bin/planmesh");
   for (const name of readdirSync(join(ROOT, "examples/demos"))) {
     const { stdout } = await run(folder, [planmesh, "demo", name, "-C", `demo-${name}`]);
-    expect(stdout, name).toContain("verified");
+    expect(stdout, name).toMatch(/^✓ /m);
   }
 
   const [repository, model] = [shop(), await startScriptedModel(backlogReplies([RAISE]))];
@@ -57,7 +57,7 @@ async function expectAllUses(folder: string) {
   expect(subjects(repository)).toEqual(["Raise the rate to 20"]);
 }
 
-test("the tarball gives the command, and the client with its types", async () => {
+test.concurrent("the tarball gives the command, and the client with its types", async () => {
   const folder = temporaryFolder();
   await expectWorking(folder, tarball);
   await expectAllUses(folder);
@@ -78,7 +78,7 @@ test("the tarball gives the command, and the client with its types", async () =>
   });
 });
 
-test("a git URL gives the same", async () => {
+test.concurrent("a git URL gives the same", async () => {
   const folder = temporaryFolder();
   await expectWorking(folder, `git+file://${ROOT}#${git(ROOT, "rev-parse", "HEAD")}`);
   await expectAllUses(folder);

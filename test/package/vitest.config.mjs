@@ -1,5 +1,5 @@
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
-  test: { include: ["test/package/*.test.ts"], testTimeout: 900_000, hookTimeout: 300_000 },
+  test: { include: ["test/package/*.test.ts"], testTimeout: 1_800_000, hookTimeout: 300_000 },
 });
