@@ -33,9 +33,7 @@ function changedFiles(before: Manifest, after: Manifest): Changed[] {
     return { path, before: before[from ?? path], after: after[path], from };
   });
   const moved = new Set(all.map(({ from }) => from));
-  return all
-    .filter(({ path }) => !moved.has(path))
-    .sort((a, b) => rankOf(a.path) - rankOf(b.path));
+  return all.filter(({ path }) => !moved.has(path)).sort((a, b) => rankOf(a.path) - rankOf(b.path));
 }
 
 /** The lines of the diff, or why there are none. */
