@@ -73,6 +73,37 @@ def test_expected(): pass
     expect(project.installs.size).toBe(1);
   });
 
+  test("pytest skips folders of data, but none in which it or a plugin would find a test", async () => {
+    const project = repository({
+      "requirements.txt": "pytest\n",
+      "conftest.py": `def pytest_ignore_collect(collection_path):
+    assert collection_path.name != "a.txt"
+`,
+      "data/deep/a.txt": "1\n",
+      "docs/deep/test_guide.txt": ">>> 1 + 1\n2\n",
+      "docs/more/guide.rst": ">>> 2 + 2\n4\n",
+      "tests/cases/sum.case": "3\n",
+      "tests/deep/test_a.py": "def test_a(): pass\n",
+    });
+    async function found(changes) {
+      const { tests, exitCode } = await project.test(changes);
+      expect(exitCode).toBe(0);
+      return tests.map(({ file }) => file).sort();
+    }
+    expect(await found({})).toEqual(["docs/deep/test_guide.txt", "tests/deep/test_a.py"]);
+    const globbed = { "conftest.py": null, "pytest.ini": "[pytest]\naddopts = --doctest-glob=*.rst\n" };
+    expect(await found(globbed)).toEqual(["docs/more/guide.rst", "tests/deep/test_a.py"]);
+    const collector = `import pytest
+class Case(pytest.Item):
+    def runtest(self): pass
+class Cases(pytest.File):
+    def collect(self): yield Case.from_parent(self, name="case")
+def pytest_collect_file(parent, file_path):
+    if file_path.suffix == ".case": return Cases.from_parent(parent, path=file_path)
+`;
+    expect(await found({ "conftest.py": null, "tests/conftest.py": collector })).toContain("tests/cases/sum.case");
+  });
+
   test("a flat setup.cfg project with unittest, which a given install copies", async () => {
     const project = repository(
       {

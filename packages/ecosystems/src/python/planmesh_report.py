@@ -6,11 +6,13 @@ PYTEST_DONT_REWRITE
 import functools
 import json
 import os
+import re
 import sys
 
 WORKSPACE = os.environ.get("PLANMESH_WORKSPACE", "")
 ONLY = set(json.loads(os.environ.get("PLANMESH_ONLY", "[]")))
 REPORT = os.environ.get("PLANMESH_REPORT")
+COLLECTED = re.compile(r".*\.py|test.*\.txt", re.DOTALL)
 # Tests may replace these while they run.
 dumps, write_bytes, getpid = json.dumps, os.write, os.getpid
 
@@ -62,10 +64,22 @@ class PytestReporter:
             self.report.write(file=self.file_of(report.nodeid), name=name, **self.results.pop(report.nodeid, result))
 
 
+def is_data_folder(folder, config):
+    """Whether pytest is sure to find no test in a folder. A plugin's collector, or a doctest pattern, may take any file."""
+    hooks = (getattr(config.pluginmanager.hook, f"pytest_collect_{kind}", None) for kind in ("file", "directory"))
+    collectors = [one.function.__module__ for hook in hooks if hook for one in hook.get_hookimpls()]
+    if config.getoption("doctestglob", None) or not all(name.startswith("_pytest.") for name in collectors):
+        return False
+    return not any(COLLECTED.fullmatch(name) for _, _, names in os.walk(folder, followlinks=True) for name in names)
+
+
 class PytestFilter:
-    def pytest_ignore_collect(self, collection_path):
-        path = relative(collection_path)
-        wanted = path in ONLY or collection_path.is_dir() or collection_path.name in ("__init__.py", "conftest.py")
+    """pytest takes seconds over thousands of data files, so it is spared their folders."""
+
+    def pytest_ignore_collect(self, collection_path, config):
+        if collection_path.is_dir():
+            return is_data_folder(collection_path, config) or None
+        wanted = not ONLY or collection_path.name in ("__init__.py", "conftest.py") or relative(collection_path) in ONLY
         return None if wanted else True
 
 
@@ -75,7 +89,7 @@ def pytest_configure(config):
     config.option.maxfail = 0
     config.option.continue_on_collection_errors = True
     config.pluginmanager.register(PytestReporter(config))
-    if ONLY and int(sys.modules["pytest"].__version__.partition(".")[0]) >= 7:
+    if int(sys.modules["pytest"].__version__.partition(".")[0]) >= 7:
         config.pluginmanager.register(PytestFilter())
 
 
