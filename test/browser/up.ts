@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, beforeEach, expect } from "vitest";
 import { removeTemporaryFolders, startPlanmesh } from "../support/cli.ts";
+import { type Handler, type ScriptedModel, startScriptedModel } from "../support/scripted-model.ts";
 import { launchChromium } from "./browser.ts";
 
 export const POLLING = { timeout: 150_000 };
@@ -21,6 +22,23 @@ export async function startUp(folder: string, environment: Record<string, string
     return started.ended;
   }
   return { ...started, link, url, api, stop };
+}
+
+/** `planmesh up` for all the tests of a file. Its model answers by `script`, which each test sets. */
+export function upThroughout(folder: string, settings: Record<string, string>) {
+  const up = {} as Awaited<ReturnType<typeof startUp>> & { model: ScriptedModel; script: Handler };
+  const start = async (more = {}) => {
+    Object.assign(up, await startUp(folder, { ...up.model.environment, ...settings, ...more }));
+  };
+  beforeAll(async () => {
+    up.model = await startScriptedModel((call) => up.script(call));
+    await start();
+  });
+  afterAll(async () => {
+    await up.stop?.();
+    await up.model?.close();
+  });
+  return Object.assign(up, { start });
 }
 
 /** What is drawn beyond the window, or squeezed to a sliver. Code, diffs and the graph scroll by themselves. */

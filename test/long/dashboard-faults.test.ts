@@ -1,22 +1,19 @@
 import type { Page } from "playwright-core";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { eachOnItsPage, POLLING, startUp } from "../browser/up.ts";
+import { expect, test } from "vitest";
+import { eachOnItsPage, POLLING, upThroughout } from "../browser/up.ts";
 import { temporaryFolder } from "../support/cli.ts";
 import { REQUEST, tallyProject } from "../support/projects.ts";
-import { type Handler, type ScriptedModel, startScriptedModel } from "../support/scripted-model.ts";
 
 const folder = temporaryFolder();
 const [single, pair] = [tallyProject({ size: 1 }), tallyProject({ size: 2 })];
 const SETTINGS = { PLANMESH_MAX_DELIVERIES: "2", PLANMESH_RETRY_MS: "50", PLANMESH_LEASE_MS: "4000" };
 const DOWN = { status: 503, body: { error: { message: "Out to lunch" } } };
 const never = () => new Promise<never>(() => {});
-let model: ScriptedModel;
-let up: Awaited<ReturnType<typeof startUp>>;
 let page: Page;
-let script: Handler;
 const { button, link, shown, status, fits } = eachOnItsPage((fresh) => {
   page = fresh;
 });
+const up = upThroughout(folder, SETTINGS);
 
 async function open(submission: object) {
   const { run } = await up.api("runs", submission);
@@ -30,25 +27,15 @@ async function cancel() {
   await status("cancelled");
 }
 
-beforeAll(async () => {
-  model = await startScriptedModel((call) => script(call));
-  up = await startUp(folder, { ...model.environment, ...SETTINGS });
-});
-
-afterAll(async () => {
-  await up?.stop();
-  await model?.close();
-});
-
 test("an outage shows at its first failure, on the run, the component, the list and the terminal", async () => {
-  script = ({ round }) => (round === 1 ? (response) => response.destroy() : never());
+  up.script = ({ round }) => (round === 1 ? (response) => response.destroy() : never());
   const planning = await open({ text: REQUEST });
   await shown("The plan task met a fault");
   expect(await page.getByText("The planner is reading").count()).toBe(0);
   await up.printed(new RegExp(`Run ${planning} tries a task again: \\w`));
   await cancel();
 
-  script = ({ task, component, round }) => {
+  up.script = ({ task, component, round }) => {
     if (task !== "code") return component === "c0" ? never() : DOWN;
     return component === "c0" && round > 1 ? never() : DOWN;
   };
@@ -68,7 +55,7 @@ test("an outage shows at its first failure, on the run, the component, the list 
 });
 
 test("a cancelled run has nobody waiting, and no pause that never was", async () => {
-  script = (call) => (call.component === "c1" ? never() : pair.reply(call));
+  up.script = (call) => (call.component === "c1" ? never() : pair.reply(call));
   const run = await open({ graph: pair.yaml });
   await shown(/waiting for c1/);
   await cancel();
@@ -85,7 +72,7 @@ test("a cancelled run has nobody waiting, and no pause that never was", async ()
 
 test("a mistyped model and a cost budget with no price are corrected in the notice", async () => {
   const unknown = { status: 404, body: { error: { message: "The model does not exist", code: "model_not_found" } } };
-  script = (call) => (call.model === "scripted" ? never() : unknown);
+  up.script = (call) => (call.model === "scripted" ? never() : unknown);
   const run = await open({ graph: single.yaml, model: "scirpted", maxCost: 2 });
   await shown("The price of scirpted is unknown");
   await fits("misconfigured");
@@ -95,7 +82,7 @@ test("a mistyped model and a cost budget with no price are corrected in the noti
   expect(await page.getByLabel("Model").inputValue()).toBe("scirpted");
   await page.getByLabel("Model").fill("");
   await button("Resume").click();
-  await expect.poll(() => model.calls.at(-1), POLLING).toMatchObject({ run, model: "scripted" });
+  await expect.poll(() => up.model.calls.at(-1), POLLING).toMatchObject({ run, model: "scripted" });
   await cancel();
 });
 
@@ -118,7 +105,7 @@ test("a search opens the exact id or requirement first, and Esc closes it and gi
 
 test("a failed run shows the attempt that it kept, and its download says that it is unfinished", async () => {
   let attempts = 0;
-  script = (call) => {
+  up.script = (call) => {
     if (call.task !== "code") return single.reply(call);
     const wrong = single.code(call, { number: 41 });
     return attempts++ === 0 ? wrong : wrong.replace("print(total())", "print(99)");
@@ -136,16 +123,14 @@ test("a failed run shows the attempt that it kept, and its download says that it
 test("after a restart the place, the typed text and the new token are kept, and the budget has one figure", async () => {
   // The second call is granted all that the first has left of the budget.
   let answered = 0;
-  script = (call) => (answered++ === 0 ? single.reply(call) : never());
+  up.script = (call) => (answered++ === 0 ? single.reply(call) : never());
   const run = await open({ graph: single.yaml, maxTokens: 20_000 });
-  await expect.poll(() => model.calls.filter((call) => call.run === run).length, POLLING).toBe(2);
+  await expect.poll(() => up.model.calls.filter((call) => call.run === run).length, POLLING).toBe(2);
   await link("New build").click();
   await page.getByLabel("Requirement").fill("Half a thought");
   await up.stop("SIGKILL");
   const port = new URL(up.url).port;
-  up = await startUp(folder, {
-    ...model.environment,
-    ...SETTINGS,
+  await up.start({
     PLANMESH_GATEWAY_PORT: port,
     PLANMESH_MAX_TOKENS: "100",
   });
@@ -159,12 +144,12 @@ test("after a restart the place, the typed text and the new token are kept, and 
   await page.reload();
   expect(await page.getByLabel("Requirement").inputValue()).toBe("Half a thought");
 
-  const calls = model.calls.length;
+  const calls = up.model.calls.length;
   await button("Build").click();
   await shown("It has used 0 of 100 tokens");
-  expect(model.calls.slice(calls).filter(({ task }) => task === "plan")).toEqual([]);
+  expect(up.model.calls.slice(calls).filter(({ task }) => task === "plan")).toEqual([]);
 
-  script = single.reply;
+  up.script = single.reply;
   await page.goto(`${up.url}/#/runs/${run}/cost`);
   await status("paused");
   const { spending, pause } = await up.api(`runs/${run}`);

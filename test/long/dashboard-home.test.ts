@@ -1,9 +1,8 @@
 import type { Page } from "playwright-core";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { eachOnItsPage, startUp } from "../browser/up.ts";
+import { expect, test } from "vitest";
+import { eachOnItsPage, startUp, upThroughout } from "../browser/up.ts";
 import { backlogReplies, inMoney, listOf, newModule, RAISE, shop, subjects } from "../support/backlogs.ts";
 import { edit, git, read, write } from "../support/cli.ts";
-import { type Handler, type ScriptedModel, startScriptedModel } from "../support/scripted-model.ts";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 const branches = Array.from({ length: 11 }, (_, index) => `  if (weight === ${index}) return "band ${index}";\n`);
@@ -12,13 +11,11 @@ const folder = shop({
 });
 const wishes = [inMoney(1), newModule(2), inMoney(3), newModule(4), newModule(5), newModule(6), RAISE];
 const reply = backlogReplies(wishes);
-let model: ScriptedModel;
-let up: Awaited<ReturnType<typeof startUp>>;
 let page: Page;
-let script: Handler;
 const { button, link, shown, status, fits } = eachOnItsPage((fresh) => {
   page = fresh;
 });
+const up = upThroughout(folder, { PLANMESH_PRICE: "2,10", PLANMESH_MAX_TOKENS: "800000" });
 const row = (name: RegExp) => page.getByRole("row", { name });
 const region = (name: string) => page.getByRole("region", { name, exact: true });
 
@@ -27,16 +24,6 @@ async function ask(text: string, { yes = true } = {}) {
   await page.getByLabel("Go ahead").setChecked(yes);
   await button("Make the change").click();
 }
-
-beforeAll(async () => {
-  model = await startScriptedModel((call) => script(call));
-  up = await startUp(folder, { ...model.environment, PLANMESH_PRICE: "2,10", PLANMESH_MAX_TOKENS: "800000" });
-});
-
-afterAll(async () => {
-  await up?.stop();
-  await model?.close();
-});
 
 test("the home of a repository shows its graph with its health", async () => {
   await page.goto(up.link);
@@ -54,7 +41,7 @@ test("the home of a repository shows its graph with its health", async () => {
 });
 
 test("a backlog goes from typing to commits", async () => {
-  script = reply;
+  up.script = reply;
   await page.goto(up.link);
   await ask("- [x] Done already");
   await shown("Every item of the list is ticked or empty");
@@ -82,7 +69,7 @@ test("a backlog goes from typing to commits", async () => {
 
 test("a change's page leads with its request, what is unmet, its diff and its evidence, and delivers it", async () => {
   const asked = new Set<string>();
-  script = (call) => {
+  up.script = (call) => {
     const isFirst = !asked.has(call.task) && asked.add(call.task);
     if (isFirst && call.task === "change") return "<search>rate</search>";
     if (isFirst && call.task === "code") return "<read>src/money.js</read>";
@@ -150,7 +137,7 @@ test("a change's page leads with its request, what is unmet, its diff and its ev
 });
 
 test("one change is delivered without those that landed after it, which can be discarded", async () => {
-  script = reply;
+  up.script = reply;
   await page.goto(up.link);
   await ask(wishes[3].text);
   await button("Deliver 1 change").waitFor();
@@ -175,7 +162,7 @@ test("a graph of 3,000 files draws a few hundred at most, and a search finds any
     `src/area${index % 20}/part${index % 200}/m${index}.js`,
     `import { cents } from "../../money.js";\n\nexport const m${index} = () => cents(${index});\n`,
   ]);
-  const large = await startUp(shop(Object.fromEntries(modules)), model.environment);
+  const large = await startUp(shop(Object.fromEntries(modules)), up.model.environment);
   try {
     await page.goto(large.link);
     await shown("3,002 modules of source");

@@ -1,34 +1,21 @@
 import type { Page } from "playwright-core";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { eachOnItsPage, startUp } from "../browser/up.ts";
+import { expect, test } from "vitest";
+import { eachOnItsPage, upThroughout } from "../browser/up.ts";
 import { planmesh, temporaryFolder } from "../support/cli.ts";
 import { REQUEST, tallyProject } from "../support/projects.ts";
-import { type Handler, type ScriptedModel, startScriptedModel } from "../support/scripted-model.ts";
 import { signal } from "../support/workbench.ts";
 
 const folder = temporaryFolder({ "planmesh.config.yaml": "maxTokens: 900000\n" });
 const project = tallyProject({ size: 3 });
-let model: ScriptedModel;
-let up: Awaited<ReturnType<typeof startUp>>;
 let page: Page;
-let script: Handler;
 const { button, link, shown, status, fits } = eachOnItsPage((fresh) => {
   page = fresh;
 });
+const up = upThroughout(folder, { PLANMESH_PRICE: "scripted=2,10;chosen=2,10" });
 const runs = async () => (await up.api("runs")).runs;
 const panel = () => page.getByRole("complementary");
 /** The build that the first test makes, for the others to go on from. */
 let built: string;
-
-beforeAll(async () => {
-  model = await startScriptedModel((call) => script(call));
-  up = await startUp(folder, { ...model.environment, PLANMESH_PRICE: "scripted=2,10;chosen=2,10" });
-});
-
-afterAll(async () => {
-  await up?.stop();
-  await model?.close();
-});
 
 /** The next such request takes effect, and its reply is lost. */
 function loseReply(pattern: string) {
@@ -38,7 +25,7 @@ function loseReply(pattern: string) {
 test("a form's refusals are in its own words, and a build or an answer has one effect however it is sent", async () => {
   const questions = (...texts) =>
     JSON.stringify({ questions: texts.map((question) => ({ question, suggestion: "Ten" })) });
-  script = (call) => {
+  up.script = (call) => {
     if (call.task === "plan" && call.round === 1) return questions("Which base?", "How many digits?");
     if (call.task === "plan" && call.round === 2) return questions("Which separator?");
     return project.reply(call);
@@ -72,14 +59,14 @@ test("a form's refusals are in its own words, and a build or an answer has one e
   await fits("questions");
   await button("Send answers").dblclick();
   await page.getByLabel("Which separator?").waitFor();
-  expect(model.calls.at(-1).prompt).toMatch(/Twelve[\s\S]*Seven/);
+  expect(up.model.calls.at(-1).prompt).toMatch(/Twelve[\s\S]*Seven/);
   expect((await up.api(`runs/${built}/answer`, { answers: ["Twelve"], round: 1 })).error).toContain(
     "not to the latest",
   );
   expect(await page.getByLabel("Which separator?").inputValue()).toBe("");
 
   const review = signal();
-  script = async (call) => {
+  up.script = async (call) => {
     if (call.task === "review" && call.component === "c0") await review.given;
     const isWrong = call.task === "code" && call.component === "c1" && call.round === 1;
     return isWrong ? project.code(call, { number: 9 }) : project.reply(call);
@@ -142,7 +129,7 @@ test("what was repaired is marked, costs add up and sort, and every view fits a 
 });
 
 test("a regeneration starts once, and its history is a diff against the file before", async () => {
-  script = project.reply;
+  up.script = project.reply;
   await page.goto(`${up.link}&run=${built}`);
   await button("c2: accepted").click();
   await button("Regenerate").click();
@@ -161,7 +148,7 @@ test("a change shows its whole plan, keeps its build's model, and has the rename
     summary: "Hold seven",
     components: { c2: { behaviour: ["own() == 7"], files: ["src/tally/c2/__init__.py"] } },
   };
-  script = (call) => {
+  up.script = (call) => {
     if (call.task === "change") return JSON.stringify(edit);
     return project.reply(call).replace('path="src/tally/c2.py"', 'path="src/tally/c2/__init__.py"');
   };
@@ -172,7 +159,7 @@ test("a change shows its whole plan, keeps its build's model, and has the rename
   for (const text of ["- behaviour: own() == 3", "+ behaviour: own() == 7", /should take about [\d,]+ tokens \(\$0/])
     await shown(text);
   expect(await link("See the run before").getAttribute("href")).toBe(`#/runs/${built}`);
-  expect(model.calls.at(-1)).toMatchObject({ task: "change", model: "chosen" });
+  expect(up.model.calls.at(-1)).toMatchObject({ task: "change", model: "chosen" });
   await fits("approval");
   await button("Approve").click();
   await status("succeeded");

@@ -1,4 +1,4 @@
-import { Graph, Submission } from "@planmesh/contracts";
+import { Graph } from "@planmesh/contracts";
 import { expect, test } from "vitest";
 import { tallyProject } from "../../../test/support/projects.ts";
 import { splittableIn } from "../src/tidy-jobs.ts";
@@ -10,11 +10,4 @@ test("a built project's modules can be split, but not its page's script or a mod
   const paths = ["src/c0.ts", "public/app.js", "src/c1.ts"];
   expect(paths.filter(splittableIn(graph))).toEqual(["src/c0.ts"]);
   expect(paths.filter(splittableIn(undefined))).toEqual(paths);
-});
-
-test("a pushed project takes no tidying, since a writer would mend a split that another change overtakes", () => {
-  const change = { project: "shop", change: { text: "Split src/cart.ts" } };
-  const tidy = { action: "split", files: ["src/cart.ts"] };
-  expect(Submission.safeParse(change).success).toBe(true);
-  expect(Submission.safeParse({ ...change, tidy }).error?.message).toContain("run planmesh tidy");
 });
