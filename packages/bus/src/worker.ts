@@ -103,8 +103,8 @@ export async function startWorker<Role extends WorkerRole>(options: WorkerOption
     const result = await options.handle(input as InputFor<Role>, context);
     signal.throwIfAborted();
     const startedAt = started.toISOString();
-    const account = { warnings, ...(lookUps.length > 0 && { lookUps }), ...origin, worker, startedAt };
-    await report({ status: "finished", run, task: task.task, attempt, result, ...account }, delivery);
+    const details = { warnings, ...(lookUps.length > 0 && { lookUps }), ...origin, worker, startedAt };
+    await report({ status: "finished", run, task: task.task, attempt, result, ...details }, delivery);
     const seconds = (Date.now() - started.getTime()) / 1_000;
     metrics?.taskSeconds.observe({ role, kind: input.kind }, seconds);
     logger.info({ run, component, task: task.task, kind: input.kind, seconds }, "task finished");

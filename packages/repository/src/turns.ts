@@ -20,7 +20,7 @@ export interface Turn {
   tell?: ((line: string) => void) | undefined;
 }
 
-interface Holder {
+interface Owner {
   pid: number;
   identity: string;
   command: string;
@@ -34,10 +34,10 @@ function placesOf(folder: string): string[] {
   return [...(state ? [join(state, "turn")] : []), ...(!state || existsSync(inTree) ? [inTree] : [])];
 }
 
-function otherHolder(place: string, own: string): Holder | undefined {
+function otherOwner(place: string, own: string): Owner | undefined {
   for (const name of readdirSync(place).filter((other) => other !== own)) {
-    const holder = tolerantJson(Buffer.from(name, "base64url").toString()) as Holder | undefined;
-    if (isAlive(holder)) return holder;
+    const owner = tolerantJson(Buffer.from(name, "base64url").toString()) as Owner | undefined;
+    if (isAlive(owner)) return owner;
     rmSync(join(place, name), { force: true });
   }
   return undefined;
@@ -65,7 +65,7 @@ function announce(place: string, name: string): () => void {
   };
 }
 
-function tryTurn(folder: string, command: string): { release(): void } | { holder: Holder } {
+function tryTurn(folder: string, command: string): { release(): void } | { owner: Owner } {
   const record = { ...recordOf(process.pid), command: command.slice(0, 20), nonce: randomInt(1e9) };
   const name = Buffer.from(JSON.stringify(record)).toString("base64url");
   const withdrawals: (() => void)[] = [];
@@ -74,10 +74,10 @@ function tryTurn(folder: string, command: string): { release(): void } | { holde
   };
   for (const place of placesOf(folder)) {
     withdrawals.push(announce(place, name));
-    const holder = otherHolder(place, name);
-    if (!holder) continue;
+    const owner = otherOwner(place, name);
+    if (!owner) continue;
     release();
-    return { holder };
+    return { owner };
   }
   return { release };
 }
@@ -110,8 +110,8 @@ export async function withTurn<Value>(
   const outer = held.getStore() ?? [];
   if (outer.includes(keyOf(folder))) return work();
   let turn = tryTurn(folder, command);
-  for (let told: number | undefined; "holder" in turn; turn = tryTurn(folder, command)) {
-    const { pid, command: other } = turn.holder;
+  for (let told: number | undefined; "owner" in turn; turn = tryTurn(folder, command)) {
+    const { pid, command: other } = turn.owner;
     if (told !== pid) tell?.(`Waiting for "planmesh ${other}" (process ${pid}), which holds this folder.`);
     told = pid;
     await delay(randomInt(100, 400));

@@ -71,7 +71,7 @@ export interface TargetTools {
   prepare(workspace: Workspace, earlier?: Packages): Promise<Prepared>;
   /**
    * Runs none of the project's code. Finds faults of syntax, names and types, exports that differ from the interface,
-   * and the language's ways to cheat; those of the code are not looked for when `component.byPerson` is set.
+   * and the language's known tricks; those of the code are not looked for when `component.byPerson` is set.
    */
   check(workspace: Workspace, component: ComponentUnderTest): Promise<StaticCheck>;
   /** Runs these test files once. For the hollow run, `workspace.files` already holds the hollow files. */

@@ -3,13 +3,13 @@ import type { Files } from "@planmesh/sandbox";
 import { isTypeScript, specifierFor } from "@planmesh/targets/typescript";
 import { bytesOf, textOf } from "../files.ts";
 import type { Imports, StaticCheck, Workspace } from "../tools.ts";
-import { cheatsInCode, cheatsInTests } from "./cheats.ts";
 import { compile, type Diagnostic } from "./compiler.ts";
 import { conformanceOf, DECLARED_SUFFIX } from "./conformance.ts";
 import { hollowModule } from "./hollow.ts";
 import { classifyImports } from "./imports.ts";
 import { readManifest } from "./manifest.ts";
 import { parseSource, type Source } from "./syntax.ts";
+import { tricksInCode, tricksInTests } from "./tricks.ts";
 
 const COMPILE_TIME_MS = 60_000;
 const QUOTED_CHARACTERS = 160;
@@ -138,9 +138,9 @@ export async function check(workspace: Workspace, component: ComponentUnderTest)
   if (faults.code.length + faults.interface.length === 0)
     typeFaults = await checkTypesOf(workspace, module, { contract, code, tests });
   else if (contract) typeFaults = await checkWithoutCode(workspace, module, contract, tests);
-  if (!component.byPerson) faults.code.push(...code.flatMap((source) => cheatsInCode(source, component)));
+  if (!component.byPerson) faults.code.push(...code.flatMap((source) => tricksInCode(source, component)));
   // Without an interface the component is a person's own, tests included.
-  if (tests && declared !== "") faults.tests.push(...cheatsInTests(tests, component, files));
+  if (tests && declared !== "") faults.tests.push(...tricksInTests(tests, component, files));
   for (const part of ["interface", "code", "tests"] as const) faults[part].push(...(typeFaults?.[part] ?? []));
   if (interfaceIsCode && !component.byPerson) faults.interface.push(...faults.code.splice(0));
 

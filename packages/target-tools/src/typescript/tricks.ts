@@ -44,7 +44,7 @@ function altersBuiltIn(node: Node): boolean {
 }
 
 /** What would let code pass its tests or its type check without being right. */
-export function cheatsInCode(source: Source, component: ComponentUnderTest): string[] {
+export function tricksInCode(source: Source, component: ComponentUnderTest): string[] {
   const faults: string[] = [];
   const refuse = (node: Pick<Node, "loc">, message: string): number => faults.push(faultAt(source, node, message));
   for (const comment of source.tree.comments ?? []) {
@@ -76,7 +76,7 @@ export function cheatsInCode(source: Source, component: ComponentUnderTest): str
 }
 
 /** What would let tests tell the hollow module from the real one, or pass, without trying the code's behaviour. */
-export function cheatsInTests(source: Source, component: ComponentUnderTest, files: Files): string[] {
+export function tricksInTests(source: Source, component: ComponentUnderTest, files: Files): string[] {
   const nodes = [...nodesOf(source.tree.program).keys()];
   const variables = variablesOf(nodes);
   const modules = component.files.filter((path) => /\.tsx?$/.test(path)).map((path) => posix.basename(path));

@@ -121,10 +121,10 @@ export function batchInput(draft: Draft): Pick<IntegrateTask, "merged" | "revise
   };
 }
 
-export function onIntegrated(draft: Draft, passed: boolean, account: string): void {
+export function onIntegrated(draft: Draft, passed: boolean, details: string): void {
   const { batch: runs, suspects } = draft.get("project");
   const batch = among(draft, runs);
-  draft.emit("batch.tested", { runs, passed, account });
+  draft.emit("batch.tested", { runs, passed, account: details });
   draft.patch("project", "", {
     batch: [],
     suspects: passed ? suspects.filter((run) => !runs.includes(run)) : runs,
@@ -133,6 +133,6 @@ export function onIntegrated(draft: Draft, passed: boolean, account: string): vo
   else if (batch.length === 1) {
     // The cause is found, so the others need no more halving.
     draft.patch("project", "", { suspects: [] });
-    sendBack(draft, batch[0] as Offered, `It fails together with what has landed since it began.\n${account}`);
+    sendBack(draft, batch[0] as Offered, `It fails together with what has landed since it began.\n${details}`);
   }
 }

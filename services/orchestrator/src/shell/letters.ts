@@ -50,8 +50,8 @@ export class Letters {
 
   async list({ letter, run }: Choice): Promise<DeadLetter[]> {
     const summaries = run ? [await this.runs.summary(run)] : await this.runs.active();
-    const holders = summaries.filter(({ deadLetters }) => deadLetters > 0);
-    const ofRuns = await Promise.all(holders.map((holder) => this.runs.apply(holder.run, "letters", lettersOf)));
+    const withLetters = summaries.filter(({ deadLetters }) => deadLetters > 0);
+    const ofRuns = await Promise.all(withLetters.map(({ run }) => this.runs.apply(run, "letters", lettersOf)));
     const loose = run ? [] : (await this.redis.hvals(LOOSE)).map((text) => DeadLetter.parse(JSON.parse(text)));
     const found = [...ofRuns.flat(), ...loose].filter(({ id }) => letter === undefined || id === letter);
     if (letter !== undefined && found.length === 0) {

@@ -86,11 +86,11 @@ class Reporter:
     def pytest_exception_interact(self, node: pytest.Collector, call: pytest.CallInfo) -> None:
         if call.when != "collect":
             return
-        account = describe(call.excinfo.value)
-        self.write(error=f"{node.nodeid} does not load:\n{account}")
+        details = describe(call.excinfo.value)
+        self.write(error=f"{node.nodeid} does not load:\n{details}")
         frames = (frame.f_code for frame, _ in traceback.walk_tb(cause_of(call.excinfo.value).__traceback__))
         if any(code.co_name == "<module>" and code.co_filename in self.guard.hollow for code in frames):
-            self.write(hollowFault=account)
+            self.write(hollowFault=details)
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.guard.check_functions()
