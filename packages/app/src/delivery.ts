@@ -1,13 +1,8 @@
 import type { Client } from "@planmesh/client";
-import { LOCK_FILE, Manifest, type RunResult } from "@planmesh/contracts";
+import { LOCK_FILE, type Manifest, type RunResult } from "@planmesh/contracts";
 import { type Delivered, deliver, Journal, type LastRun, type Snapshot } from "@planmesh/repository";
 import { kindOfPath } from "@planmesh/targets";
 import type { Request } from "./request.ts";
-
-export async function resultOf(client: Client, run: string, { files }: RunResult): Promise<Snapshot> {
-  const manifest = Manifest.parse(JSON.parse(Buffer.from(await client.file(run, files)).toString()));
-  return { manifest, read: (path) => client.file(run, manifest[path] as string) };
-}
 
 /** Those of `changed` that import a revised file, or that one imports, in the result as it was tested. */
 async function tiedByImports(
@@ -32,7 +27,7 @@ export async function deliverResult(
   client: Client,
   { run, result, base, last }: { run: string; result: RunResult; base: Manifest; last?: LastRun },
 ): Promise<Delivered> {
-  const files = await resultOf(client, run, result);
+  const files = await client.snapshot(run, result.files);
   const delivered = await deliver({
     folder,
     run,

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { type Client, emptyView, type RunView } from "@planmesh/client";
-import { InputError, Manifest, type RunResult } from "@planmesh/contracts";
+import { InputError, type Manifest, type RunResult } from "@planmesh/contracts";
 import { withSystem } from "@planmesh/host/system";
 import { type Delivered, hasProject, Journal, readGraph } from "@planmesh/repository";
 import { deliverResult } from "./delivery.ts";
@@ -31,7 +31,7 @@ export function watch(request: Request, named: string | undefined): Promise<RunV
 /** What the run started from, if the folder holds a project that it could have started from. */
 async function baseOf(folder: string, client: Client, run: string, { source, evidence }: RunResult): Promise<Manifest> {
   if (!source || !(plainRepository(folder) ? evidence : hasProject(folder))) return {};
-  return Manifest.parse(JSON.parse(Buffer.from(await client.file(run, source)).toString()));
+  return (await client.snapshot(run, source)).manifest;
 }
 
 /** In local mode `-C` names the system's folder, which may hold another project than the run's. */

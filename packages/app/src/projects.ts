@@ -1,13 +1,5 @@
 import type { Client } from "@planmesh/client";
-import {
-  describeIssues,
-  InputError,
-  type Landing,
-  Manifest,
-  type Overlay,
-  type ProjectQueue,
-  RunId,
-} from "@planmesh/contracts";
+import { describeIssues, InputError, type Landing, type Overlay, type ProjectQueue, RunId } from "@planmesh/contracts";
 import { withSystem } from "@planmesh/host/system";
 import {
   commitInBranch,
@@ -96,7 +88,7 @@ export async function untestedNotice(
   project: string,
   { head }: ProjectQueue,
 ): Promise<string[]> {
-  const tested = Manifest.parse(JSON.parse(Buffer.from(await client.file(project, head)).toString()));
+  const { manifest: tested } = await client.snapshot(project, head);
   const { manifest } = (await readHead(request)).snapshot;
   const paths = Object.keys({ ...tested, ...manifest }).filter((path) => tested[path] !== manifest[path]);
   const more = paths.length > NAMED_FILES ? ` and ${paths.length - NAMED_FILES} more` : "";

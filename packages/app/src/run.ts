@@ -11,7 +11,7 @@ import { checkModels, withModel } from "@planmesh/host/model";
 import { holdingCommand, type System, withSystem } from "@planmesh/host/system";
 import { Journal, type LastRun } from "@planmesh/repository";
 import { budgetOf, numberSetting } from "@planmesh/settings";
-import { deliverResult, resultOf } from "./delivery.ts";
+import { deliverResult } from "./delivery.ts";
 import { followRun, getDecision } from "./follow.ts";
 import { shapeChange } from "./health.ts";
 import { isDryRun, type NewRun } from "./new-run.ts";
@@ -96,7 +96,7 @@ async function finish(request: Request, client: Client, view: RunView, last: Las
   if (view.kind === "plan") return { kind: "planned", folder, view };
   const report = withScreenshot(folder, await client.query("report", { run }));
   const found = { manifest: last.base, read: (path: string) => client.file(run, last.base[path] as string) };
-  const shape = await shapeChange(found, await resultOf(client, run, result));
+  const shape = await shapeChange(found, await client.snapshot(run, result.files));
   return { kind: "delivered", folder, view, delivered, shape, report };
 }
 

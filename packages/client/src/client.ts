@@ -98,6 +98,12 @@ export class Client {
     return this.bus.files.read(run, hash);
   }
 
+  /** The files of a run's snapshot, each read when it is asked for. */
+  async snapshot(run: string, hash: string): Promise<Snapshot> {
+    const manifest = await this.bus.files.readTree(run, { base: hash, overlay: {} });
+    return { manifest, read: (path) => this.file(run, manifest[path] as string) };
+  }
+
   /** The whole project that a run ended with. */
   async result(run: string): Promise<Map<string, Uint8Array>> {
     const { result, status } = await this.query("status", { run });

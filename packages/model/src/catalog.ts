@@ -1,5 +1,6 @@
 import type { Price, Rates } from "@planmesh/contracts";
 import type { ModelPrice, PriceCalculation } from "@pydantic/genai-prices";
+import { LRUCache } from "lru-cache";
 
 export interface Listing {
   price: Price | undefined;
@@ -15,8 +16,19 @@ const RATE_KEYS = {
   cacheWrite: "cache_write_mtok",
 } as const;
 
-/** What the price list that ships with `@pydantic/genai-prices` has on a model, as of this hour. */
-export async function listingOf(baseUrl: string, model: string): Promise<Listing> {
+/** Some prices go by the time of day. */
+const listings = new LRUCache<string, Promise<Listing>, [baseUrl: string, model: string]>({
+  max: 32,
+  ttl: 60_000,
+  memoMethod: (_key, _stale, { context }) => findListing(...context),
+});
+
+/** What the price list that ships with `@pydantic/genai-prices` has on a model, as of this minute. */
+export function listingOf(baseUrl: string, model: string): Promise<Listing> {
+  return listings.memo(`${baseUrl} ${model}`, { context: [baseUrl, model] });
+}
+
+async function findListing(baseUrl: string, model: string): Promise<Listing> {
   const { calcPrice, findProvider } = await import("@pydantic/genai-prices");
   const provider = findProvider({ providerApiUrl: baseUrl });
   const found = calcPrice({}, model, provider && { providerId: provider.id });

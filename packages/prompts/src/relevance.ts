@@ -16,6 +16,7 @@ function stem(term: string): string | undefined {
 
 /** The places in `texts` of those that bear on `query`, the closest first, down to a share of the best score. */
 export function rank(texts: readonly string[], query: string, leastShare = 0): number[] {
+  if (texts.length === 0) return [];
   const index = new MiniSearch({ fields: ["text"], tokenize: terms, processTerm: stem });
   index.addAll(texts.map((text, id) => ({ id, text })));
   const found = index.search([...new Set(terms(query))].slice(0, 400).join(" "));

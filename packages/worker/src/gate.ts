@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import { type TaskContext, TaskWithdrawn } from "@planmesh/bus";
 import { ModelReply, NotFoundError, type Usage } from "@planmesh/contracts";
-import type { Gate, Memory } from "@planmesh/model";
+import type { Gate } from "@planmesh/model";
 
 /** A reply has been paid for by the time it is settled, so its worker outwaits a long outage. */
 const RETRY_SETTLING_MS = 10 * 60_000;
@@ -12,16 +12,6 @@ export interface GateHooks {
   /** The orchestrator no longer wants the reply that is being received. */
   onWithdrawn(): void;
   onUsage(usage: Usage): void;
-}
-
-/** What is learned about a model is kept by the orchestrator, for all workers and later runs. */
-export function sharedMemory({ task: { run }, bus, signal }: TaskContext): Memory {
-  return (model, learned) =>
-    bus.request("lessons", { model, learned }, { run, signal, retryForMs: 60_000 }).then(
-      ({ lessons }) => lessons,
-      // An older orchestrator keeps none.
-      (error: unknown) => (error instanceof NotFoundError ? [] : Promise.reject(error)),
-    );
 }
 
 /** Gets a permit from the orchestrator before each request, keeps it alive, and settles it afterwards. */

@@ -9,8 +9,9 @@ import {
 } from "@planmesh/contracts";
 import { openModel } from "@planmesh/model";
 import { numberSetting } from "@planmesh/settings";
-import { permitGate, sharedMemory } from "./gate.ts";
+import { permitGate } from "./gate.ts";
 import { tracedGate } from "./model-spans.ts";
+import { sharedMemory } from "./shared-memory.ts";
 import { type ModelTaskContext, modelTaskContext, Unanswered } from "./task-context.ts";
 
 /** A worker whose tasks are queries to a model, each request under a permit. */

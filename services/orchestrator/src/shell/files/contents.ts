@@ -28,18 +28,15 @@ export class Contents {
   /** `files` is by hash, which the caller vouches for. */
   async put(files: ReadonlyMap<string, Buffer>): Promise<void> {
     const [whole, lists] = [new Map<string, Buffer>(), new Map<string, Buffer>()];
-    for (const hash of await this.missing(files.keys())) {
-      const bytes = files.get(hash) as Buffer;
-      if (bytes.length <= CHUNK_BYTES) {
-        whole.set(hash, bytes);
-        continue;
-      }
-      const pieces = cutIntoPieces(bytes).map((piece) => [hashOf(piece), piece] as const);
-      const present = await this.backend.has(pieces.map(([key]) => key));
-      for (const [key, piece] of pieces.filter((_, place) => !present[place])) whole.set(key, piece);
+    const large: string[] = [];
+    for (const [hash, bytes] of files) bytes.length > CHUNK_BYTES ? large.push(hash) : whole.set(hash, bytes);
+    for (const hash of await this.missing(large)) {
+      const pieces = cutIntoPieces(files.get(hash) as Buffer).map((piece) => [hashOf(piece), piece] as const);
+      for (const [key, piece] of pieces) whole.set(key, piece);
       lists.set(listKey(hash), Buffer.from(JSON.stringify(pieces.map(([key, piece]) => [key, piece.length]))));
     }
-    await this.backend.put(new Map([...whole, ...lists]));
+    const present = await this.backend.has([...whole.keys()]);
+    await this.backend.put(new Map([...[...whole].filter((_, place) => !present[place]), ...lists]));
   }
 
   async read(hash: string): Promise<Buffer | undefined> {

@@ -31,11 +31,8 @@ const DROP_UNLESS_STARTED = "if redis.call('EXISTS', KEYS[1]) == 0 then redis.ca
 
 /** Holds the files of all runs that have not started to one limit. Throws if these bytes don't fit. */
 export async function admitUpload(redis: Redis, run: string, bytes: number, limit = USUAL_UPLOAD_BYTES): Promise<void> {
-  const [started, held] = await Promise.all([
-    redis.exists(keyOf(run, "state")),
-    redis.hget(keyOf(run, "files"), "bytes"),
-  ]);
-  if (started) return;
+  if (await redis.exists(keyOf(run, "state"))) return;
+  const held = await redis.hget(keyOf(run, "files"), "bytes");
   const idle = (await redis.eval(ADMIT, 1, UPLOADS, run, Number(held) + bytes, limit, Date.now())) as string[] | null;
   if (!idle) {
     throw new TooManyError(
