@@ -40,6 +40,12 @@ export interface StaticCheck {
   hollow: Map<string, Uint8Array>;
 }
 
+/** One file of a workspace, with other content. */
+export interface Variant {
+  path: string;
+  bytes: Uint8Array;
+}
+
 export interface TestRun {
   exitCode: number | null;
   stoppedBy?: "time" | "memory" | undefined;
@@ -57,6 +63,8 @@ export interface TestRun {
   entryStarted: boolean;
   /** Standard output and error, for when nothing else explains a failure. */
   output: string;
+  /** The runs of those variants that could be had cheaply, each at its variant's place. */
+  variants?: (TestRun | undefined)[];
 }
 
 /**
@@ -74,8 +82,16 @@ export interface TargetTools {
    * and the language's known tricks; those of the code are not looked for when `component.byPerson` is set.
    */
   check(workspace: Workspace, component: ComponentUnderTest): Promise<StaticCheck>;
-  /** Runs these test files once. For the hollow run, `workspace.files` already holds the hollow files. */
-  runTests(workspace: Workspace, paths: readonly string[], timeMs: number): Promise<TestRun>;
+  /**
+   * Runs these test files once. For the hollow run, `workspace.files` already holds the hollow files.
+   * If they pass, a target may run them on each of `variants` too.
+   */
+  runTests(
+    workspace: Workspace,
+    paths: readonly string[],
+    timeMs: number,
+    variants?: readonly Variant[],
+  ): Promise<TestRun>;
   /** Runs a shell command among the project's packages and services. */
   runCommand(
     workspace: Workspace,

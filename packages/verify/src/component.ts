@@ -14,7 +14,7 @@ import { hollowFaults, namingFaults, suiteOf } from "./evidence.ts";
 import { describeFailures, summarise, tidyResult } from "./failure-text.ts";
 import { type ImportFindings, judgeImports } from "./imports.ts";
 import { scriptFaults, unrunnable, visitBuiltPage } from "./page.ts";
-import { CATCHES_NONE, plantFaults } from "./planted-faults.ts";
+import { CATCHES_NONE, firstFaults, plantFaults, type Written } from "./planted-faults.ts";
 import { acceptanceTests, judge, runFaults } from "./verdict.ts";
 import { lookUpDocs, workspaceOf } from "./workspace.ts";
 
@@ -33,6 +33,8 @@ interface Verdict {
   warnings?: string[];
   typeWarnings?: string[];
   unchecked?: string[];
+  /** The runs on the first planted faults, where the real run brought them along. */
+  faultyRuns?: TestRun["variants"];
 }
 
 interface Trial {
@@ -98,8 +100,12 @@ function unsteadyNames({ tools }: Trial, run: TestRun, tests: string, suite: Sui
     );
 }
 
+function writtenIn({ workspace: { files }, component }: Trial, { before }: Plant): Written {
+  return { files, written: new Map(component.files.map((path) => [path, before.get(path)])) };
+}
+
 async function realRun(trial: Trial, frozenSuite: Suite | undefined): Promise<Verdict> {
-  const { tools, workspace, component } = trial;
+  const { tools, workspace, component, plant } = trial;
   const { tests } = component;
   const acceptance = acceptanceTests(workspace, component.acceptance);
   const paths = [...new Set([...(tests === undefined ? [] : [tests]), ...acceptance])];
@@ -107,7 +113,9 @@ async function realRun(trial: Trial, frozenSuite: Suite | undefined): Promise<Ve
   const present = paths.filter((path) => workspace.files.has(path));
   if (present.length === 0) return { outcome: "failed", reasons: paths.map((path) => `${path} is missing.`) };
 
-  const run = await tools.runTests(workspace, present, runTimeMs(workspace) * present.length);
+  // Only the component's own tests may catch a planted fault.
+  const variants = plant && acceptance.length === 0 ? await firstFaults(writtenIn(trial, plant)) : [];
+  const run = await tools.runTests(workspace, present, runTimeMs(workspace) * present.length, variants);
   const frozen = tests !== undefined && frozenSuite ? { [tests]: frozenSuite.names } : {};
   const { faults, failures } = judge(run, { frozen, acceptance });
   let suite = frozenSuite;
@@ -120,22 +128,18 @@ async function realRun(trial: Trial, frozenSuite: Suite | undefined): Promise<Ve
   }
   const reasons = [...faults, ...describeFailures(failures, tools.familyOf)];
   const outcome = run.stoppedBy === "time" ? "timed-out" : reasons.length > 0 ? "failed" : "passed";
-  return { outcome, reasons, suite, tests: run.tests };
+  return { outcome, reasons, suite, tests: run.tests, faultyRuns: run.variants };
 }
 
-async function withFaultsPlanted(
-  { tools, workspace, component, plant }: Trial,
-  passed: Verdict,
-  tookMs: number,
-): Promise<Verdict> {
+async function withFaultsPlanted(trial: Trial, passed: Verdict, tookMs: number): Promise<Verdict> {
+  const { tools, workspace, component, plant } = trial;
   if (!plant || component.tests === undefined) return passed;
   const paths = [component.tests];
   const { faults, catchesNone } = await plantFaults({
-    files: workspace.files,
-    written: new Map(component.files.map((path) => [path, plant.before.get(path)])),
+    ...writtenIn(trial, plant),
     tookMs,
-    async run(files, timeMs) {
-      const run = await tools.runTests({ ...workspace, files }, paths, timeMs);
+    async run(files, timeMs, place) {
+      const run = passed.faultyRuns?.[place] ?? (await tools.runTests({ ...workspace, files }, paths, timeMs));
       return runFaults(run).length > 0 ? undefined : run.tests;
     },
   });

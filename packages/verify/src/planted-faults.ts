@@ -1,6 +1,7 @@
 import { type Mutation, mutationsOf } from "@planmesh/code-map";
 import type { PlantedFaults, TestResult } from "@planmesh/contracts";
 import type { Files } from "@planmesh/sandbox";
+import type { Variant } from "@planmesh/target-tools";
 import { diffLines } from "diff";
 
 /** So many are tried, one a line. More follow only while none has been caught. */
@@ -21,13 +22,19 @@ const CRASH =
 const OTHER_TYPE =
   /is not None|isinstance|assertIsNotNone|unexpectedly None|to be defined|to not be (undefined|null)|to be an? (instance|type)/i;
 
-/** Runs the tests on files with a fault in them. Undefined where the run was cut short, or the code did not load. */
-export type FaultyRun = (files: Files, timeMs: number) => Promise<readonly TestResult[] | undefined>;
+/**
+ * Runs the tests on files with a fault in them. Undefined where the run was cut short, or the code did not load.
+ * `place` counts the faults from 0.
+ */
+export type FaultyRun = (files: Files, timeMs: number, place: number) => Promise<readonly TestResult[] | undefined>;
 
-export interface Planting {
+export interface Written {
   files: Files;
   /** The code that was written, each path with its earlier content, if it had any. */
   written: ReadonlyMap<string, Uint8Array | undefined>;
+}
+
+export interface Planting extends Written {
   /** How long the same tests took without a fault. */
   tookMs: number;
   run: FaultyRun;
@@ -51,7 +58,7 @@ function changedLines(before: string, after: string): Set<number> {
 }
 
 /** The first ones are spread evenly over the lines. Each line's best comes before any line's second. */
-async function faultsIn({ files, written }: Planting): Promise<{ faults: Fault[]; lines: number }> {
+async function faultsIn({ files, written }: Written): Promise<{ faults: Fault[]; lines: number }> {
   const byLine: Fault[][] = [];
   for (const [path, earlier] of written) {
     const source = textOf(files.get(path));
@@ -68,6 +75,16 @@ async function faultsIn({ files, written }: Planting): Promise<{ faults: Fault[]
     .sort((a, b) => a.order - b.order)
     .map(({ fault }) => fault);
   return { faults: faults.slice(0, MOST_FAULTS), lines: byLine.length };
+}
+
+function variantOf({ path, source, start, end, text }: Fault): Variant {
+  return { path, bytes: Buffer.from(source.slice(0, start) + text + source.slice(end), "latin1") };
+}
+
+/** The faults that `plantFaults` tries first, whatever their results. */
+export async function firstFaults(written: Written): Promise<Variant[]> {
+  const { faults, lines } = await faultsIn(written);
+  return faults.slice(0, Math.min(lines, USUAL_FAULTS)).map(variantOf);
 }
 
 /** A crash shows only that the code ran, and a result of another type only that there is one. Neither is a catch. */
@@ -101,12 +118,9 @@ export async function plantFaults(planting: Planting): Promise<{ faults?: Plante
       (tried > 0 && Date.now() + planting.tookMs > deadline)
     )
       break;
-    const { path, source, start, end, text } = fault;
-    const files = new Map(planting.files).set(
-      path,
-      Buffer.from(source.slice(0, start) + text + source.slice(end), "latin1"),
-    );
-    const verdict = verdictOn(await planting.run(files, Math.max(LEAST_RUN_MS, SLOWDOWN * planting.tookMs)));
+    const { path, bytes } = variantOf(fault);
+    const files = new Map(planting.files).set(path, bytes);
+    const verdict = verdictOn(await planting.run(files, Math.max(LEAST_RUN_MS, SLOWDOWN * planting.tookMs), tried));
     tried++;
     if (verdict === "caught") caught++;
     if (verdict === "survived") survivors.push(describe(fault));

@@ -48,10 +48,11 @@ export interface Case extends Partial<Omit<ComponentUnderTest, "files" | "tests"
   others?: Record<string, string>;
   project?: Project;
   sandbox?: Sandbox;
+  plant?: boolean;
 }
 
 export function verify({ code = RIGHT, tests = HONEST, others = {}, ...rest }: Case) {
-  const { project: chosenProject = project, sandbox: chosenSandbox = sandbox, ...changes } = rest;
+  const { project: chosenProject = project, sandbox: chosenSandbox = sandbox, plant, ...changes } = rest;
   const subject: ComponentUnderTest = {
     id: "counter",
     files: [MODULE],
@@ -67,5 +68,12 @@ export function verify({ code = RIGHT, tests = HONEST, others = {}, ...rest }: C
     ...changes,
   };
   const files = filesOf({ ...scaffold, [MODULE]: code, ...(tests === null ? {} : { [TESTS]: tests }), ...others });
-  return verifyComponent(chosenSandbox, chosenProject, files, subject);
+  return verifyComponent(
+    chosenSandbox,
+    chosenProject,
+    files,
+    subject,
+    undefined,
+    plant && { before: new Map(), required: true },
+  );
 }

@@ -28,8 +28,8 @@ function eventIn(line: string): Event {
 }
 
 /** Reads what `run.py` wrote. Only a report that is sealed with the run's secret counts as one. */
-export function readReport(result: CommandResult, secret: string): TestRun {
-  const lines = (textOf(result.collected, REPORT) ?? "").split(/(?<=\n)/);
+export function readReport(result: CommandResult, secret: string, path = REPORT): TestRun {
+  const lines = (textOf(result.collected, path) ?? "").split(/(?<=\n)/);
   const events = lines.map(eventIn);
   const isSealed = events.at(-1)?.seal === hashOf(secret + hashOf(lines.slice(0, -1).join("")));
   const end = isSealed ? events.at(-2)?.end : undefined;
@@ -45,3 +45,5 @@ export function readReport(result: CommandResult, secret: string): TestRun {
     output: `${result.stdout}\n${result.stderr}`,
   };
 }
+
+export const variantReport = (place: number): string => `${REPORT}-${place}`;

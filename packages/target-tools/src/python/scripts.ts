@@ -13,6 +13,7 @@ import survey from "./scripts/survey.py?raw";
 import syntax from "./scripts/syntax.py?raw";
 import tricks from "./scripts/tricks.py?raw";
 import typing from "./scripts/type_check.py?raw";
+import variants from "./scripts/variants.py?raw";
 
 const modules = {
   check,
@@ -29,6 +30,7 @@ const modules = {
   syntax,
   tricks,
   type_check: typing,
+  variants,
 };
 
 /** The scripts that every toolchain holds, compiled and out of a test's reach, by path. */

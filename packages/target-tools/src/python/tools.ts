@@ -6,9 +6,9 @@ import { MANIFEST, nameOf } from "@planmesh/targets/python";
 import { z } from "zod";
 import { bytesOf, textOf } from "../files.ts";
 import { type Passage, readmePassages } from "../passages.ts";
-import type { StaticCheck, TargetTools, TestRun, Workspace } from "../tools.ts";
+import type { StaticCheck, TargetTools, TestRun, Variant, Workspace } from "../tools.ts";
 import { prepare } from "./prepare.ts";
-import { REPORT, readReport } from "./report.ts";
+import { REPORT, readReport, variantReport } from "./report.ts";
 import { declaredBy, toolchainOf } from "./toolchain.ts";
 
 const ANSWER = ".planmesh/answer.json";
@@ -88,14 +88,22 @@ async function check(workspace: Workspace, component: ComponentUnderTest): Promi
   };
 }
 
-async function runTests(workspace: Workspace, paths: readonly string[], timeMs: number): Promise<TestRun> {
+/** Gives the run of the code itself, with one for each variant, whole or not. */
+async function runPytest(
+  workspace: Workspace,
+  paths: readonly string[],
+  timeMs: number,
+  given: readonly Variant[],
+): Promise<[TestRun, ...TestRun[]]> {
   const { files, hollow = [] } = workspace;
   const secret = randomUUID();
   const sources = [...pythonFiles(files).keys(), MANIFEST];
   const testSeconds = Math.min(ONE_TEST_TIME_MS, timeMs / 2) / 1_000;
+  const variants = given.map(({ path, bytes }) => ({ path, content: Buffer.from(bytes).toString("latin1") }));
+  const reports = given.map((_, place) => variantReport(place));
   const outcome = await invoke(workspace, {
     tool: "run",
-    request: { secret, paths, sources, hollow, testSeconds, confined: workspace.sandbox.kind !== "none" },
+    request: { secret, paths, sources, hollow, testSeconds, variants, confined: workspace.sandbox.kind !== "none" },
     flags: [],
     files,
     ...providing(workspace.project, {
@@ -103,11 +111,23 @@ async function runTests(workspace: Workspace, paths: readonly string[], timeMs: 
       PYTHONUTF8: "1",
       ...(packagesBeyondPytest(workspace).length === 0 ? { PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1" } : {}),
     }),
-    collect: [REPORT],
+    collect: [REPORT, ...reports],
     limits: { timeMs },
   });
-  return readReport(outcome, secret);
+  return [readReport(outcome, secret), ...reports.map((path) => readReport(outcome, secret, path))];
 }
+
+/** Variants share one sandbox, so what a run leaves there could fail the next. They count only if the code passes after them. */
+const runTests: TargetTools["runTests"] = async (workspace, paths, timeMs, [first, ...others] = []) => {
+  if (!first || workspace.sandbox.kind === "none") return (await runPytest(workspace, paths, timeMs, []))[0];
+  const unchanged = { path: first.path, bytes: workspace.files.get(first.path) as Uint8Array };
+  const [run, ...runs] = await runPytest(workspace, paths, timeMs, [first, ...others, unchanged]);
+  // A variant may have ended the whole sandbox, as by filling its memory.
+  if (!run.reported && run.stoppedBy !== "time") return runTests(workspace, paths, timeMs);
+  const last = runs.pop() as TestRun;
+  const isRepeatable = last.reported && last.exitCode === 0 && last.errors.length === 0;
+  return isRepeatable ? { ...run, variants: runs.map((it) => (it.reported ? it : undefined)) } : run;
+};
 
 const runCommand: TargetTools["runCommand"] = async (workspace, command, limits) => {
   const { sandbox, project, files, signal } = workspace;

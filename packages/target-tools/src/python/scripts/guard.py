@@ -67,6 +67,9 @@ class Guard:
         with open(path, "rb") as file:
             return file.read()
 
+    def stamp_again(self) -> None:
+        self.stamps = {path: stamp(path) for path in self.stamps}
+
     def is_code(self, filename: str) -> bool:
         path = filename.removeprefix(ROOT)
         return path != filename and is_code(path) and not path.startswith(self.test_folders)

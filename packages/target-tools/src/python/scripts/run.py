@@ -14,6 +14,7 @@ import pytest
 
 from .failure import ROOT, cause_of, describe
 from .guard import Guard
+from .variants import Variants
 
 UNUSED_PLUGINS = "cacheprovider stepwise junitxml doctest pastebin faulthandler setupplan setuponly".split()
 OPTIONS = [
@@ -22,6 +23,7 @@ OPTIONS = [
     *("-qq", "--tb=no", "-rN", "--no-header", "--disable-warnings"),
     *("-W", "error::pytest.PytestUnhandledThreadExceptionWarning"),
 ]
+REPORT = ".planmesh/report"
 NAME_CHARACTERS = 200
 # A test may wait for ever for what a hollow module never does. After the first, such waits are cut shorter.
 HOLLOW_WAIT_SECONDS = (5, 2)
@@ -45,13 +47,20 @@ class Reporter:
         self.load_seconds = request["testSeconds"]
         self.limit_seconds = HOLLOW_WAIT_SECONDS[0] if self.hollow else request["testSeconds"]
         self.guard = Guard(request["sources"], request["paths"], self.hollow)
-        self.file = open(".planmesh/report", "wb", buffering=0)
+        self.file = open(REPORT, "wb", buffering=0)
         self.digest = hashlib.sha256()
         self.process = os.getpid()
         self.result: dict = {}
         self.timed_out = False
         self.finished = False
+        self.variant: int | None = None
         self.encode = json.JSONEncoder().encode
+
+    def on_fork(self, variant: int | None) -> None:
+        self.process, self.variant = os.getpid(), variant
+        if variant is not None:
+            self.file = open(f"{REPORT}-{variant}", "wb", buffering=0)
+            self.guard.stamp_again()
 
     def write(self, **event: object) -> None:
         # A forked child that returns into pytest must not go on as a second run.
@@ -167,7 +176,7 @@ def main(request: dict) -> None:
     if not request["confined"]:
         link_project()
     reporter = Reporter(request)
-    paths = request["paths"]
+    paths, variants = request["paths"], Variants(request["variants"], reporter.on_fork)
     request.clear()
     sys.dont_write_bytecode = True
     sys.path[0] = ROOT + "src"
@@ -175,10 +184,10 @@ def main(request: dict) -> None:
     os.environ["PYTHONPATH"] = ROOT + "src"
     del sys.argv[1:]
     try:
-        exit_code = int(pytest.main([*OPTIONS, *paths], plugins=[reporter]))
+        exit_code = int(pytest.main([*OPTIONS, *paths], plugins=[reporter, variants]))
     except BaseException as error:
         reporter.write(error=f"The run was stopped early:\n{describe(error)}")
         exit_code = 1
     signal.setitimer(signal.ITIMER_REAL, 0)
     reporter.seal(exit_code)
-    sys.exit(exit_code)
+    (sys.exit if reporter.variant is None else os._exit)(exit_code)

@@ -1,0 +1,61 @@
+import { describe, expect, test } from "vitest";
+import { MODULE, sandbox, verify } from "./fixture.ts";
+
+const THREE = "def count(text):\n    a = 1\n    b = 2\n    unused = 3\n    return {text: a, 'b': b}\n";
+const IMPORTS = "import os, subprocess, sys\nfrom words.counter import count\n";
+const EXACT = "    assert count('a') == {'a': 1, 'b': 2}\n";
+const ONE_SURVIVES = { planted: 4, caught: 3, survivors: [`${MODULE}:4: \`3\` made \`4\``] };
+
+/** The verdict on tests with this body, and how often pytest was started for it. */
+async function planted(code, body, { others = {}, memoryBytes = undefined } = {}) {
+  let starts = 0;
+  function run(command, toolchain) {
+    starts += Number(command.argv.at(-1) === "run");
+    return sandbox.run({ ...command, limits: { ...command.limits, ...(memoryBytes && { memoryBytes }) } }, toolchain);
+  }
+  const suite = { names: ["test_R1_counts"], evidence: ["test_R1_counts"] };
+  const tests = `${IMPORTS}def test_R1_counts():\n${body}`;
+  const { outcome, faults } = await verify({ code, tests, others, suite, plant: true, sandbox: { ...sandbox, run } });
+  return { outcome, faults, starts };
+}
+
+describe.concurrent("planted faults in Python", () => {
+  test("share the real run's start of pytest", async () => {
+    const { starts, ...verdict } = await planted(THREE, EXACT);
+    expect(verdict).toEqual({ outcome: "passed", faults: ONE_SURVIVES });
+    if (sandbox.kind !== "none") expect(starts).toBeLessThan(1 + ONE_SURVIVES.planted);
+  });
+
+  test("reach a process that the tests start, though it has compiled the code before", async () => {
+    const script = "from words.counter import count; print(count('a'))";
+    const body = `    assert subprocess.check_output([sys.executable, "-c", "${script}"]) == b"{'a': 1, 'b': 2}\\n"\n`;
+    expect((await planted(THREE, `${body}    assert count('a')\n`)).faults).toEqual(ONE_SURVIVES);
+  });
+
+  test("are not caught by what an earlier run left behind", async () => {
+    const body = `    assert not os.path.exists("left")\n    open("left", "w").close()\n${EXACT}`;
+    expect((await planted(THREE, body)).faults).toEqual(ONE_SURVIVES);
+  });
+
+  test("reach code that a conftest.py has imported", async () => {
+    const others = { "tests/conftest.py": "import words.counter\n" };
+    expect((await planted(THREE, EXACT, { others })).faults).toEqual(ONE_SURVIVES);
+  });
+
+  test.each([
+    ["never ends", "    while len(text) < 1:\n        pass\n", {}],
+    [
+      "fills the memory",
+      "    if len(text) < 1:\n        [b'x' * len(sys.path * 99999) for _ in sys.path * 999]\n",
+      { memoryBytes: 3e8 },
+    ],
+  ])("cost the real run nothing when one %s", async (_, lines, limits) => {
+    const code = `import sys\ndef count(text):\n${lines}    return {text: 1, 'b': 2}\n`;
+    expect(await planted(code, EXACT, limits)).toMatchObject({ outcome: "passed", faults: { caught: 1 } });
+  });
+
+  test("are not planted in code that fails", async () => {
+    const verdict = await planted(THREE.replace("b = 2", "b = 5"), EXACT);
+    expect(verdict).toEqual({ outcome: "failed", faults: undefined, starts: 1 });
+  });
+});
