@@ -1,8 +1,15 @@
 import { type Environment, textSetting } from "@planmesh/settings";
-import type { RequestInit, Response } from "undici";
+import type { Dispatcher, RequestInit, Response } from "undici";
+
+const REDIRECTS = 20;
 
 export interface Http {
   fetch(url: string, init?: RequestInit): Promise<Response>;
+  /** Takes far less processor time than `fetch`, and does not decompress. */
+  post(
+    url: string,
+    options: Pick<Dispatcher.RequestOptions, "headers" | "body" | "signal">,
+  ): Promise<Dispatcher.ResponseData>;
   close(): Promise<void>;
 }
 
@@ -11,7 +18,7 @@ export interface Http {
  * which a local model exceeds. It follows the usual proxy variables, except for loopback.
  */
 export async function openHttp(environment: Environment): Promise<Http> {
-  const { Agent, EnvHttpProxyAgent, fetch } = await import("./undici.ts");
+  const { Agent, EnvHttpProxyAgent, fetch, interceptors, request } = await import("./undici.ts");
   const variable = (name: string): string =>
     textSetting(environment, name.toLowerCase()) ?? textSetting(environment, name) ?? "";
   const noTimeouts = { headersTimeout: 0, bodyTimeout: 0 };
@@ -22,11 +29,12 @@ export async function openHttp(environment: Environment): Promise<Http> {
     httpsProxy: variable("HTTPS_PROXY"),
     noProxy: variable("NO_PROXY"),
   });
+  const routed = (url: string): Dispatcher =>
+    /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname) ? direct : remote;
+  const redirect = interceptors.redirect({ maxRedirections: REDIRECTS });
   return {
-    fetch(url, init) {
-      const loopback = /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
-      return fetch(url, { ...init, dispatcher: loopback ? direct : remote });
-    },
+    fetch: (url, init) => fetch(url, { ...init, dispatcher: routed(url) }),
+    post: (url, options) => request(url, { ...options, method: "POST", dispatcher: routed(url).compose(redirect) }),
     async close() {
       await Promise.all([direct.destroy(), remote.destroy()]);
     },

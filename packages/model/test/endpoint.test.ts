@@ -26,6 +26,13 @@ test("sends a minimal request with the attribution headers and the permit's cap"
   expect(settled).toEqual([{ reply: { text: "hello", finish: "stop", model: "scripted", usage } }]);
 });
 
+test("follows a redirect with the whole request", async () => {
+  const moved = { status: 307, headers: { location: "/v1/chat/completions?moved" } };
+  const { ask, calls } = await scripted(({ round }) => (round === 1 ? moved : "hello"));
+  expect(await ask()).toEqual(HELLO);
+  expect(calls[1]).toMatchObject({ body: calls[0].body, headers: { "accept-encoding": "identity" } });
+});
+
 describe("faults are thrown after one request, with the permit settled", () => {
   test.each([
     ["429", refuse(429, "Slow down"), TransientError, /429: Slow down/],
@@ -54,6 +61,7 @@ describe("faults are thrown after one request, with the permit settled", () => {
     [{ "retry-after": "86400" }, 86_400_000],
     [{ "retry-after-ms": "250", "retry-after": "1" }, 250],
     [{ "retry-after": "Wed, 21 Oct 2015 07:28:00 GMT" }, 0],
+    [{ "retry-after": "1", "x-note": Buffer.from("東京").toString("latin1") }, 1_000],
     [{}, undefined],
   ])("the wait in %j is handed on, not slept", async (headers, retryAfterMs) => {
     const { ask } = await scripted(() => ({ status: 429, headers }));

@@ -2,13 +2,13 @@ import { LIMITS } from "@planmesh/contracts";
 import type { Environment } from "@planmesh/settings";
 import OpenAI, { APIError } from "openai";
 import { Stream } from "openai/streaming";
-import type { RequestInit } from "undici";
 import { openHttp, readStart } from "../http.ts";
 import { headerLines, type ModelSettings } from "../model-settings.ts";
 import { Rejection, retryAfterMs } from "./faults.ts";
 
 const ERROR_BYTES_AT_MOST = 20_000;
 const CHUNK_BYTES_AT_MOST = LIMITS.replyBytes * 10;
+const HEADERS_READ = ["content-type", "retry-after", "retry-after-ms"];
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 export interface Exchange {
@@ -33,6 +33,8 @@ export async function openSdk(settings: ModelSettings, environment: Environment)
   const http = await openHttp(environment);
   // The SDK reads these from the process for itself, whichever server it talks to.
   const unasked = headerLines(process.env.OPENAI_CUSTOM_HEADERS).map(([name]) => [name, null]);
+  // Web streams are slow to make, so a body goes past the SDK, which only hands its response back.
+  const bodies = new WeakMap<Response, AsyncIterable<Uint8Array>>();
   const client = new OpenAI({
     baseURL: settings.baseUrl,
     defaultQuery: settings.query,
@@ -40,23 +42,27 @@ export async function openSdk(settings: ModelSettings, environment: Environment)
     organization: null,
     project: null,
     adminAPIKey: null,
-    defaultHeaders: Object.fromEntries(unasked),
+    defaultHeaders: { ...Object.fromEntries(unasked), "Accept-Encoding": "identity" },
     maxRetries: 0,
     timeout: NO_TIMEOUT_MS,
     logLevel: "off",
     async fetch(url, init) {
-      const response = await http.fetch(String(url), init as RequestInit);
-      if (response.ok) return response as unknown as Response;
+      const sent = { headers: init?.headers as Headers, body: init?.body as string, signal: init?.signal };
+      const { statusCode: status, headers, body } = await http.post(String(url), sent);
+      const head = { status, headers: HEADERS_READ.map((name) => [name, String(headers[name] ?? "")]) };
       // The SDK keeps only a body's `error` field, which loses arrays and other shapes.
-      const body = parseOrKeep(await readStart(response.body, ERROR_BYTES_AT_MOST));
-      return Response.json({ error: [body] }, { status: response.status, headers: [...response.headers] });
+      if (status >= 300)
+        return Response.json({ error: [parseOrKeep(await readStart(body, ERROR_BYTES_AT_MOST))] }, head);
+      const response = new Response(null, head);
+      bodies.set(response, body);
+      return response;
     },
   });
 
   async function* chunks({ path, body, headers, signal, onActivity, onDone }: Exchange): AsyncGenerator<unknown> {
     let bytesSinceChunk = 0;
     let tail = "";
-    async function* watched(stream: AsyncIterable<Uint8Array> | null): AsyncGenerator<Uint8Array> {
+    async function* watched(stream: AsyncIterable<Uint8Array> | undefined): AsyncGenerator<Uint8Array> {
       for await (const bytes of stream ?? []) {
         onActivity();
         bytesSinceChunk += bytes.length;
@@ -71,13 +77,13 @@ export async function openSdk(settings: ModelSettings, environment: Environment)
       const response = await client.post(path, { body, headers, signal }).asResponse();
       onActivity();
       if (/json|html/i.test(response.headers.get("content-type") ?? "")) {
-        const whole = parseOrKeep(await readStart(watched(response.body), CHUNK_BYTES_AT_MOST));
+        const whole = parseOrKeep(await readStart(watched(bodies.get(response)), CHUNK_BYTES_AT_MOST));
         if (typeof whole !== "string") yield whole;
         else if (!/^(data|event):/.test(whole)) return;
         else yield* Stream.fromSSEResponse(new Response(whole), new AbortController(), client);
         return;
       }
-      const events = new Response(watched(response.body));
+      const events = new Response(watched(bodies.get(response)));
       for await (const chunk of Stream.fromSSEResponse(events, new AbortController(), client)) {
         bytesSinceChunk = 0;
         yield chunk;
