@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { type Environment, textSetting } from "@planmesh/settings";
 import type { Dispatcher, RequestInit, Response } from "undici";
 
@@ -6,10 +7,7 @@ const REDIRECTS = 20;
 export interface Http {
   fetch(url: string, init?: RequestInit): Promise<Response>;
   /** Takes far less processor time than `fetch`, and does not decompress. */
-  post(
-    url: string,
-    options: Pick<Dispatcher.RequestOptions, "headers" | "body" | "signal">,
-  ): Promise<Dispatcher.ResponseData>;
+  post(url: string, options: { headers: Headers; body: string; signal: AbortSignal }): Promise<Dispatcher.ResponseData>;
   close(): Promise<void>;
 }
 
@@ -34,7 +32,19 @@ export async function openHttp(environment: Environment): Promise<Http> {
   const redirect = interceptors.redirect({ maxRedirections: REDIRECTS });
   return {
     fetch: (url, init) => fetch(url, { ...init, dispatcher: routed(url) }),
-    post: (url, options) => request(url, { ...options, method: "POST", dispatcher: routed(url).compose(redirect) }),
+    async post(url, { headers, body, signal }) {
+      const posting = request(url, {
+        headers,
+        body,
+        signal,
+        method: "POST",
+        dispatcher: routed(url).compose(redirect),
+      });
+      // The request itself heeds its signal only once it is connected.
+      await Promise.race([posting, once(signal, "abort")]);
+      signal.throwIfAborted();
+      return posting;
+    },
     async close() {
       await Promise.all([direct.destroy(), remote.destroy()]);
     },

@@ -1,8 +1,10 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { HaltError, LIMITS, PermanentError, TransientError } from "@planmesh/contracts";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { jsonReply } from "../src/index.ts";
-import { delta, events, openGate, refuse, scripted, TEXT } from "./harness.ts";
+import { client, delta, events, openGate, refuse, scripted, TEXT } from "./harness.ts";
 
 const HELLO = { ok: true, value: "hello" };
 
@@ -96,6 +98,24 @@ test("the caller's abort is thrown as its own reason, and the request is charged
   const { converse, settled } = await scripted(() => () => controller.abort(new Error("Stopping")));
   await expect(converse({ signal: controller.signal }).ask(TEXT)).rejects.toThrow("Stopping");
   expect(settled).toMatchObject([{ usage: { estimated: true } }]);
+});
+
+test("an abort does not wait for a proxy that never answers", async () => {
+  const proxy = createServer().listen(0, "127.0.0.1");
+  await once(proxy, "listening");
+  const { converse } = client({
+    OPENAI_BASE_URL: "https://model.invalid/v1",
+    OPENAI_API_KEY: "key",
+    PLANMESH_MODEL: "any",
+    HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}`,
+  });
+  const abort = new AbortController();
+  const asking = converse({ signal: abort.signal }).ask(TEXT);
+  const [socket] = await once(proxy, "connection");
+  abort.abort(new Error("Cancelled"));
+  await expect(asking).rejects.toThrow("Cancelled");
+  proxy.close();
+  socket.destroy();
 });
 
 test("no echo of the key is passed on", async () => {

@@ -2,7 +2,7 @@ import { LIMITS } from "@planmesh/contracts";
 import type { Environment } from "@planmesh/settings";
 import OpenAI, { APIError } from "openai";
 import { Stream } from "openai/streaming";
-import { openHttp, readStart } from "../http.ts";
+import { type Http, openHttp, readStart } from "../http.ts";
 import { headerLines, type ModelSettings } from "../model-settings.ts";
 import { Rejection, retryAfterMs } from "./faults.ts";
 
@@ -47,7 +47,7 @@ export async function openSdk(settings: ModelSettings, environment: Environment)
     timeout: NO_TIMEOUT_MS,
     logLevel: "off",
     async fetch(url, init) {
-      const sent = { headers: init?.headers as Headers, body: init?.body as string, signal: init?.signal };
+      const sent = init as Parameters<Http["post"]>[1];
       const { statusCode: status, headers, body } = await http.post(String(url), sent);
       const head = { status, headers: HEADERS_READ.map((name) => [name, String(headers[name] ?? "")]) };
       // The SDK keeps only a body's `error` field, which loses arrays and other shapes.
