@@ -46,6 +46,13 @@ export interface Variant {
   bytes: Uint8Array;
 }
 
+export interface VariantRuns {
+  /** Those that could be had cheaply, each at its variant's place. */
+  runs: (TestRun | undefined)[];
+  /** How much longer the whole run took for them. */
+  tookMs: number;
+}
+
 export interface TestRun {
   exitCode: number | null;
   stoppedBy?: "time" | "memory" | undefined;
@@ -63,8 +70,7 @@ export interface TestRun {
   entryStarted: boolean;
   /** Standard output and error, for when nothing else explains a failure. */
   output: string;
-  /** The runs of those variants that could be had cheaply, each at its variant's place. */
-  variants?: (TestRun | undefined)[];
+  variants?: VariantRuns | undefined;
 }
 
 /**

@@ -139,7 +139,7 @@ async function withFaultsPlanted(trial: Trial, passed: Verdict, tookMs: number):
     ...writtenIn(trial, plant),
     tookMs,
     async run(files, timeMs, place) {
-      const run = passed.faultyRuns?.[place] ?? (await tools.runTests({ ...workspace, files }, paths, timeMs));
+      const run = passed.faultyRuns?.runs[place] ?? (await tools.runTests({ ...workspace, files }, paths, timeMs));
       return runFaults(run).length > 0 ? undefined : run.tests;
     },
   });
@@ -177,7 +177,8 @@ async function decide(trial: Trial): Promise<Verdict> {
   const startMs = Date.now();
   const warnings = [...imports.warnings, ...typeWarnings];
   const verdict = { ...(await realRun(trial, suite)), warnings, typeWarnings, unchecked };
-  return verdict.outcome === "passed" ? withFaultsPlanted(trial, verdict, Date.now() - startMs) : verdict;
+  const tookMs = Date.now() - startMs - (verdict.faultyRuns?.tookMs ?? 0);
+  return verdict.outcome === "passed" ? withFaultsPlanted(trial, verdict, tookMs) : verdict;
 }
 
 /**

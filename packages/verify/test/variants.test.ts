@@ -32,9 +32,25 @@ describe.concurrent("planted faults in Python", () => {
     expect((await planted(THREE, `${body}    assert count('a')\n`)).faults).toEqual(ONE_SURVIVES);
   });
 
-  test("are not caught by what an earlier run left behind", async () => {
-    const body = `    assert not os.path.exists("left")\n    open("left", "w").close()\n${EXACT}`;
-    expect((await planted(THREE, body)).faults).toEqual(ONE_SURVIVES);
+  test.each([
+    ["a new file", "os.path.exists('left')", "open('left', 'w').close()"],
+    ["a changed file", "open('seed.txt').read()", "open('seed.txt', 'w').write('x')"],
+    [
+      "a process",
+      "b'sleep' in subprocess.check_output('cat /proc/*/comm', shell=True)",
+      "subprocess.Popen(['sleep', '99'])",
+    ],
+  ])("are not caught by %s that another fault left behind", async (_, isThere, leave) => {
+    // The first fault passes and leaves something, and the second changes nothing that a test sees.
+    const code = "def count(text):\n    mode = 1\n    unused = 2\n    return {text: mode}\n";
+    const body = `    assert not (${isThere})\n    if count('a') == {'a': 2}:\n        ${leave}\n    assert 'a' in count('a')\n`;
+    const { outcome } = await planted(code, body, { others: { "seed.txt": "" } });
+    expect(outcome).toBe("tests-refused");
+  });
+
+  test("give a real run that crashes no second chance", async () => {
+    const { outcome, starts } = await planted(THREE, `${EXACT}    os.abort()\n`);
+    expect([outcome, starts]).toEqual(["failed", 1]);
   });
 
   test("reach code that a conftest.py has imported", async () => {

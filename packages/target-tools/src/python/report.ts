@@ -3,9 +3,9 @@ import { hashOf } from "@planmesh/contracts/hash";
 import type { CommandResult } from "@planmesh/sandbox";
 import { z } from "zod";
 import { textOf } from "../files.ts";
-import type { TestRun } from "../tools.ts";
+import type { TestRun, VariantRuns } from "../tools.ts";
 
-export const REPORT = ".planmesh/report";
+const REPORT = ".planmesh/report";
 
 const Event = z
   .object({
@@ -46,4 +46,16 @@ export function readReport(result: CommandResult, secret: string, path = REPORT)
   };
 }
 
-export const variantReport = (place: number): string => `${REPORT}-${place}`;
+const VARIANTS_MS = ".planmesh/variants-ms";
+const variantReports = (count: number): string[] => Array.from({ length: count }, (_, place) => `${REPORT}-${place}`);
+
+/** All that a run with so many variants writes. */
+export const reportFiles = (variants: number): string[] => [REPORT, VARIANTS_MS, ...variantReports(variants)];
+
+export function readVariants(result: CommandResult, secret: string, count: number): VariantRuns {
+  const runs = variantReports(count).map((path) => readReport(result, secret, path));
+  return {
+    runs: runs.map((run) => (run.reported ? run : undefined)),
+    tookMs: Number(textOf(result.collected, VARIANTS_MS)) || 0,
+  };
+}

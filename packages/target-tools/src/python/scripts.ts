@@ -8,6 +8,7 @@ import imports from "./scripts/imports.py?raw";
 import main from "./scripts/main.py?raw";
 import packages from "./scripts/packages.py?raw";
 import run from "./scripts/run.py?raw";
+import sandboxState from "./scripts/sandbox_state.py?raw";
 import source from "./scripts/source.py?raw";
 import survey from "./scripts/survey.py?raw";
 import syntax from "./scripts/syntax.py?raw";
@@ -25,6 +26,7 @@ const modules = {
   imports,
   packages,
   run,
+  sandbox_state: sandboxState,
   source,
   survey,
   syntax,

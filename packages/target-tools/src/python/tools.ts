@@ -8,7 +8,7 @@ import { bytesOf, textOf } from "../files.ts";
 import { type Passage, readmePassages } from "../passages.ts";
 import type { StaticCheck, TargetTools, TestRun, Variant, Workspace } from "../tools.ts";
 import { prepare } from "./prepare.ts";
-import { REPORT, readReport, variantReport } from "./report.ts";
+import { readReport, readVariants, reportFiles } from "./report.ts";
 import { declaredBy, toolchainOf } from "./toolchain.ts";
 
 const ANSWER = ".planmesh/answer.json";
@@ -88,46 +88,39 @@ async function check(workspace: Workspace, component: ComponentUnderTest): Promi
   };
 }
 
-/** Gives the run of the code itself, with one for each variant, whole or not. */
-async function runPytest(
+async function runTests(
   workspace: Workspace,
   paths: readonly string[],
   timeMs: number,
-  given: readonly Variant[],
-): Promise<[TestRun, ...TestRun[]]> {
-  const { files, hollow = [] } = workspace;
+  wanted: readonly Variant[] = [],
+): Promise<TestRun> {
+  const { files, hollow = [], project, sandbox } = workspace;
+  const confined = sandbox.kind !== "none";
+  // Variants share one sandbox, so all that a run can change must be in view there. A database is not.
+  const given = confined && !providing(project).services?.length ? wanted : [];
   const secret = randomUUID();
   const sources = [...pythonFiles(files).keys(), MANIFEST];
   const testSeconds = Math.min(ONE_TEST_TIME_MS, timeMs / 2) / 1_000;
   const variants = given.map(({ path, bytes }) => ({ path, content: Buffer.from(bytes).toString("latin1") }));
-  const reports = given.map((_, place) => variantReport(place));
   const outcome = await invoke(workspace, {
     tool: "run",
-    request: { secret, paths, sources, hollow, testSeconds, variants, confined: workspace.sandbox.kind !== "none" },
+    request: { secret, paths, sources, hollow, testSeconds, variants, confined },
     flags: [],
     files,
-    ...providing(workspace.project, {
+    ...providing(project, {
       PYTHONHASHSEED: "0",
       PYTHONUTF8: "1",
       ...(packagesBeyondPytest(workspace).length === 0 ? { PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1" } : {}),
     }),
-    collect: [REPORT, ...reports],
+    collect: reportFiles(given.length),
     limits: { timeMs },
   });
-  return [readReport(outcome, secret), ...reports.map((path) => readReport(outcome, secret, path))];
+  const run = readReport(outcome, secret);
+  if (given.length === 0) return run;
+  // A variant may have filled the memory, or removed the report of a run that had ended well.
+  if (run.stoppedBy === "memory" || (!run.reported && run.exitCode === 0)) return runTests(workspace, paths, timeMs);
+  return { ...run, variants: readVariants(outcome, secret, given.length) };
 }
-
-/** Variants share one sandbox, so what a run leaves there could fail the next. They count only if the code passes after them. */
-const runTests: TargetTools["runTests"] = async (workspace, paths, timeMs, [first, ...others] = []) => {
-  if (!first || workspace.sandbox.kind === "none") return (await runPytest(workspace, paths, timeMs, []))[0];
-  const unchanged = { path: first.path, bytes: workspace.files.get(first.path) as Uint8Array };
-  const [run, ...runs] = await runPytest(workspace, paths, timeMs, [first, ...others, unchanged]);
-  // A variant may have ended the whole sandbox, as by filling its memory.
-  if (!run.reported && run.stoppedBy !== "time") return runTests(workspace, paths, timeMs);
-  const last = runs.pop() as TestRun;
-  const isRepeatable = last.reported && last.exitCode === 0 && last.errors.length === 0;
-  return isRepeatable ? { ...run, variants: runs.map((it) => (it.reported ? it : undefined)) } : run;
-};
 
 const runCommand: TargetTools["runCommand"] = async (workspace, command, limits) => {
   const { sandbox, project, files, signal } = workspace;

@@ -59,6 +59,7 @@ class Reporter:
     def on_fork(self, variant: int | None) -> None:
         self.process, self.variant = os.getpid(), variant
         if variant is not None:
+            self.file.close()
             self.file = open(f"{REPORT}-{variant}", "wb", buffering=0)
             self.guard.stamp_again()
 

@@ -6,33 +6,27 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import pytest
 
 from .failure import ROOT
+from .sandbox_state import go_back_to, sandbox_state
 
 # Slower tests would gain little.
 QUICK_SECONDS = 1.5
 SLOWDOWN, GRACE_SECONDS = 4, 0.5
 
 
-def replace(path: str, content: bytes, modified: float) -> None:
-    """Python tells by the second of the last write whether its bytecode is stale, so each content has its own."""
-    with open(path, "wb") as file:
-        file.write(content)
-    os.utime(path, (modified, modified))
-
-
-def wait_for_group(leader: int, seconds: float) -> None:
+def wait_for(child: int, seconds: float) -> None:
     def kill(*_: object) -> None:
         with contextlib.suppress(ProcessLookupError):
-            os.killpg(leader, signal.SIGKILL)
+            os.kill(child, signal.SIGKILL)
 
     signal.signal(signal.SIGALRM, kill)
     signal.setitimer(signal.ITIMER_REAL, seconds)
-    os.waitpid(leader, 0)
+    os.waitpid(child, 0)
     signal.setitimer(signal.ITIMER_REAL, 0)
-    kill()
 
 
 class Variants:
@@ -47,26 +41,30 @@ class Variants:
         files = (getattr(module, "__file__", None) or "" for module in list(sys.modules.values()))
         if not self.variants or any(file.startswith(ROOT) for file in files):
             return
-        started, parent = time.monotonic(), os.getpid()
+        before, started, parent = sandbox_state(), time.monotonic(), os.getpid()
         if not (child := os.fork()):
             return self.on_fork(None)
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        seconds = time.monotonic() - started
+        ended = time.monotonic()
         try:
-            if code == 0 and seconds < QUICK_SECONDS:
-                self.fork_each(SLOWDOWN * seconds + GRACE_SECONDS)
+            if code == 0 and ended - started < QUICK_SECONDS and go_back_to(before):
+                self.fork_each(SLOWDOWN * (ended - started) + GRACE_SECONDS)
+            if os.getpid() == parent:
+                Path(ROOT, ".planmesh/variants-ms").write_text(str(round(1000 * (time.monotonic() - ended))))
         finally:
             if os.getpid() == parent:
                 os._exit(code if code >= 0 else 128 - code)
 
     def fork_each(self, seconds: float) -> None:
+        """What one run leaves behind could fail the next, so they end with the first whose traces can't be removed."""
         for place, variant in enumerate(self.variants):
-            path = ROOT + variant["path"]
-            with open(path, "rb") as file:
-                original, modified = file.read(), os.stat(path).st_mtime
-            replace(path, variant["content"].encode("latin-1"), modified - 1 - place)
+            path = Path(ROOT, variant["path"])
+            original = path.read_bytes()
+            path.write_bytes(variant["content"].encode("latin-1"))
+            before = sandbox_state()
             if not (child := os.fork()):
-                os.setpgid(0, 0)
                 return self.on_fork(place)
-            wait_for_group(child, seconds)
-            replace(path, original, modified)
+            wait_for(child, seconds)
+            if not go_back_to(before):
+                return
+            path.write_bytes(original)
