@@ -65,8 +65,9 @@ describe.concurrent("planted faults in Python", () => {
       "    if len(text) < 1:\n        [b'x' * len(sys.path * 99999) for _ in sys.path * 999]\n",
       { memoryBytes: 3e8 },
     ],
+    ["kills its parent", "    if len(text) < 1:\n        os.kill(os.getppid(), 9)\n", {}],
   ])("cost the real run nothing when one %s", async (_, lines, limits) => {
-    const code = `import sys\ndef count(text):\n${lines}    return {text: 1, 'b': 2}\n`;
+    const code = `import os, sys\ndef count(text):\n${lines}    return {text: 1, 'b': 2}\n`;
     expect(await planted(code, EXACT, limits)).toMatchObject({ outcome: "passed", faults: { caught: 1 } });
   });
 

@@ -52,6 +52,11 @@ const variantReports = (count: number): string[] => Array.from({ length: count }
 /** All that a run with so many variants writes. */
 export const reportFiles = (variants: number): string[] => [REPORT, VARIANTS_MS, ...variantReports(variants)];
 
+/** A variant can fill the memory, or kill the process that forked it, or remove the report. None starts unless the run ended well. */
+export function mayBeSpoilt(run: TestRun, { stoppedBy, exitCode, collected }: CommandResult): boolean {
+  return stoppedBy === "memory" || (exitCode === 0 ? !run.reported : collected.has(`${REPORT}-0`));
+}
+
 export function readVariants(result: CommandResult, secret: string, count: number): VariantRuns {
   const runs = variantReports(count).map((path) => readReport(result, secret, path));
   return {

@@ -8,7 +8,7 @@ import { bytesOf, textOf } from "../files.ts";
 import { type Passage, readmePassages } from "../passages.ts";
 import type { StaticCheck, TargetTools, TestRun, Variant, Workspace } from "../tools.ts";
 import { prepare } from "./prepare.ts";
-import { readReport, readVariants, reportFiles } from "./report.ts";
+import { mayBeSpoilt, readReport, readVariants, reportFiles } from "./report.ts";
 import { declaredBy, toolchainOf } from "./toolchain.ts";
 
 const ANSWER = ".planmesh/answer.json";
@@ -117,8 +117,7 @@ async function runTests(
   });
   const run = readReport(outcome, secret);
   if (given.length === 0) return run;
-  // A variant may have filled the memory, or removed the report of a run that had ended well.
-  if (run.stoppedBy === "memory" || (!run.reported && run.exitCode === 0)) return runTests(workspace, paths, timeMs);
+  if (mayBeSpoilt(run, outcome)) return runTests(workspace, paths, timeMs);
   return { ...run, variants: readVariants(outcome, secret, given.length) };
 }
 

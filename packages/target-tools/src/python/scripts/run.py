@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import sys
+import threading
 import traceback
 import unittest  # Loaded now, so that the guard can watch it.
 from collections.abc import Generator
@@ -190,5 +191,10 @@ def main(request: dict) -> None:
         reporter.write(error=f"The run was stopped early:\n{describe(error)}")
         exit_code = 1
     signal.setitimer(signal.ITIMER_REAL, 0)
-    reporter.seal(exit_code)
-    (sys.exit if reporter.variant is None else os._exit)(exit_code)
+    if reporter.variant is None:
+        reporter.seal(exit_code)
+        sys.exit(exit_code)
+    # A fork skips Python's slow shutdown, so it can't tell whether a thread would have held that up.
+    if sum(not thread.daemon for thread in threading.enumerate()) == 1:
+        reporter.seal(exit_code)
+    os._exit(exit_code)
