@@ -15,7 +15,7 @@ import {
 } from "../support/backlogs.ts";
 import { git, planmesh, read, removeTemporaryFolders, startPlanmesh, temporaryFolder, write } from "../support/cli.ts";
 import { type Call, file, type ScriptedReply, startScriptedModel } from "../support/scripted-model.ts";
-import { builtProject, workbench } from "../support/workbench.ts";
+import { builtProject, signal, workbench } from "../support/workbench.ts";
 
 afterAll(removeTemporaryFolders);
 
@@ -80,6 +80,29 @@ test.each([
   expect(subjects(folder)).toEqual(landed);
   if (!repaired) expect(ended.stdout).toMatch(/Add a tip of 11\. +failed[\s\S]*FAILED test\/tip.test.js/);
   expectEveryCommitToPass(folder);
+});
+
+test("of two whose page loads cleanly with either but not with both, the later is repaired", async () => {
+  const server = `import { readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+const wide = readdirSync("src").filter((name) => readFileSync("src/" + name).includes("// wide"));
+const page = wide.length > 1 ? '<img src="/gone.png">' : "<h1>Shop</h1>";
+createServer(({ url }, response) => (url === "/" ? response.end("<!doctype html>" + page) : response.writeHead(404).end())).listen(process.env.PORT, "127.0.0.1");`;
+  const [bothProven, reviewed] = [signal(), new Set()];
+  const script: Script = async ({ task, prompt }, wish) => {
+    if (task === "review" && reviewed.add(wish).size === 2) bothProven.give();
+    if (task === "review") await bothProven.given;
+    const isFirst = task === "code" && !prompt.includes("/gone.png got 404");
+    return isFirst ? wish.code(prompt, 1).replace("export", "// wide\nexport") : undefined;
+  };
+  const settings = "version: 1\nname: shop\nentry: node server.js\npage: /\n";
+  const { folder, each } = await backlog([1, 2].map(newModule), script, {
+    "planmesh.yaml": settings,
+    "server.js": server,
+  });
+  expect((await each(0, "--yes")).stderr).toContain("sent back: It fails together");
+  expect(subjects(folder)).toHaveLength(2);
+  expect(git(folder, "grep", "--count", "// wide", "src").split("\n")).toHaveLength(1);
 });
 
 test("an item that asks or fails holds up no other, one that needs it waits, and only what is left is done later", async () => {

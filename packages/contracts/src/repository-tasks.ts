@@ -79,6 +79,7 @@ export const IntegrateTask = BaselineTask.extend({
   kind: z.literal("integrate"),
   /** The snapshot with all of them in it. */
   merged: Hash,
+  entry: ProveTask.shape.entry,
   revised: z.array(z.string()),
   retires: z.array(z.string()),
   newTests: z.array(z.string()),

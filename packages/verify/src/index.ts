@@ -1,5 +1,6 @@
 export { type Baseline, runBaseline } from "./change/baseline.ts";
 export { judgeBatch } from "./change/integrate.ts";
+export { visitChangedPage } from "./change/page.ts";
 export { proveChange } from "./change/prove.ts";
 export type { Edits } from "./change/runs.ts";
 export { warmCleanStart } from "./clean-start.ts";

@@ -2,8 +2,8 @@ import { mkdir, readFile, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { BaselineTask, IntegrateTask, TaskResult } from "@planmesh/contracts";
 import { fingerprint } from "@planmesh/contracts/hash";
-import { findSetup } from "@planmesh/ecosystems";
-import { type Baseline, judgeBatch, runBaseline } from "@planmesh/verify";
+import { type Checkout, findSetup } from "@planmesh/ecosystems";
+import { type Baseline, judgeBatch, runBaseline, visitChangedPage } from "@planmesh/verify";
 import writeFileAtomic from "write-file-atomic";
 import { checkOut, type RunnerContext, store } from "./repository.ts";
 
@@ -60,6 +60,19 @@ export async function baseline(input: BaselineTask, context: RunnerContext): Pro
   };
 }
 
+async function pageFaults(
+  { base, merged, commands, needs, entry }: IntegrateTask,
+  context: RunnerContext,
+): Promise<string[]> {
+  if (!entry || !needs?.page) return [];
+  const at = async (hash: string): Promise<Checkout> => ({
+    ...(await checkOut(context, { base: hash, overlay: {} })),
+    needs,
+  });
+  const [before, after] = await Promise.all([at(base), at(merged)]);
+  return (await visitChangedPage(findSetup(after.files, commands), before, after, entry)).reasons;
+}
+
 /** A tree that passes becomes the head, so its results are the next baseline. */
 export async function integrate(input: IntegrateTask, context: RunnerContext): Promise<TaskResult> {
   const next = { ...input, base: input.merged };
@@ -67,7 +80,7 @@ export async function integrate(input: IntegrateTask, context: RunnerContext): P
   const failed = (account: string): TaskResult => ({ kind: "integrate", passed: false, account });
   if ("problem" in head) return failed(head.problem);
   if ("problem" in merged) return failed(merged.problem.replace("Before any change", "With these changes"));
-  const account = judgeBatch(head, merged, input);
+  const account = judgeBatch(head, merged, input, await pageFaults(input, context));
   if (account) return failed(account);
   await keep(await cachePath(next, context), merged);
   return { kind: "integrate", passed: true, account: "" };

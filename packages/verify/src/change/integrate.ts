@@ -26,7 +26,7 @@ function suiteFaults(before: SuiteRun, after: SuiteRun, { revised, retires, newT
 }
 
 /** Why changes that were proven apart do not pass together on the head. Empty if they do. */
-export function judgeBatch(head: Baseline, merged: Baseline, batch: Batch): string {
+export function judgeBatch(head: Baseline, merged: Baseline, batch: Batch, pageFaults: readonly string[]): string {
   const findings = merged.checks.flatMap((check) => {
     const found = newFindings(
       check,
@@ -36,6 +36,6 @@ export function judgeBatch(head: Baseline, merged: Baseline, batch: Batch): stri
   });
   const lostSuite = head.suite && !merged.suite ? ["There is no longer a way to run the tests."] : [];
   const ofSuite = head.suite && merged.suite ? suiteFaults(head.suite, merged.suite, batch) : lostSuite;
-  const faults = [...ofSuite, ...findings];
+  const faults = [...ofSuite, ...findings, ...pageFaults];
   return faults.length > 0 ? summarise(faults) : "";
 }

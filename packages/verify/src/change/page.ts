@@ -9,18 +9,18 @@ const withoutPlaces = (error: string): string => error.replaceAll(/:\d+/g, "");
 /** Opens the page of the changed tree. If the untouched one had each of its errors too, they only warn. */
 export async function visitChangedPage(
   setup: Setup,
-  checkout: Checkout,
-  after: Files,
+  before: Checkout,
+  after: Checkout,
   entry: string | undefined,
 ): Promise<Visit & { warnings: string[] }> {
   const { timeMs, outputBytes } = PAGE_LIMITS;
-  const visit = (files: Files): Promise<Visit> =>
+  const visit = (checkout: Checkout): Promise<Visit> =>
     visitPage(checkout.sandbox, { entry, page: checkout.needs?.page }, (command) =>
-      setup.runCommand({ ...checkout, files, timeMs }, command, outputBytes),
+      setup.runCommand({ ...checkout, timeMs }, command, outputBytes),
     );
   const now = await visit(after);
   if (now.errors.length === 0) return { ...now, warnings: [] };
-  const known = (await visit(checkout.files)).errors.map(withoutPlaces);
+  const known = (await visit(before)).errors.map(withoutPlaces);
   if (!now.errors.every((error) => known.includes(withoutPlaces(error)))) return { ...now, warnings: [] };
   const old = now.errors.map((error) => `The page, before the change too: ${error}`);
   return { ...now, reasons: [], ...(now.screenshot ? { warnings: old } : { warnings: [], unchecked: old }) };

@@ -95,7 +95,7 @@ async function prove(setup: Setup, checkout: Checkout, change: ProposedChange): 
   const trees = { before, after, oldCode: edited(before, tests, joined(setup, before, change)), testPaths };
   const [{ runs, checks }, visit] = await Promise.all([
     runAll(setup, checkout, trees, baseline),
-    visitChangedPage(setup, checkout, after, change.entry),
+    visitChangedPage(setup, checkout, { ...checkout, files: after }, change.entry),
   ]);
   if (visit.reasons.length > 0) return refused({ outcome: "code-refused", reasons: visit.reasons });
 

@@ -1,5 +1,5 @@
 import { overlaid } from "@planmesh/bus";
-import { GRAPH_FILE, type IntegrateTask, type Landing, type Overlay } from "@planmesh/contracts";
+import { type BaselineTask, GRAPH_FILE, type IntegrateTask, type Landing, type Overlay } from "@planmesh/contracts";
 import { canonical, fingerprint } from "@planmesh/contracts/hash";
 import { withChange } from "@planmesh/graph";
 import type { Draft } from "./draft.ts";
@@ -111,10 +111,11 @@ export function advanceQueue(draft: Draft): Wanted {
 }
 
 /** What the runner needs to know of the batch. */
-export function batchInput(draft: Draft): Pick<IntegrateTask, "merged" | "revised" | "retires" | "newTests"> {
+export function batchInput(draft: Draft): Omit<IntegrateTask, keyof BaselineTask> {
   const batch = among(draft, draft.get("project").batch);
   return {
     merged: stack(draft, batch).source.submission.files as string,
+    entry: draft.get("source").settings?.entry,
     revised: batch.flatMap(({ offer }) => Object.keys(offer.after)),
     retires: batch.flatMap(({ offer }) => offer.retires),
     newTests: batch.flatMap(({ offer }) => offer.newTests),
