@@ -14,7 +14,7 @@ import { hollowFaults, namingFaults, suiteOf } from "./evidence.ts";
 import { describeFailures, summarise, tidyResult } from "./failure-text.ts";
 import { type ImportFindings, judgeImports } from "./imports.ts";
 import { scriptFaults, unrunnable, visitBuiltPage } from "./page.ts";
-import { CATCHES_NONE, firstFaults, plantFaults, type Written } from "./planted-faults.ts";
+import { CATCHES_NONE, findFaults, type Plantable, plantFaults, usualVariants } from "./planted-faults.ts";
 import { acceptanceTests, judge, runFaults } from "./verdict.ts";
 import { lookUpDocs, workspaceOf } from "./workspace.ts";
 
@@ -100,12 +100,12 @@ function unsteadyNames({ tools }: Trial, run: TestRun, tests: string, suite: Sui
     );
 }
 
-function writtenIn({ workspace: { files }, component }: Trial, { before }: Plant): Written {
-  return { files, written: new Map(component.files.map((path) => [path, before.get(path)])) };
-}
-
-async function realRun(trial: Trial, frozenSuite: Suite | undefined): Promise<Verdict> {
-  const { tools, workspace, component, plant } = trial;
+async function realRun(
+  trial: Trial,
+  frozenSuite: Suite | undefined,
+  plantable: Plantable | undefined,
+): Promise<Verdict> {
+  const { tools, workspace, component } = trial;
   const { tests } = component;
   const acceptance = acceptanceTests(workspace, component.acceptance);
   const paths = [...new Set([...(tests === undefined ? [] : [tests]), ...acceptance])];
@@ -114,7 +114,7 @@ async function realRun(trial: Trial, frozenSuite: Suite | undefined): Promise<Ve
   if (present.length === 0) return { outcome: "failed", reasons: paths.map((path) => `${path} is missing.`) };
 
   // Only the component's own tests may catch a planted fault.
-  const variants = plant && acceptance.length === 0 ? await firstFaults(writtenIn(trial, plant)) : [];
+  const variants = plantable && acceptance.length === 0 ? usualVariants(plantable) : [];
   const run = await tools.runTests(workspace, present, runTimeMs(workspace) * present.length, variants);
   const frozen = tests !== undefined && frozenSuite ? { [tests]: frozenSuite.names } : {};
   const { faults, failures } = judge(run, { frozen, acceptance });
@@ -131,12 +131,16 @@ async function realRun(trial: Trial, frozenSuite: Suite | undefined): Promise<Ve
   return { outcome, reasons, suite, tests: run.tests, faultyRuns: run.variants };
 }
 
-async function withFaultsPlanted(trial: Trial, passed: Verdict, tookMs: number): Promise<Verdict> {
+async function withFaultsPlanted(
+  trial: Trial,
+  plantable: Plantable,
+  passed: Verdict,
+  tookMs: number,
+): Promise<Verdict> {
   const { tools, workspace, component, plant } = trial;
   if (!plant || component.tests === undefined) return passed;
   const paths = [component.tests];
-  const { faults, catchesNone } = await plantFaults({
-    ...writtenIn(trial, plant),
+  const { faults, catchesNone } = await plantFaults(plantable, {
     tookMs,
     async run(files, timeMs, place) {
       const run = passed.faultyRuns?.runs[place] ?? (await tools.runTests({ ...workspace, files }, paths, timeMs));
@@ -174,11 +178,14 @@ async function decide(trial: Trial): Promise<Verdict> {
   // A broken page fails the tests that drive it too, but slowly and without its cause.
   const { reasons = [], unchecked } = component.drivesEntry ? await visitBuiltPage(tools, workspace) : {};
   if (reasons.length > 0) return { outcome: "failed", reasons, suite };
+  const before = trial.plant?.before;
+  const plantable =
+    before && (await findFaults(workspace.files, new Map(component.files.map((path) => [path, before.get(path)]))));
   const startMs = Date.now();
   const warnings = [...imports.warnings, ...typeWarnings];
-  const verdict = { ...(await realRun(trial, suite)), warnings, typeWarnings, unchecked };
+  const verdict = { ...(await realRun(trial, suite, plantable)), warnings, typeWarnings, unchecked };
   const tookMs = Date.now() - startMs - (verdict.faultyRuns?.tookMs ?? 0);
-  return verdict.outcome === "passed" ? withFaultsPlanted(trial, verdict, tookMs) : verdict;
+  return plantable && verdict.outcome === "passed" ? withFaultsPlanted(trial, plantable, verdict, tookMs) : verdict;
 }
 
 /**

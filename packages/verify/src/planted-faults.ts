@@ -28,13 +28,7 @@ const OTHER_TYPE =
  */
 export type FaultyRun = (files: Files, timeMs: number, place: number) => Promise<readonly TestResult[] | undefined>;
 
-export interface Written {
-  files: Files;
-  /** The code that was written, each path with its earlier content, if it had any. */
-  written: ReadonlyMap<string, Uint8Array | undefined>;
-}
-
-export interface Planting extends Written {
+export interface Planting {
   /** How long the same tests took without a fault. */
   tookMs: number;
   run: FaultyRun;
@@ -43,6 +37,13 @@ export interface Planting extends Written {
 interface Fault extends Mutation {
   path: string;
   source: string;
+}
+
+/** The faults that can be planted in `files`, in the order to try them. The first `usual` are tried whatever their results. */
+export interface Plantable {
+  files: Files;
+  faults: Fault[];
+  usual: number;
 }
 
 /** One character for each byte, so that a file in any encoding keeps its bytes around a fault. */
@@ -57,8 +58,14 @@ function changedLines(before: string, after: string): Set<number> {
   return lines;
 }
 
-/** The first ones are spread evenly over the lines. Each line's best comes before any line's second. */
-async function faultsIn({ files, written }: Written): Promise<{ faults: Fault[]; lines: number }> {
+/**
+ * `written` is the code that was written, each path with its earlier content, if it had any.
+ * The first faults are spread evenly over the lines. Each line's best comes before any line's second.
+ */
+export async function findFaults(
+  files: Files,
+  written: ReadonlyMap<string, Uint8Array | undefined>,
+): Promise<Plantable> {
   const byLine: Fault[][] = [];
   for (const [path, earlier] of written) {
     const source = textOf(files.get(path));
@@ -74,18 +81,14 @@ async function faultsIn({ files, written }: Written): Promise<{ faults: Fault[];
     )
     .sort((a, b) => a.order - b.order)
     .map(({ fault }) => fault);
-  return { faults: faults.slice(0, MOST_FAULTS), lines: byLine.length };
+  return { files, faults: faults.slice(0, MOST_FAULTS), usual: Math.min(byLine.length, USUAL_FAULTS) };
 }
 
 function variantOf({ path, source, start, end, text }: Fault): Variant {
   return { path, bytes: Buffer.from(source.slice(0, start) + text + source.slice(end), "latin1") };
 }
 
-/** The faults that `plantFaults` tries first, whatever their results. */
-export async function firstFaults(written: Written): Promise<Variant[]> {
-  const { faults, lines } = await faultsIn(written);
-  return faults.slice(0, Math.min(lines, USUAL_FAULTS)).map(variantOf);
-}
+export const usualVariants = ({ faults, usual }: Plantable): Variant[] => faults.slice(0, usual).map(variantOf);
 
 /** A crash shows only that the code ran, and a result of another type only that there is one. Neither is a catch. */
 export function verdictOn(results: readonly TestResult[] | undefined): "caught" | "survived" | "void" {
@@ -107,19 +110,17 @@ function describe({ path, line, source, start, end, text }: Fault): string {
  * Plants faults in the written lines, one at a time, and runs the tests on each. `catchesNone` needs a fault that
  * the tests let pass, and enough of a search: all that can be planted, or as many as time allows beyond the usual number.
  */
-export async function plantFaults(planting: Planting): Promise<{ faults?: PlantedFaults; catchesNone: boolean }> {
-  const { faults, lines } = await faultsIn(planting);
+export async function plantFaults(
+  { files: untouched, faults, usual }: Plantable,
+  planting: Planting,
+): Promise<{ faults?: PlantedFaults; catchesNone: boolean }> {
   const deadline = Date.now() + BUDGET_MS;
   const survivors: string[] = [];
   let [caught, tried] = [0, 0];
   for (const fault of faults) {
-    if (
-      (caught > 0 && tried >= Math.min(lines, USUAL_FAULTS)) ||
-      (tried > 0 && Date.now() + planting.tookMs > deadline)
-    )
-      break;
+    if ((caught > 0 && tried >= usual) || (tried > 0 && Date.now() + planting.tookMs > deadline)) break;
     const { path, bytes } = variantOf(fault);
-    const files = new Map(planting.files).set(path, bytes);
+    const files = new Map(untouched).set(path, bytes);
     const verdict = verdictOn(await planting.run(files, Math.max(LEAST_RUN_MS, SLOWDOWN * planting.tookMs), tried));
     tried++;
     if (verdict === "caught") caught++;

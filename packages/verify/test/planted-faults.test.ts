@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { plantFaults, verdictOn } from "../src/planted-faults.ts";
+import { findFaults, plantFaults, verdictOn } from "../src/planted-faults.ts";
 
 const failing = (message) => [{ file: "t", name: "t", status: "failed", message }];
 
@@ -17,12 +17,10 @@ test.each([
   ["panic: runtime error: index out of range\n\tfees_test.go:7: ", "void"],
 ])("the failure %j makes a fault %s", (message, verdict) => expect(verdictOn(failing(message))).toBe(verdict));
 
-function plant(text, run, before = undefined) {
+async function plant(text, run, before = undefined) {
   const files = new Map([["a.py", Buffer.from(text, "latin1")]]);
   const written = new Map([["a.py", before && Buffer.from(before, "latin1")]]);
-  return plantFaults({
-    files,
-    written,
+  return plantFaults(await findFaults(files, written), {
     tookMs: 0,
     run: async (faulty) => run(Buffer.from(faulty.get("a.py")).toString("latin1")),
   });

@@ -2,7 +2,7 @@ import type { PlantedFaults, TestResult } from "@planmesh/contracts";
 import type { Checkout, Setup } from "@planmesh/ecosystems";
 import type { Files } from "@planmesh/sandbox";
 import { kindOfPath } from "@planmesh/targets";
-import { CATCHES_NONE, plantFaults } from "../planted-faults.ts";
+import { CATCHES_NONE, findFaults, plantFaults } from "../planted-faults.ts";
 import { mustBeShown, type Plan, type Refusal } from "./judge.ts";
 import type { Runs } from "./runs.ts";
 import { labelOf, labelsOf, notPassing } from "./test-results.ts";
@@ -42,6 +42,6 @@ export async function judgeStrength(
   }
   const sources = steps.flatMap(({ files }) => files).filter((path) => kindOfPath(path) === "source");
   const written = new Map(sources.map((path) => [path, before.get(path)]));
-  const { faults, catchesNone } = await plantFaults({ files: checkout.files, written, tookMs, run });
+  const { faults, catchesNone } = await plantFaults(await findFaults(checkout.files, written), { tookMs, run });
   return catchesNone ? { outcome: "tests-refused", step: steps[0]?.id, reasons: [CATCHES_NONE] } : { faults };
 }
