@@ -28,9 +28,13 @@ async function keep(path: string, results: Baseline): Promise<void> {
   await writeFileAtomic(path, JSON.stringify(results));
 }
 
-async function runSuite({ base, commands, needs }: Snapshot, context: RunnerContext): Promise<Ran> {
-  const checkout = await checkOut(context, { base, overlay: {} });
-  return runBaseline(findSetup(checkout.files, commands), { ...checkout, needs });
+async function checkOutSnapshot({ base, needs }: Snapshot, context: RunnerContext): Promise<Checkout> {
+  return { ...(await checkOut(context, { base, overlay: {} })), needs };
+}
+
+async function runSuite(snapshot: Snapshot, context: RunnerContext): Promise<Ran> {
+  const checkout = await checkOutSnapshot(snapshot, context);
+  return runBaseline(findSetup(checkout.files, snapshot.commands), checkout);
 }
 
 async function resultsOf(snapshot: Snapshot, context: RunnerContext): Promise<Ran> {
@@ -60,16 +64,13 @@ export async function baseline(input: BaselineTask, context: RunnerContext): Pro
   };
 }
 
-async function pageFaults(
-  { base, merged, commands, needs, entry }: IntegrateTask,
-  context: RunnerContext,
-): Promise<string[]> {
+async function pageFaults(input: IntegrateTask, context: RunnerContext): Promise<string[]> {
+  const { merged, commands, needs, entry } = input;
   if (!entry || !needs?.page) return [];
-  const at = async (hash: string): Promise<Checkout> => ({
-    ...(await checkOut(context, { base: hash, overlay: {} })),
-    needs,
-  });
-  const [before, after] = await Promise.all([at(base), at(merged)]);
+  const [before, after] = await Promise.all([
+    checkOutSnapshot(input, context),
+    checkOutSnapshot({ ...input, base: merged }, context),
+  ]);
   return (await visitChangedPage(findSetup(after.files, commands), before, after, entry)).reasons;
 }
 
