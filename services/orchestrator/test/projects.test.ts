@@ -108,6 +108,7 @@ test("a full queue is a shared limit, and not a fault of the request", () => {
 test("a project takes no tidying, whose moves could not be made again on a newer head", () => {
   const tidying = { change: { text: "Split a.js" }, tidy: { action: "split", files: ["a.js"] } };
   expect(Submission.safeParse({ ...tidying, graph: "name: a" }).success).toBe(true);
+  expect(Submission.safeParse({ change: tidying.change, project: "p" }).success).toBe(true);
   expect(Submission.safeParse({ ...tidying, project: "p" }).error?.message).toContain("run planmesh tidy");
 });
 
