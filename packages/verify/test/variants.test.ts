@@ -23,7 +23,7 @@ describe.concurrent("planted faults in Python", () => {
   test("share the real run's start of pytest", async () => {
     const { starts, ...verdict } = await planted(THREE, EXACT);
     expect(verdict).toEqual({ outcome: "passed", faults: ONE_SURVIVES });
-    if (sandbox.kind !== "none") expect(starts).toBeLessThan(1 + ONE_SURVIVES.planted);
+    expect(starts).toBeLessThan(1 + ONE_SURVIVES.planted);
   });
 
   test("reach a process that the tests start, though it has compiled the code before", async () => {
